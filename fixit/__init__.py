@@ -1,0 +1,1 @@
+"""Red build in; a proven fix, or an honest diagnosis, out."""

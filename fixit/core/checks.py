@@ -1,0 +1,82 @@
+"""Checks and their results.
+
+A check is anything that can be red: a test, a module that fails to load, a lint finding. Its id
+holds no line number, so it survives edits, and two runs of one test get two ids.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+CheckId = str
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Category(StrEnum):
+    TEST = "test"
+    BUILD = "build"
+    LINT = "lint"
+    DEPENDENCY = "dependency"
+    INFRASTRUCTURE = "infrastructure"
+    NONE = "none"
+
+
+class Limit(StrEnum):
+    """A sandbox limit that can end a command."""
+
+    TIME = "time"
+    MEMORY = "memory"
+    PROCESSES = "processes"
+    DISK = "disk"
+    OUTPUT = "output"
+
+
+class Frame(Struct, frozen=True, omit_defaults=True):
+    file: str
+    line: int
+    function: str | None = None
+    values: dict[str, str] = {}  # local variables, as short reprs
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """One red check.
+
+    In a report, paths inside the repository are relative to its root and all others are absolute.
+    In a parsed log they are as printed, with forward slashes.
+    """
+
+    name: CheckId
+    file: str | None = None  # the test's own file, or the place that a checker flagged
+    line: int | None = None  # the line that the test's body had reached
+    error_type: str | None = None
+    message: str = ""
+    frames: tuple[Frame, ...] = ()  # outermost first
+    hides: str | None = None  # a load or compile error keeps ids with this prefix from running
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """What one run of the test command showed."""
+
+    results: dict[CheckId, Status]
+    failures: dict[CheckId, Failure]
+    exit_status: int
+    complete: bool  # the runner reached its end and gave a result for all that it had found
+    seconds: float = 0.0
+    output: str = ""  # the last lines, for when the results do not explain the exit status
+    stopped_by: Limit | None = None
+
+    def having(self, status: Status) -> set[CheckId]:
+        return {check for check, result in self.results.items() if result is status}
+
+    @property
+    def passed(self) -> set[CheckId]:
+        return self.having(Status.PASSED)
+
+    @property
+    def failed(self) -> set[CheckId]:
+        return self.having(Status.FAILED)

@@ -1,0 +1,83 @@
+"""Keeps secrets out of prompts, journals, reports and output."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+
+PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
+
+_SECRET_NAME = re.compile(
+    r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEY|KEY|PAT)($|_)", re.I
+)
+_SHORTEST_SECRET = 8
+# Each pattern starts with a literal, which lets `re` skip through long text quickly.
+_SHAPES = [
+    r"gh[pousr]_[A-Za-z0-9]{30,}",
+    r"github_pat_\w{30,}",
+    r"glpat-[\w-]{20,}",
+    r"sk-(?<![\w-]sk-)(?=[\w-]{0,80}\d)[\w-]{24,}",
+    r"[sr]k_live_[A-Za-z0-9]{16,}",
+    r"A(?<![A-Za-z0-9]A)[KS]IA[A-Z0-9]{16}\b",
+    r"AIza[\w-]{35}",
+    r"xox[abeprs]-[A-Za-z0-9-]{16,}",
+    r"npm_[A-Za-z0-9]{36}",
+    r"pypi-AgE[\w-]{40,}",
+    r"hf_[A-Za-z0-9]{34,}",
+    r"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}",
+    r"://[^\s:/@'\"]{0,100}:(?P<secret>(?!REDACTED_)[^\s/@'\"{}$%<*]{8,200})@",
+    r"earer (?P<secret>(?!REDACTED_)(?=[\w.~+/-]{0,80}\d)[\w.~+/-]{24,}=*)",
+    r"(?:SECRET_ACCESS_KEY|secret_access_key)['\"]?\s*[=:]\s*['\"]?(?P<secret>[A-Za-z0-9/+]{40})",
+]
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(.{40,16000}?)(?:-----END |\Z)", re.DOTALL
+)
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{32,}")
+_TOKENS = [re.compile(shape) for shape in _SHAPES]
+
+
+def find_secrets(text: str) -> Iterator[str]:
+    """Strings shaped like credentials. None spans lines, so redaction keeps line numbers."""
+    for pattern in _TOKENS:
+        for match in pattern.finditer(text):
+            yield match["secret"] if pattern.groupindex else match[0]
+    for match in _PRIVATE_KEY.finditer(text):
+        yield from _KEY_LINE.findall(match[1])
+
+
+def secret_values(variables: Mapping[str, str]) -> frozenset[str]:
+    """The values of variables whose names mark them as credentials."""
+    return frozenset(
+        line
+        for name, value in variables.items()
+        if _SECRET_NAME.search(name)
+        for line in value.splitlines()
+        # A path or a plain word, such as the password `postgres`, would blank out ordinary code.
+        if len(line) >= _SHORTEST_SECRET and not re.fullmatch(r"/[\w./-]*|[a-z_]{,15}", line)
+    )
+
+
+class Redactor:
+    """Replaces each secret with a placeholder that is the same in every text and process."""
+
+    def __init__(self, known: frozenset[str] = frozenset()) -> None:
+        self._known = known
+
+    def secrets_in(self, text: str) -> dict[str, str]:
+        """Each secret in the text by its placeholder, longest first."""
+        found = {*find_secrets(text), *(secret for secret in self._known if secret in text)}
+        return {_placeholder(s): s for s in sorted(found, key=lambda s: (-len(s), s))}
+
+    def __call__(self, text: str) -> str:
+        for placeholder, secret in self.secrets_in(text).items():
+            text = text.replace(secret, placeholder)
+        return text
+
+    def restore(self, text: str, original: str) -> str:
+        """Undo redaction in an edited copy of `original`. Other placeholders stay as they are."""
+        secrets = self.secrets_in(original)
+        return PLACEHOLDER.sub(lambda match: secrets.get(match[0], match[0]), text)
+
+
+def _placeholder(secret: str) -> str:
+    digest = hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+    return f"REDACTED_{digest[:8]}"

@@ -1,0 +1,71 @@
+"""Immutable file trees, and changes between them. Paths are relative to the repository's root."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+REGULAR = 0o100644
+EXECUTABLE = 0o100755
+SYMLINK = 0o120000
+
+
+class Entry(NamedTuple):
+    mode: int
+    blob: str
+
+
+class Match(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file, before and after. None stands for no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None  # None keeps the file's mode, and makes a new file regular
+
+
+class Tree(Protocol):
+    """The exact bytes of a working tree. Safe to share between threads."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def entries(self) -> Mapping[str, Entry]: ...
+
+    def read(self, path: str) -> bytes:
+        """A file's content, or a symlink's target. Raises KeyError for a path not in `entries`."""
+
+    def files_with(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
+        """The text files that hold any of these whole words. In a glob, `*` matches `/` too."""
+
+    def grep(self, pattern: str, globs: Sequence[str] = (), limit: int = 200) -> list[Match]:
+        """The first lines that match a regular expression. Raises ValueError for a bad one."""
+
+    def changed(self, changes: Iterable[Change]) -> "Tree": ...
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """The author's change that turned the failing tests red, shown by running them before it."""
+
+    commit: str | None  # None for uncommitted work
+    message: str
+    changes: tuple[Change, ...]
+    hunks: str = ""  # a unified diff of the fewest hunks found whose reversal passes the tests
+
+
+def compose(*steps: Iterable[Change]) -> tuple[Change, ...]:
+    """The net effect of several sets of changes, made one after another."""
+    net: dict[str, Change] = {}
+    for step in steps:
+        for change in step:
+            first = net.get(change.path, change)
+            net[change.path] = replace(change, before=first.before, mode=change.mode or first.mode)
+    return tuple(c for _, c in sorted(net.items()) if c.before != c.after or (c.mode and c.after))

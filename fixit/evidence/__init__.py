@@ -1,0 +1,1 @@
+"""Ranks suspects and packs them into a token budget."""

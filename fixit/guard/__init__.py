@@ -1,0 +1,1 @@
+"""Judges a patch before it runs: accept, needs review or reject."""

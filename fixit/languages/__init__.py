@@ -1,0 +1,1 @@
+"""One package per ecosystem. Nothing outside this package names a language."""

@@ -1,0 +1,18 @@
+"""The parts that make up support for a language. Each part's protocol is a module beside this."""
+
+from dataclasses import dataclass
+
+from fixit.languages.grammar import Grammar
+from fixit.languages.inspector import Inspector
+from fixit.languages.log_format import LogFormat
+from fixit.languages.runner import Ecosystem
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    log_formats: tuple[LogFormat, ...] = ()
+    grammar: Grammar | None = None
+    inspector: Inspector | None = None
+    ecosystem: Ecosystem | None = None

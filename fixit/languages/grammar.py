@@ -1,0 +1,6 @@
+"""How a language's source is read."""
+
+from typing import Protocol
+
+
+class Grammar(Protocol): ...

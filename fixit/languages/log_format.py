@@ -1,0 +1,6 @@
+"""How one tool's output is read."""
+
+from typing import Protocol
+
+
+class LogFormat(Protocol): ...

@@ -1,0 +1,6 @@
+from fixit.languages.base import Language
+
+PYTHON = Language(
+    name="python",
+    suffixes=(".py", ".pyi"),
+)

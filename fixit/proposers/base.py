@@ -1,0 +1,78 @@
+"""What the repair loop and a source of patches know of each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from fixit.core.checks import Failure
+from fixit.core.findings import Evidence
+from fixit.core.outcome import Outcome
+from fixit.core.trees import Change, Tree
+
+
+@dataclass(frozen=True)
+class Candidate:
+    parent: Tree
+    changes: tuple[Change, ...]
+    origin: str
+    rationale: str  # the cause and the cure, in the proposer's words
+    ceiling: Outcome = Outcome.FIXED  # the best outcome that it may reach
+
+
+@dataclass(frozen=True)
+class Misfire:
+    """A round that gave no usable patch, such as an edit that matches nothing."""
+
+    origin: str
+    reason: str
+
+
+class Obstacle(StrEnum):
+    TEST = "test_is_wrong"
+    ENVIRONMENT = "environment"
+    DECISION = "needs_a_person"
+
+
+@dataclass(frozen=True)
+class Surrender:
+    """The honest way out."""
+
+    origin: str
+    obstacle: Obstacle
+    reason: str
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What became of the last candidate."""
+
+    applied: bool  # whether the task's tree now includes it
+    reason: str  # one sentence, such as "It broke 2 tests that passed before."
+    failures: tuple[Failure, ...] = ()  # what it broke, or else how the task's checks fail now
+    rewound: bool = False  # earlier candidates that had been applied were undone with it
+
+
+class Task(Protocol):
+    """One group of failures with a likely common cause. The loop updates it after each round."""
+
+    @property
+    def tree(self) -> Tree:
+        """The tree that the next candidate builds on."""
+
+    @property
+    def failures(self) -> Sequence[Failure]: ...
+
+    @property
+    def feedback(self) -> Feedback | None: ...
+
+    def evidence(self, budget: int | None = None) -> Evidence:
+        """Suspects and context for `tree`, within the usual number of tokens or this one."""
+
+    def probe(self, code: str) -> str:
+        """Run a script against `tree` in a throwaway sandbox, and return what it printed."""
+
+
+class Proposer(Protocol):
+    def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
+        """Yield one item a round. The loop stops asking when it is done, stuck or out of budget."""

@@ -1,0 +1,1 @@
+"""Triage, the loop, the progress gate, budgets and the proof."""

@@ -1,0 +1,79 @@
+"""What every sandbox promises. `tests/sandbox` holds each of them to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from fixit.core.checks import Limit
+from fixit.core.trees import Tree
+
+MIB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpus: int | None = None  # None for all that the machine has
+    memory: int = 4096 * MIB
+    processes: int = 2048
+    disk: int = 4096 * MIB  # written by one command, in all its writable folders together
+    output: int = 256 * MIB  # printed by one command; only the end of it is ever kept
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that a sandbox may see. Host paths appear inside at the same path."""
+
+    checkout: Path  # the copy of the tree appears here, so editable installs find it
+    scratch: Path  # a host folder in which each sandbox makes, and removes, one of its own
+    owner: str  # the run's id, by which leftovers are found after a kill
+    borrowed: tuple[Path, ...] = ()  # read-only, beside the system's own toolchain
+    copied: tuple[Path, ...] = ()  # files and folders that are writable, until the next reset
+    planted: Mapping[Path, bytes] = field(default_factory=dict)  # new files in copied folders
+    env: Mapping[str, str] = field(default_factory=dict)
+    network: bool = False
+    image: str | None = None  # its files stand in for the system's toolchain
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Completed:
+    exit_status: int
+    output: str  # the end of stdout and stderr, interleaved
+    seconds: float
+    stopped_by: Limit | None = None
+
+
+class Sandbox(Protocol):
+    """A long-lived confined place. One thread uses it at a time, but not always the same one."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def root(self) -> Path:
+        """Where commands see the tree: the checkout's own path, wherever there is confinement."""
+
+    @property
+    def exchange(self) -> Path:
+        """Where commands see the writable folder that `put` and `collect` reach."""
+
+    def reset(self, tree: Tree) -> None:
+        """Hold exactly this tree, and nothing that an earlier command wrote or started."""
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        """Write files under `exchange`, by relative path. Call it between `reset` and `run`."""
+
+    def run(
+        self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
+    ) -> Completed:
+        """Run a command to its end or to a limit, and leave none of its processes behind."""
+
+    def collect(self, folder: str) -> Iterator[BinaryIO]:
+        """Open the regular files in a folder under `exchange`, in order of name."""
+
+    def keep(self, folder: str) -> None:
+        """Let a folder under `exchange` outlast resets, as it is now. Later writes are undone."""
+
+    def interrupt(self) -> None:
+        """From any thread: end the running command, and make `run` raise SandboxError."""

@@ -1,0 +1,1 @@
+"""The tree-sitter graph of definitions and references."""

@@ -1,0 +1,1 @@
+"""Git: the user's checkout, and fixit's own store of trees."""
