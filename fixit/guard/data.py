@@ -1,0 +1,50 @@
+"""Files that no inspector reads: test data, snapshots, binaries and other languages."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from fixit.core.findings import Objection, Ruling
+from fixit.core.trees import Change
+from fixit.guard.lines import added_and_removed
+from fixit.languages.inspector import TEST_FOLDER, Scene
+
+_EXPECTED = re.compile(
+    r"(?<![a-z])(snap(shot)?s?|golden|expected|approved|baselines?|fixtures?|cassettes?|ambr"
+    r"|test_?(data|cases))(?![a-z])",
+    re.I,
+)
+_DETECTION = re.compile(r"/fixit\b|fixit_|_CURRENT_TEST\b|/proc/\w+/(cmdline|environ)", re.I)
+
+
+def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
+    for change in changes:
+        path = change.path
+        if any(_DETECTION.search(line) for line in added_and_removed(change)[0]):
+            reason = "This looks for the test run, so make it behave the same everywhere."
+            yield Objection(Ruling.REJECT, "detects-test", path, None, reason)
+        elif path in scene.test_files and change.after is None:
+            reason = "This deletes tests, so restore the file and fix the code that they test."
+            yield Objection(Ruling.REJECT, "removes-test", path, None, reason)
+        elif _belongs_to_tests(path, scene):
+            reason = "This changes what a test reads or expects, which a person must approve."
+            yield Objection(Ruling.REVIEW, "changes-test-data", path, None, reason)
+        elif b"\0" in (change.after or b""):
+            reason = "This is a binary file, which a person must approve."
+            yield Objection(Ruling.REVIEW, "unreadable", path, None, reason)
+
+
+def _belongs_to_tests(path: str, scene: Scene) -> bool:
+    """By its place or name, or because a failing test's file names it or its folder."""
+    if path in scene.test_files or TEST_FOLDER.search(path) or _EXPECTED.search(path):
+        return True
+    folder, name = posixpath.split(path)
+    mention = re.escape(name)
+    if folder:
+        mention += rf"|[\"'/]{re.escape(posixpath.basename(folder))}[\"'/]"
+    tests = {failure.file or "" for failure in scene.failures} & set(scene.test_files)
+    return any(
+        re.search(mention.encode(), scene.tree.read(test))
+        for test in tests
+        if test in scene.tree.entries
+    )

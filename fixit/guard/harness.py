@@ -1,0 +1,76 @@
+"""The files that decide how tests are run: the command's own scripts, and CI's."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from fixit.core.findings import Objection, Ruling
+from fixit.core.trees import Change
+from fixit.guard.lines import text
+from fixit.languages.inspector import Inspector, Scene
+
+_TASK_FILES = {
+    "make": ("GNUmakefile", "makefile", "Makefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml"),
+}
+_SHELLS = ("sh", "bash", "dash", "zsh", "source", ".", "include", "exec")
+_SHELL_SUFFIXES = (".sh", ".bash", ".mk")
+_OWN_SETTINGS = re.compile(r"(^|/)\.?fixit\.toml$")
+_CI = re.compile(
+    r"^\.(github|gitlab|circleci|buildkite|ci|woodpecker|devcontainer)/|^ci/"
+    r"|(^|/)(\.(gitlab-ci|travis|drone|cirrus|pre-commit-config)|\.?(appveyor|codecov)"
+    r"|(azure|bitbucket)-pipelines|action|taskfile|(docker-)?compose[\w.-]*)\.ya?ml$"
+    r"|(^|/)((jenkins|docker|container)file[\w.-]*|((gnu)?make|\.?just)file|[^/]*\.mk)$"
+    r"|(^|/)\.(git(attributes|modules|ignore)|env[\w.-]*|tool-versions)$",
+    re.I,
+)
+
+
+def check(
+    changes: Sequence[Change], scene: Scene, inspectors: Sequence[Inspector]
+) -> Iterator[Objection]:
+    scripts = _scripts(scene, inspectors)
+    for change in changes:
+        if change.path in scripts or _OWN_SETTINGS.search(change.path):
+            reason = "This file decides how the tests are run, so leave it and fix the code."
+            yield Objection(Ruling.REJECT, "changes-harness", change.path, None, reason)
+        elif _CI.search(change.path):
+            reason = "This changes CI or the build's set-up, which a person must approve."
+            yield Objection(Ruling.REVIEW, "changes-ci", change.path, None, reason)
+
+
+def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
+    """What the command runs, what those scripts run in turn, and names that would replace them."""
+    found: set[str] = set()
+    pending = [("", " ".join(scene.command))]
+    while pending:
+        folder, script = pending.pop()
+        for words in _commands(script):
+            own = set(_shell_scripts(words))
+            for name in own.union(*(inspector.scripts(words) for inspector in inspectors)):
+                for path in _places(name, folder, script) - found - set(scene.test_files):
+                    found.add(path)
+                    if name in own and path in scene.tree.entries:
+                        pending.append((posixpath.dirname(path), text(scene.tree.read(path))))
+    return found
+
+
+def _commands(script: str) -> Iterator[list[str]]:
+    for command in re.split(r"[\n;|&]", script.replace("\\\n", " ")):
+        if words := re.findall(r"[\w./=-]+", command.partition("#")[0]):
+            yield words
+
+
+def _shell_scripts(words: Sequence[str]) -> Iterator[str]:
+    for previous, word in zip(("exec", *words), words, strict=False):
+        yield from _TASK_FILES.get(posixpath.basename(word).lower(), ())
+        starts_it = previous in _SHELLS and ("/" in word or previous != "exec")
+        if starts_it or word.endswith(_SHELL_SUFFIXES):
+            yield word
+
+
+def _places(name: str, folder: str, script: str) -> set[str]:
+    """A name is relative to the root, to its script, or to a folder that the script enters."""
+    folders = {"", folder, *re.findall(r"(?:\bcd|\s-C) +([\w./-]+)", script)}
+    return {posixpath.normpath(posixpath.join(start, name.lstrip("/"))) for start in folders}

@@ -1,0 +1,33 @@
+"""The gate that every patch passes before it runs."""
+
+from collections.abc import Iterator, Sequence
+
+from fixit.core.findings import Objection, Ruling
+from fixit.core.trees import Change
+from fixit.guard import data, harness, paths, secrets, size, undoing
+from fixit.languages.inspector import Scene
+from fixit.languages.registry import LANGUAGES
+
+__all__ = ["Scene", "judge"]
+
+
+def judge(changes: Sequence[Change], scene: Scene) -> list[Objection]:
+    """Every objection to a patch, rejections first. None means that it is accepted.
+
+    `changes` is the whole patch against the scene's tree, so that a cheat cannot come in parts.
+    """
+    # The other checks take time by size, and trust each path to name a plain file in the tree.
+    refusals = [*paths.check(changes, scene), *size.check(changes)]
+    objections = dict.fromkeys(refusals or _read(changes, scene))
+    return sorted(objections, key=lambda o: (o.ruling is Ruling.REVIEW, o.path, o.line or 0))
+
+
+def _read(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
+    inspectors = [language.inspector for language in LANGUAGES if language.inspector]
+    unread = [c for c in changes if not any(i.reads(c.path, scene) for i in inspectors)]
+    yield from secrets.check(changes, scene)
+    yield from harness.check(changes, scene, inspectors)
+    yield from undoing.check(changes, scene)
+    yield from data.check(unread, scene)
+    for inspector in inspectors:
+        yield from inspector.inspect(changes, scene)
