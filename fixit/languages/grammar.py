@@ -1,6 +1,126 @@
-"""How a language's source is read."""
+"""How a language's source is read.
 
+A grammar turns syntax into the few shapes below and knows its language's conventions. Following
+names through files and classes is the same for every language, and lives in `fixit.symbols`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import cached_property
 from typing import Protocol
 
+from msgspec import Struct
 
-class Grammar(Protocol): ...
+from fixit.core.checks import CheckId
+from fixit.core.trees import Tree
+
+# A chain of names with the calls left out: `Cart().items.add(x)` is ("Cart", "items", "add").
+# It starts with a name in the file's scope, or with a Root.
+Name = tuple[str, ...]
+
+
+class Root(StrEnum):
+    MODULE = "<import>"  # followed by a module, spelled as `Grammar.modules` reads it
+    SELF = "<self>"
+    SUPER = "<super>"
+    PARAMETER = "<parameter>"  # followed by its name; in a test, a request for a fixture
+    UNKNOWN = "<unknown>"
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"
+    CLASS = "class"  # anything with members: a struct, an interface, a suite of tests
+    VALUE = "value"
+    FILE = "file"  # a file, or the part of one that lies outside any definition
+
+
+class Definition(Struct, frozen=True, order=True, array_like=True):
+    """Something that a file or a class defines. What a function defines is part of the function."""
+
+    path: str
+    first_line: int  # decorators included
+    last_line: int
+    name: str  # qualified within the file, with dots: `Class.method`
+    kind: Kind
+    body_line: int  # the first line past the signature, unless all is on one line
+    doc: tuple[int, int] | None = None  # the first and last line of its documentation
+    bases: tuple[Name, ...] = ()
+    fixture: str | None = None  # the name by which tests ask for it
+    implicit: bool = False  # runs without being named: a constructor, an operator, a test's set-up
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def owner(self) -> str:
+        """The qualified name of its class, or nothing."""
+        return self.name.rpartition(".")[0]
+
+
+class Import(Struct, frozen=True, array_like=True):
+    alias: str | None  # None brings in every name: a star import, or the rest of a Go package
+    target: Name
+    first_line: int
+    last_line: int
+
+
+class Outline(Struct, frozen=True, array_like=True):
+    definitions: tuple[Definition, ...] = ()  # in source order, a class before its members
+    imports: tuple[Import, ...] = ()
+
+
+class Usage(Struct, frozen=True):
+    """What some code refers to, with local variables replaced by what they evidently hold."""
+
+    references: tuple[tuple[Name, int], ...] = ()  # each with its line
+    result: Name | None = None  # what it returns or holds
+    fields: dict[str, Name] = {}  # what it stores on its instance
+
+
+class Files:
+    """A tree whose files can be looked up by how their paths end."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.tree.entries
+
+    def ending_with(self, tail: str) -> list[str]:
+        """The paths whose last whole segments are `tail`."""
+        alike = self._by_name.get(tail.rpartition("/")[2], ())
+        ending = f"/{tail}"
+        return [path for path in alike if path == tail or path.endswith(ending)]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.tree.entries:
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
+
+
+class Grammar(Protocol):
+    """Lines come without their endings and count from 1. Broken syntax must not raise."""
+
+    def encoding(self, data: bytes) -> str | None:
+        """The encoding that a file declares."""
+
+    def outline(self, path: str, lines: Sequence[str]) -> Outline: ...
+
+    def usage(self, definition: Definition, lines: Sequence[str]) -> Usage:
+        """What one definition in a file refers to. A class's members speak for themselves."""
+
+    def modules(self, name: Name, importer: str, files: Files) -> Iterable[tuple[str, Name]]:
+        """The files that an import may mean, likeliest first, each with the name to seek in it."""
+
+    def is_test(self, path: str) -> bool:
+        """Whether a file holds tests, or only serves them."""
+
+    def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
+        """The file that a test's id points to, and the test's name in it."""
+
+    def fixture_files(self, path: str) -> Iterable[str]:
+        """Other files that may give fixtures to the tests in this one, nearest first."""

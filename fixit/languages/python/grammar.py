@@ -1,0 +1,70 @@
+"""Python's source: its syntax, its import system, and the conventions of pytest and unittest."""
+
+import io
+import os.path
+import posixpath
+import re
+import tokenize
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from fixit.core.checks import CheckId
+from fixit.languages.grammar import Files, Name
+from fixit.languages.python.outline import outline
+from fixit.languages.python.usage import usage
+
+_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)|^testing/")
+
+
+class PythonGrammar:
+    outline = staticmethod(outline)
+    usage = staticmethod(usage)
+
+    def encoding(self, data: bytes) -> str | None:
+        try:
+            return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+        except (SyntaxError, UnicodeError):
+            return None
+
+    def modules(self, name: Name, importer: str, files: Files) -> Iterator[tuple[str, Name]]:
+        module, rest = name[0], name[1:]
+        # What a package defines hides a submodule of the same name, so the package comes first.
+        for depth in range(len(rest) + 1):
+            if path := _module_file(module, rest[:depth], importer, files):
+                yield path, rest[depth:]
+                if not path.endswith("__init__.py"):
+                    return
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_FILE.search(path))
+
+    def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
+        path, *names = check.partition("::")
+        if found := files.ending_with(path):
+            return min(found, key=len), tuple(filter(None, names[1].partition("[")[0].split("::")))
+        dotted = tuple(check.partition(" ")[0].split("."))
+        return next(reversed(list(self.modules(dotted, "", files))), None)
+
+    def fixture_files(self, path: str) -> Iterator[str]:
+        return (str(folder / "conftest.py") for folder in PurePosixPath(path).parents)
+
+
+def _module_file(module: str, below: Name, importer: str, files: Files) -> str | None:
+    absolute = module.lstrip(".")
+    stem = posixpath.join(*absolute.split("."), *below)
+    if dots := len(module) - len(absolute):
+        stem = posixpath.normpath(posixpath.join(importer, *[".."] * dots, stem))
+        tails = (posixpath.normpath(f"{stem}/__init__.py"), f"{stem}.py")
+        return next((path for path in tails if path in files), None)
+    found = [
+        path
+        for tail in (f"{stem}/__init__.py", f"{stem}.py")
+        for path in files.ending_with(tail)
+        # Any folder may be on `sys.path`, but for a package: `json` is not `flask/json`.
+        if path == tail or f"{path.removesuffix(tail)}__init__.py" not in files
+    ]
+    return min(found, key=lambda path: _remoteness(path, importer), default=None)
+
+
+def _remoteness(path: str, importer: str) -> tuple[int, int]:
+    return -os.path.commonprefix([path, importer]).count("/"), path.count("/")

@@ -1,0 +1,184 @@
+"""Follows names to their definitions, through imports, classes and fixtures."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fixit.core.checks import CheckId
+from fixit.core.trees import Tree
+from fixit.languages.grammar import Definition, Files, Kind, Name, Root
+from fixit.languages.registry import LANGUAGES
+from fixit.symbols.index import Module, SymbolIndex, is_test
+from fixit.symbols.source import grammar_of
+
+# The definitions that a name passes through: for `Cart.add`, the class and then the method. It
+# stops short where the name leaves the repository, or cannot be followed.
+Trail = list[Definition]
+
+_DEEPEST = 40  # steps in following one name; aliases can form a loop that never repeats itself
+_FILE_NAME = re.compile(r"(?<=['\"/])\w[\w-]*(?:\.[\w-]+)+(?=['\"])")
+
+
+class Use(NamedTuple):
+    name: Name
+    line: int
+    trail: Trail
+
+
+class Test(NamedTuple):
+    definition: Definition
+    suite: Definition | None  # the class that it runs in, which may only inherit it
+
+
+class Graph:
+    """The definitions of one tree and the uses between them, worked out as they are asked for."""
+
+    def __init__(self, index: SymbolIndex, tree: Tree) -> None:
+        self.files = Files(tree)
+        self._index = index
+        self._modules: dict[str, Module] = {}
+        self._trails: dict[tuple[Name, Definition | str, Definition | None], Trail] = {}
+        self._depth = 0
+
+    def module(self, path: str) -> Module:
+        if path not in self._modules:
+            self._modules[path] = self._index.module(self.files.tree, path)
+        return self._modules[path]
+
+    def owner(self, definition: Definition) -> Definition | None:
+        classes = self.module(definition.path).named(definition.owner)
+        return next((c for c in classes if c.last_line >= definition.last_line), None)
+
+    def uses(self, definition: Definition, instance: Definition | None = None) -> Iterator[Use]:
+        """Each name in a definition. `instance` is the class of `self`, if not its own."""
+        for name, line in self.module(definition.path).usage(definition).references:
+            yield Use(name, line, self._resolve(name, definition, instance))
+
+    def data_files(self, definition: Definition) -> list[Definition]:
+        """The files that a definition names in a string, where only one file has that name."""
+        names = dict.fromkeys(_FILE_NAME.findall(self.module(definition.path).text(definition)))
+        found = [self.files.ending_with(name) for name in names if not grammar_of(name)]
+        modules = [self.module(paths[0]) for paths in found if len(paths) == 1]
+        return [module.whole for module in modules if module.lines]
+
+    def lineage(self, cls: Definition) -> list[Definition]:
+        """A class and then its ancestors, nearest first."""
+        classes = [cls]
+        for known in classes:
+            trails = [self._resolve(base, known.path) for base in known.bases]
+            classes += [t[-1] for t in trails if t and t[-1] not in classes and t[-1] != known]
+        return [known for known in classes if known.kind is Kind.CLASS]
+
+    def implicit_members(self, cls: Definition) -> list[Definition]:
+        members = (m for c in self.lineage(cls) for m in self.module(c.path).members(c.name))
+        return [member for member in members if member.implicit]
+
+    def test(self, check: CheckId) -> Test | None:
+        grammars = (language.grammar for language in LANGUAGES if language.grammar)
+        for path, name in filter(None, (g.test_named(check, self.files) for g in grammars)):
+            trail = self._resolve(name, path) if name else []
+            if trail and trail[-1].kind is Kind.FUNCTION:
+                return Test(trail[-1], trail[-2] if trail[-2:][0].kind is Kind.CLASS else None)
+        return None
+
+    def fixtures(self, test: Test) -> list[Definition]:
+        """What runs before a test: the fixtures that it asks for, theirs, and automatic set-up."""
+        place = test.suite or test.definition
+        found = [test.definition, *filter(None, [test.suite])]
+        asked = len(found)
+        found += [d for d in self._on_offer(place, test.suite) if d.implicit]
+        for definition in found:
+            for name, _ in self.module(definition.path).usage(definition).references:
+                if name[0] == Root.PARAMETER:
+                    offers = self._on_offer(place, test.suite)
+                    chosen = [d for d in offers if d.fixture == name[1] and d != definition][:1]
+                    found += [d for d in chosen if d not in found]
+        return found[asked:]
+
+    def _on_offer(self, place: Definition, suite: Definition | None) -> Iterator[Definition]:
+        """The definitions among which a test's fixtures are sought, nearest first."""
+        for cls in self.lineage(suite) if suite else ():
+            if is_test(cls.path):
+                yield from self.module(cls.path).members(cls.name)
+        grammar = grammar_of(place.path)
+        for path in [place.path, *(grammar.fixture_files(place.path) if grammar else ())]:
+            if path in self.files:
+                yield from self.module(path).members("")
+
+    def _resolve(
+        self, name: Name, scope: Definition | str, instance: Definition | None = None
+    ) -> Trail:
+        """Follow a name as read in a definition, or at the top of the file with this path."""
+        key = name, scope, instance
+        if key not in self._trails and self._depth < _DEEPEST:
+            self._trails[key] = []  # what a circular import or alias finds on coming back here
+            self._depth += 1
+            if isinstance(scope, str):
+                self._trails[key] = self._in_file(name, scope)
+            else:
+                self._trails[key] = self._in_definition(name, scope, instance)
+            self._depth -= 1
+        return self._trails.get(key, [])
+
+    def _in_definition(self, name: Name, scope: Definition, instance: Definition | None) -> Trail:
+        root, rest = name[0], name[1:]
+        owner = self.owner(scope)
+        if root == Root.SELF and owner:
+            return self._in_classes(rest, self.lineage(instance or owner))
+        if root == Root.SUPER and owner:
+            return self._in_classes(rest, self.lineage(owner)[1:])
+        if root == Root.PARAMETER and is_test(scope.path):
+            offers = self._on_offer(instance or scope, instance or owner)
+            return self._onward([d for d in offers if d.fixture == rest[0]][:1], rest[1:])
+        in_class_body = owner and scope.kind is not Kind.FUNCTION and root != scope.short_name
+        siblings = self.module(scope.path).named(f"{scope.owner}.{root}") if in_class_body else []
+        return self._onward(siblings, rest) or self._resolve(name, scope.path)
+
+    def _in_file(self, name: Name, path: str) -> Trail:
+        root, rest = name[0], name[1:]
+        if root == Root.MODULE:
+            return self._imported(rest, path)
+        if root in tuple(Root):
+            return []
+        module = self.module(path)
+        imports = module.outline.imports
+        aliased = (self._resolve(i.target + rest, path) for i in imports if i.alias == root)
+        starred = (self._resolve(i.target + name, path) for i in imports if i.alias is None)
+        return (
+            self._onward(module.named(root), rest)
+            or _first(aliased)
+            or _first(trail for trail in starred if trail and trail[0].kind is not Kind.FILE)
+        )
+
+    def _imported(self, name: Name, importer: str) -> Trail:
+        """A name that its module lacks leads to the module: that is where it should be."""
+        grammar = grammar_of(importer)
+        places = list(grammar.modules(name, importer, self.files)) if grammar else []
+        trail = _first(self._resolve(rest, path) for path, rest in places if rest)
+        return trail or [self.module(path).whole for path, _ in places[-1:]]
+
+    def _in_classes(self, name: Name, classes: list[Definition]) -> Trail:
+        for cls in classes if name else ():
+            if members := self.module(cls.path).named(f"{cls.name}.{name[0]}"):
+                return self._onward(members, name[1:], classes[0])
+        for cls in classes if name[1:] else ():
+            module = self.module(cls.path)
+            for method in module.members(cls.name):
+                sets_it = method.implicit and name[0] in module.text(method)
+                if sets_it and (held := module.usage(method).fields.get(name[0])):
+                    return self._resolve(held + name[1:], method, classes[0])
+        return []
+
+    def _onward(self, found: Trail, rest: Name, instance: Definition | None = None) -> Trail:
+        """Go on from a definition into its members, or into those of what it gives."""
+        if not found:
+            return []
+        last = found[-1]
+        if last.kind is Kind.CLASS:
+            return found + self._in_classes(rest, self.lineage(last)) if rest else found
+        result = self.module(last.path).usage(last).result if rest else None
+        return found + self._resolve(result + rest, last, instance) if result else found
+
+
+def _first(trails: Iterable[Trail]) -> Trail:
+    return next(filter(None, trails), [])

@@ -1,0 +1,112 @@
+"""Source files, each parsed when it is first needed and then kept by its blob hash."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fixit.core.trees import Tree
+from fixit.languages.grammar import Definition, Kind, Outline, Usage
+from fixit.symbols.source import decode, grammar_of
+
+__all__ = ["Definition", "Module", "SymbolIndex"]
+
+TOP_LEVEL = "<module>"
+_LARGEST_PARSED = 5_000_000  # bytes; a larger file is generated, and is treated as plain text
+
+
+class Module:
+    """One version of one file. A file in no known language has lines and no definitions."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.grammar = grammar_of(path) if len(data) <= _LARGEST_PARSED else None
+        self.lines: Sequence[str] = [] if b"\0" in data else decode(path, data).lines
+        self._usages: dict[Definition, Usage] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.grammar.outline(self.path, self.lines) if self.grammar else Outline()
+
+    @property
+    def whole(self) -> Definition:
+        return self.part(1, len(self.lines))
+
+    def part(self, first: int, last: int) -> Definition:
+        first, last = max(first, 1), min(last, len(self.lines))
+        return Definition(self.path, first, last, TOP_LEVEL, Kind.FILE, first)
+
+    def text(self, definition: Definition) -> str:
+        return "\n".join(self.lines[definition.first_line - 1 : definition.last_line])
+
+    def named(self, name: str) -> list[Definition]:
+        """Usually one, but a property has a setter and an `if` has two branches."""
+        return self._by_name.get(name, [])
+
+    def members(self, owner: str) -> list[Definition]:
+        """What a class defines, or with no owner, what the file does."""
+        return self._by_owner.get(owner, [])
+
+    def at(self, line: int) -> Definition | None:
+        """The innermost definition that holds a line."""
+        return self._by_line.get(line)
+
+    def usage(self, definition: Definition) -> Usage:
+        if self.grammar and definition not in self._usages:
+            self._usages[definition] = self.grammar.usage(definition, self.lines)
+        return self._usages.get(definition, Usage())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        return self._grouped("name")
+
+    @cached_property
+    def _by_owner(self) -> dict[str, list[Definition]]:
+        return self._grouped("owner")
+
+    @cached_property
+    def _by_line(self) -> dict[int, Definition]:
+        definitions = self.outline.definitions
+        return {line: d for d in definitions for line in range(d.first_line, d.last_line + 1)}
+
+    def _grouped(self, attribute: str) -> dict[str, list[Definition]]:
+        groups = defaultdict(list)
+        for definition in self.outline.definitions:
+            groups[getattr(definition, attribute)].append(definition)
+        return groups
+
+
+class SymbolIndex:
+    """Serves any number of trees: a patched tree costs only the files that changed."""
+
+    def __init__(self, cache: Path | None = None) -> None:
+        self._modules: dict[tuple[str, str], Module] = {}
+
+    def module(self, tree: Tree, path: str) -> Module:
+        key = path, tree.entries[path].blob
+        if key not in self._modules:
+            self._modules[key] = Module(path, tree.read(path))
+        return self._modules[key]
+
+    def find(self, tree: Tree, name: str) -> list[Definition]:
+        """The definitions of `name`, `Class.name` or `package.module.name`, tests' last."""
+        parts = re.findall(r"[\w$]+", name)
+        paths = [path for path in tree.files_with(parts[-1:]) if grammar_of(path)] if parts else []
+        return [
+            definition
+            for path in sorted(paths, key=lambda path: (is_test(path), path))
+            for definition in self.module(tree, path).outline.definitions
+            if definition.short_name == parts[-1] and _is_called(definition, parts)
+        ]
+
+
+def is_test(path: str) -> bool:
+    grammar = grammar_of(path)
+    return bool(grammar and grammar.is_test(path))
+
+
+def _is_called(definition: Definition, parts: Sequence[str]) -> bool:
+    """Whether the parts come in order in its full name. `pkg.f` may be `pkg/core.py`'s `f`."""
+    full_name = iter(re.findall(r"[\w$]+", f"{definition.path} {definition.name}"))
+    return all(part in full_name for part in parts)
