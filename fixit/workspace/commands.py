@@ -1,0 +1,70 @@
+"""Runs git without letting a repository run anything of its own."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import git
+
+from fixit.core.errors import FixitError
+
+_INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]
+
+
+class GitError(FixitError):
+    """A git command failed."""
+
+
+class Git:
+    def __init__(self, directory: Path, **env: str) -> None:
+        self._git = git.Git(directory)
+        # Without optional locks, a command that reads never refreshes the user's index.
+        self._git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", **env)
+        self._reading = threading.Lock()
+
+    def attempt(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> tuple[int, bytes, str]:
+        """The exit status, output and complaints of a command that is allowed to fail."""
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            return self._git.execute(
+                ["git", *_INERT, *args],
+                istream=source,
+                env=env,
+                with_exceptions=False,
+                with_extended_output=True,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+
+    def __call__(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes:
+        status, output, complaint = self.attempt(*args, stdin=stdin, env=env)
+        if status:
+            said = " ".join(complaint.split())
+            raise GitError(f"`git {args[0]}` failed: {said}", "Mend that and try again.")
+        return output
+
+    def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self(*args, stdin=stdin, env=env)).strip()
+
+    def blob(self, name: str) -> bytes:
+        with self._reading:  # one long-lived `cat-file` serves every thread
+            return self._git.get_object_data(name)[3]
+
+    def close(self) -> None:
+        self._git.clear_cache()
+
+
+def split(output: bytes) -> list[str]:
+    """The items of `-z` output."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def join(items: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{item}\0" for item in items))

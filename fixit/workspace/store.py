@@ -1,0 +1,134 @@
+"""fixit's own git repository, which holds snapshots and candidates as exact bytes.
+
+It shares no object with the user's repository, so `git gc` there cannot take anything away. It
+reads none of their configuration, so no filter or line-ending rule changes a byte.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from fixit.core.trees import REGULAR, Change, Entry, Match, Tree
+from fixit.workspace.commands import Git, join, split
+
+_VERBATIM = "* -text -filter -ident -working-tree-encoding !diff\n"
+_CONFIG = {"gc.auto": "0", "core.compression": "0", "core.fsync": "objects"}
+# Files past this size are streamed into one pack: far cheaper than a loose object for each.
+_ONE_PACK = {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "core.bigFileThreshold",
+    "GIT_CONFIG_VALUE_0": "1",
+}
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.git = Git(
+            path, GIT_DIR=str(path), GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1"
+        )
+
+    def snapshot(self, root: Path, paths: Sequence[str]) -> "StoredTree":
+        """Store these files of a folder. The index makes a rerun read only what changed."""
+        (self.path / "index.lock").unlink(missing_ok=True)  # a killed run's; ours is the only one
+        env = {"GIT_WORK_TREE": str(root), **_ONE_PACK}
+        if stale := set(split(self.git("ls-files", "-z"))) - set(paths):
+            self.git("update-index", "--force-remove", "-z", "--stdin", stdin=join(stale), env=env)
+        self.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=join(paths), env=env)
+        return self.tree(self.git.text("write-tree"))
+
+    def tree(self, tree_id: str) -> "StoredTree":
+        return StoredTree(self, tree_id)
+
+    def diff(self, old: Tree, new: Tree) -> bytes:
+        """A patch for `git apply`."""
+        return self.git("diff-tree", "-p", "--binary", "--no-renames", old.id, new.id)
+
+
+class StoredTree:
+    def __init__(self, store: Store, tree_id: str) -> None:
+        self._store = store
+        self._git = store.git
+        self.id = tree_id
+
+    @cached_property
+    def entries(self) -> Mapping[str, Entry]:
+        return list_tree(self._git, self.id)
+
+    def read(self, path: str) -> bytes:
+        return self._git.blob(self.entries[path].blob)
+
+    def files_with(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
+        if not (patterns := "\n".join(filter(None, words))):
+            return []
+        found = self._grep("-lwF", "-f", "-", globs=globs, stdin=os.fsencode(patterns))
+        return [name.removeprefix(f"{self.id}:") for name in split(found)]
+
+    def grep(self, pattern: str, globs: Sequence[str] = (), limit: int = 200) -> list[Match]:
+        found = self._grep("-nP", "-e", pattern, globs=globs)
+        rows = (row.decode(errors="replace") for row in found.split(b"\n", limit)[:-1])
+        fields = (row.removeprefix(f"{self.id}:").split("\0", 2) for row in rows)
+        return [Match(path, int(line), text.rstrip("\r")) for path, line, text in fields]
+
+    def _grep(self, *options: str, globs: Sequence[str], stdin: bytes = b"") -> bytes:
+        command = ["grep", "-Iz", *options, self.id, "--", *globs]
+        status, found, complaint = self._git.attempt(*command, stdin=stdin)
+        if status > 1:
+            raise ValueError(complaint.removeprefix("fatal: ").strip())
+        return found
+
+    def changed(self, changes: Iterable[Change]) -> "StoredTree":
+        updates = [self._index_line(change) for change in changes]
+        with tempfile.TemporaryDirectory(dir=self._store.path) as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            self._git("read-tree", self.id, env=env)
+            self._git("update-index", "-z", "--index-info", stdin=join(updates), env=env)
+            return self._store.tree(self._git.text("write-tree", env=env))
+
+    def _index_line(self, change: Change) -> str:
+        if change.after is None:
+            return f"0 {'0' * len(self.id)}\t{change.path}"
+        old = self.entries.get(change.path)
+        blob = self._git.text("hash-object", "-w", "--stdin", stdin=change.after)
+        return f"{change.mode or (old.mode if old else REGULAR):o} {blob}\t{change.path}"
+
+
+def list_tree(git: Git, name: str) -> dict[str, Entry]:
+    """Every file of a tree or commit, without its submodules."""
+    rows = (row.split("\t", 1) for row in split(git("ls-tree", "-rz", "--full-tree", name)))
+    fields = ((path, *meta.split()) for meta, path in rows)
+    return {path: Entry(int(mode, 8), blob) for path, mode, kind, blob in fields if kind == "blob"}
+
+
+def changes_between(old: Tree, new: Tree) -> tuple[Change, ...]:
+    def content(tree: Tree, path: str) -> bytes | None:
+        return tree.read(path) if path in tree.entries else None
+
+    def new_mode(path: str) -> int | None:
+        was, now = old.entries.get(path), new.entries.get(path)
+        return now.mode if now and now.mode != (was.mode if was else REGULAR) else None
+
+    paths = sorted({path for path, _ in old.entries.items() ^ new.entries.items()})
+    return tuple(Change(p, content(old, p), content(new, p), new_mode(p)) for p in paths)
+
+
+@contextmanager
+def open_store(path: Path, object_format: str = "sha1") -> Iterator[Store]:
+    attributes = path / "info" / "attributes"
+    attributes.parent.mkdir(parents=True, exist_ok=True)
+    store = Store(path)
+    with closing(store.git):
+        # The attributes are written last, so a kill during set-up leads to another set-up.
+        if not attributes.exists() or attributes.read_text() != _VERBATIM:
+            for lock in path.glob("*.lock"):
+                lock.unlink()
+            store.git(
+                "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}"
+            )
+            for key, value in _CONFIG.items():
+                store.git("config", key, value)
+            attributes.write_text(_VERBATIM)
+        yield store
