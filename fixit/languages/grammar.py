@@ -77,6 +77,7 @@ class Usage(Struct, frozen=True):
     references: tuple[tuple[Name, int], ...] = ()  # each with its line
     result: Name | None = None  # what it returns or holds
     fields: dict[str, Name] = {}  # what it stores on its instance
+    statements: tuple[tuple[int, int], ...] = ()  # the first and last line of each that can run
 
 
 class Files:

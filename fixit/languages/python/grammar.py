@@ -1,7 +1,6 @@
 """Python's source: its syntax, its import system, and the conventions of pytest and unittest."""
 
 import io
-import os.path
 import posixpath
 import re
 import tokenize
@@ -67,4 +66,5 @@ def _module_file(module: str, below: Name, importer: str, files: Files) -> str |
 
 
 def _remoteness(path: str, importer: str) -> tuple[int, int]:
-    return -os.path.commonprefix([path, importer]).count("/"), path.count("/")
+    shared = PurePosixPath(posixpath.commonpath([path, importer or "."]))
+    return -len(shared.parts), path.count("/")

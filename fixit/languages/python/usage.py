@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fixit.languages.grammar import Definition, Kind, Name, Root, Usage
 from fixit.languages.python import syntax_tree
-from fixit.languages.python.syntax_tree import chain, first_line, text
+from fixit.languages.python.syntax_tree import chain, first_line, last_line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -22,7 +22,7 @@ def usage(definition: Definition, lines: Sequence[str]) -> Usage:
     pending = [syntax_tree.parse(lines[definition.first_line - 1 : last])]
     while pending:
         pending += reversed(reader.read(pending.pop()))
-    return Usage(tuple(reader.references), reader.result, reader.fields)
+    return Usage(tuple(reader.references), reader.result, reader.fields, tuple(reader.statements))
 
 
 class _Reader:
@@ -30,11 +30,17 @@ class _Reader:
         self.references: list[tuple[Name, int]] = []
         self.result: Name | None = None
         self.fields: dict[str, Name] = {}
+        self.statements: list[tuple[int, int]] = []
         self._definition = definition
+        self._offset = definition.first_line - 1
         self._locals: dict[str, Name] = {"super": (Root.SUPER,)}
 
     def read(self, node: Node) -> list[Node]:
         """Take note of a node, and return the parts of it that are still to be read."""
+        if node.type.endswith("_statement") and _can_run(node):
+            self.statements.append(
+                (self._offset + first_line(node), self._offset + last_line(node))
+            )
         match node.type:
             case "identifier" | "attribute" | "call":
                 return self._expression(node)
@@ -64,9 +70,9 @@ class _Reader:
 
     def _function(self, node: Node) -> list[Node]:
         self._returns(node.child_by_field_name("return_type"))
-        if name := node.child_by_field_name("name"):
-            if first_line(name) + self._definition.first_line > self._definition.body_line:
-                self._bind(name, _UNKNOWN)
+        name = node.child_by_field_name("name")
+        if name and text(name) != self._definition.short_name:
+            self._bind(name, _UNKNOWN)
         parameters = node.child_by_field_name("parameters")
         listed = parameters.named_children if parameters else []
         rest = [part for parameter in listed for part in self._parameter(parameter)]
@@ -129,4 +135,8 @@ class _Reader:
         return expanded if len(expanded) <= _LONGEST_CHAIN else _UNKNOWN + name[-1:]
 
     def _refer(self, name: Name, node: Node) -> None:
-        self.references.append((name, self._definition.first_line + first_line(node) - 1))
+        self.references.append((name, self._offset + first_line(node)))
+
+
+def _can_run(statement: Node) -> bool:
+    return statement.children[0].type not in ("string", "global", "nonlocal")

@@ -1,0 +1,111 @@
+"""Chooses which lines of a definition to show."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from fixit.core.coverage import Lines, span
+from fixit.evidence.scene import Scene
+from fixit.languages.grammar import Definition, Kind
+
+_DOC_LINES = 8
+_SIGNATURE_LINES = 8
+_NEAR = 2  # lines kept on each side of one that ran
+
+
+class Excerpt(NamedTuple):
+    path: str
+    lines: frozenset[int]
+    caption: str = ""
+
+
+def code(scene: Scene, definition: Definition, most: int) -> Excerpt:
+    """A definition in at most about `most` lines, keeping those nearest to the failure."""
+    lines = _undocumented(definition)
+    if len(lines) > most and definition.kind is Kind.CLASS:
+        members = scene.graph.module(definition.path).members(definition.name)
+        lines = [*_header(definition), *(member.body_line - 1 for member in members)]
+    if len(lines) > most:
+        hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
+        lines.sort(key=lambda line: (_distance(line, ran) > _NEAR, _distance(line, hot), line))
+        lines = [*_header(definition), *lines[:most]]
+    return Excerpt(definition.path, frozenset([*_enclosing(scene, definition), *lines]))
+
+
+def signature(scene: Scene, definition: Definition) -> Excerpt:
+    summary = []
+    if definition.doc:
+        text = scene.graph.module(definition.path).lines
+        first, last = definition.doc
+        worded = (n for n in range(first, last + 1) if any(map(str.isalpha, text[n - 1])))
+        summary = list(range(first, next(worded, first) + 1))
+    lines = [*_enclosing(scene, definition), *_header(definition), *summary]
+    return Excerpt(definition.path, frozenset(lines))
+
+
+def imports(scene: Scene, definition: Definition) -> Excerpt:
+    """The statements that bring in the names which a definition uses."""
+    module = scene.graph.module(definition.path)
+    used = {name[0] for name, _ in module.usage(definition).references}
+    lines = {
+        line
+        for item in module.outline.imports
+        if item.alias in used
+        for line in range(item.first_line, item.last_line + 1)
+        if item.last_line - item.first_line < _SIGNATURE_LINES
+        or line in (item.first_line, item.last_line)
+        or item.alias in module.lines[line - 1]
+    }
+    return Excerpt(definition.path, frozenset(lines))
+
+
+def not_run(scene: Scene, definition: Definition) -> str:
+    """The statements of a function that no failing test ran, such as `12-15, 20`."""
+    ran = scene.ran(definition)
+    stretches: list[tuple[int, int]] = []
+    for first, last in scene.graph.module(definition.path).usage(definition).statements:
+        if not ran & span(first, last):
+            if stretches and not ran & span(stretches[-1][0], first):
+                first, previous = stretches.pop()
+                last = max(last, previous)
+            stretches.append((first, last))
+    return ", ".join(line_range(first, last) for first, last in stretches)
+
+
+def line_range(first: int, last: int) -> str:
+    return f"{first}-{last}" if last > first else str(first)
+
+
+def numbers(lines: Lines) -> list[int]:
+    return [number for number, bit in enumerate(reversed(f"{lines:b}")) if bit == "1"]
+
+
+def _undocumented(definition: Definition) -> list[int]:
+    """All of its lines but the end of a long docstring. The line that closes that stays."""
+    first, last = definition.doc or (0, 0)
+    dropped = range(first + _DOC_LINES, last)
+    return [n for n in range(definition.first_line, definition.last_line + 1) if n not in dropped]
+
+
+def _header(definition: Definition) -> Iterable[int]:
+    end = max(definition.body_line, definition.first_line + 1)
+    return range(max(definition.first_line, end - _SIGNATURE_LINES), end)
+
+
+def _enclosing(scene: Scene, definition: Definition) -> Iterable[int]:
+    owner = scene.graph.owner(definition)
+    return _header(owner) if owner else ()
+
+
+def _hot_lines(scene: Scene, definition: Definition) -> list[int]:
+    inside = range(definition.first_line, definition.last_line + 1)
+    frames = (frame for failure in scene.examples for frame in scene.frames(failure))
+    stacked = {frame.line for frame in frames if frame.file == definition.path}
+    band = scene.band(definition)
+    suspicious = numbers(band.lines) if band else []
+    return sorted(stacked.intersection(inside)) or [n for n in suspicious if n in inside]
+
+
+def _distance(line: int, marks: Sequence[int]) -> int:
+    place = bisect_left(marks, line)
+    return min((abs(line - mark) for mark in marks[max(place - 1, 0) : place + 1]), default=0)

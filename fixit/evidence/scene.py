@@ -1,0 +1,88 @@
+"""The clues, placed in the code: the failing tests, their stacks and what they ran."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from fixit.core.checks import Failure, Frame
+from fixit.core.coverage import Lines, span
+from fixit.evidence.clues import Clues
+from fixit.evidence.spectrum import Band, Spectrum
+from fixit.languages.grammar import Definition, Kind
+from fixit.symbols.graph import Graph, Test
+from fixit.symbols.index import is_test
+
+_MOST_EXAMPLES = 12
+_MOST_FILES = 20  # parsed for their coverage alone; a test in a large project runs hundreds
+_AROUND = 8  # lines shown on each side of one that is in no definition
+
+
+class Scene:
+    def __init__(self, graph: Graph, clues: Clues) -> None:
+        self.graph = graph
+        self.clues = clues
+        self.alike = _alike(clues.failures)
+        self.examples = [failures[0] for failures in self.alike[:_MOST_EXAMPLES]]
+        covered = clues.coverage.failing
+        failing = [covered[f.name] for f in clues.failures if f.name in covered]
+        self.spectrum = Spectrum(failing, clues.coverage.passing.values())
+
+    @cached_property
+    def polluters(self) -> list[Test]:
+        names = (self.clues.polluters.get(failure.name) for failure in self.examples)
+        return list(dict.fromkeys(filter(None, map(self.graph.test, filter(None, names)))))
+
+    @cached_property
+    def tests(self) -> list[Test]:
+        return list(dict.fromkeys(filter(None, map(self.test_of, self.examples))))
+
+    @cached_property
+    def executed(self) -> list[Definition]:
+        """The functions that failing tests ran, in the files whose lines go most with failure."""
+        bands = self.spectrum.bands
+        paths = [path for path in bands if bands[path] and path in self.graph.files]
+        paths.sort(key=lambda path: (-bands[path][0].score, path))
+        modules = map(self.graph.module, [p for p in paths if not is_test(p)][:_MOST_FILES])
+        return [d for module in modules for d in module.outline.definitions if self.band(d)]
+
+    def test_of(self, failure: Failure) -> Test | None:
+        if test := self.graph.test(failure.name):
+            return test
+        frames = self.frames(failure)
+        if frames and is_test(frames[0].file):
+            return Test(self.at(frames[0].file, frames[0].line), None)
+        return None
+
+    def frames(self, failure: Failure) -> list[Frame]:
+        """The frames in the repository, outermost first, or else the place that was flagged."""
+        flagged = [Frame(failure.file, failure.line or 1)] if failure.file else []
+        inside = [frame for frame in failure.frames if frame.file in self.graph.files]
+        return inside or [frame for frame in flagged if frame.file in self.graph.files]
+
+    def at(self, path: str, line: int) -> Definition:
+        module = self.graph.module(path)
+        return module.at(line) or module.part(line - _AROUND, line + _AROUND)
+
+    def ran(self, definition: Definition) -> Lines:
+        return self.spectrum.ran.get(definition.path, 0) & body(definition)
+
+    def band(self, definition: Definition) -> Band | None:
+        """A function's most suspicious lines. Other code runs on import, in whichever test is first."""
+        if definition.kind is not Kind.FUNCTION:
+            return None
+        return self.spectrum.best(definition.path, body(definition))
+
+
+def body(definition: Definition) -> Lines:
+    return span(definition.body_line, max(definition.last_line, definition.body_line - 1))
+
+
+def _alike(failures: Iterable[Failure]) -> list[list[Failure]]:
+    """Failures by their error and where it arose: one of each is enough to read."""
+    kinds = defaultdict(list)
+    for failure in failures:
+        last = (
+            failure.frames[-1] if failure.frames else Frame(failure.file or "", failure.line or 0)
+        )
+        kinds[failure.error_type, last.file, last.line].append(failure)
+    return list(kinds.values())
