@@ -1,0 +1,38 @@
+"""What a kind of sandbox has to provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from fixit.core.checks import Limit
+from fixit.core.errors import SandboxError
+from fixit.sandbox.base import Spec
+from fixit.sandbox.layout import Base
+from fixit.sandbox.shell import Channel
+from fixit.sandbox.store import Store
+
+
+class Backend(ABC):
+    kind: str
+    base = Base.BORROWED
+    variables: Mapping[str, str] = {}
+    # Shell code to run after each command. If it sets `vitals`, the shell serves the next command
+    # too, for as long as they stay the same.
+    epilogue = ""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+
+    @abstractmethod
+    def start(self, store: Store) -> Channel:
+        """Start `sh` with the store's mounts."""
+
+    @abstractmethod
+    def explain(self, output: str) -> SandboxError:
+        """Why a shell that printed this did not start."""
+
+    def limit_in(self, vitals: str) -> Limit | None:
+        """The limit that the kernel enforced, if the vitals show one."""
+        return None
+
+    def close(self) -> None:  # noqa: B027 (most backends hold nothing)
+        """Release what outlives a shell."""

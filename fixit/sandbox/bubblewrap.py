@@ -1,0 +1,106 @@
+"""Confinement by bubblewrap: new namespaces for each command. It needs version 0.6 or newer."""
+
+import json
+import os
+import random
+import resource
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from fixit.core.errors import SandboxError
+from fixit.sandbox.backend import Backend
+from fixit.sandbox.base import Limits, Spec
+from fixit.sandbox.local import LocalShell
+from fixit.sandbox.store import Store
+from fixit.sandbox.system import HOSTNAME
+
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_CPUS = "/sys/devices/system/cpu"
+
+
+class Bubblewrap(Backend):
+    kind = "bubblewrap"
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        if spec.image:
+            raise SandboxError("bubblewrap cannot run an image.", "Use `--sandbox docker`.")
+        if sys.platform != "linux":
+            raise SandboxError("bubblewrap needs Linux.", "Use Docker, with `--image`.")
+        if not (program := shutil.which("bwrap")):
+            raise SandboxError(
+                "bubblewrap is not installed.",
+                "Install it: `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`.",
+            )
+        self._program = str(Path(program).absolute())
+
+    def start(self, store: Store) -> LocalShell:
+        # --die-with-parent follows the thread that starts bwrap, which stays in `run` to the end.
+        argv = [self._program, "--unshare-all", "--unshare-user", "--die-with-parent", "--as-pid-1"]
+        argv += ["--new-session", "--cap-drop", "ALL", "--hostname", HOSTNAME]
+        argv += ["--share-net"] if self.spec.network else []
+        argv += ["--proc", "/proc", "--dev", "/dev", "--ro-bind-try", _CPUS, _CPUS]
+        for name, target in store.layout.top_links.items():
+            argv += ["--symlink", target, f"/{name}"]
+        for mount in store.mounts:
+            option = "--bind" if mount.writable else "--ro-bind"
+            argv += [option, str(store.source(mount)), str(mount.target)]
+        argv += ["--remount-ro", "/dev", "--remount-ro", "/"]
+        return _ConfinedShell(argv, self.spec.limits)
+
+    def explain(self, output: str) -> SandboxError:
+        return SandboxError(f"bubblewrap did not start ({output}).", _remedy(output))
+
+
+class _ConfinedShell(LocalShell):
+    def __init__(self, argv: list[str], limits: Limits) -> None:
+        reading, writing = os.pipe()
+        with os.fdopen(reading, "rb") as pipe:
+            with os.fdopen(writing, "wb"):
+                super().__init__([*argv, "--info-fd", str(writing), "/bin/sh"], [writing])
+            info = pipe.read()
+        self._first: psutil.Process | None = None
+        if info:
+            with suppress(psutil.NoSuchProcess, ProcessLookupError):
+                self._first = psutil.Process(json.loads(info)["child-pid"])
+                _restrict(self._first.pid, limits)
+
+    def kill(self) -> None:
+        """Process 1 takes all others with it, and bwrap exits only once they are gone."""
+        if self._first:
+            with suppress(psutil.NoSuchProcess):
+                self._first.kill()
+        else:
+            super().kill()
+
+
+def _restrict(pid: int, limits: Limits) -> None:
+    """Memory gets no rlimit: those count reserved addresses, of which runtimes take terabytes."""
+    allowed = sorted(os.sched_getaffinity(0))
+    if limits.cpus and limits.cpus < len(allowed):
+        # At random, so that parallel sandboxes do not all crowd on to the first ones.
+        os.sched_setaffinity(pid, random.sample(allowed, limits.cpus))
+    _, ceiling = resource.getrlimit(resource.RLIMIT_NPROC)
+    most = 2 * limits.processes  # above the watchdog's limit, which gives a clearer end
+    if ceiling == resource.RLIM_INFINITY or most < ceiling:
+        resource.prlimit(pid, resource.RLIMIT_NPROC, (most, most))
+
+
+def _remedy(output: str) -> str:
+    denied = "uid map" in output or "RTM_NEWADDR" in output
+    if denied and _APPARMOR_SWITCH.exists():
+        return (
+            "AppArmor forbids it user namespaces, as Ubuntu does by default. Allow them with "
+            "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, "
+            "or give bwrap an AppArmor profile with the `userns` rule."
+        )
+    if denied or "namespace" in output or "mount proc" in output:
+        return (
+            "It needs user namespaces: `sysctl user.max_user_namespaces` must be above 0. "
+            "In a job that is already a throwaway container, use `--sandbox none`."
+        )
+    return "Check that you can read the path that it names, or use `--sandbox docker`."

@@ -1,0 +1,126 @@
+"""Works out, from a spec, what appears at which path inside a sandbox.
+
+Each sandbox has a private host folder that stands for its `/`. It holds every writable file, the
+links that lead to borrowed paths, and a mount point for each of those.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from fixit.sandbox import system
+from fixit.sandbox.base import Spec
+from fixit.sandbox.folders import walk
+from fixit.sandbox.mirror import Copy, Folder, Link, Plan, place
+
+
+class Base(Enum):
+    """Where the system's files come from."""
+
+    BORROWED = auto()
+    IMAGE = auto()
+    HOST = auto()  # no confinement, so no mounts
+
+
+@dataclass(frozen=True)
+class Mount:
+    target: Path
+    writable: bool = False
+    borrowed: bool = False  # its source is the host's own path, not the private folder's
+
+
+@dataclass(frozen=True)
+class Layout:
+    checkout: Path  # with links resolved, as are all paths here
+    plan: Plan  # all but the tree
+    mounts: tuple[Mount, ...]  # of two with one target, the later counts
+
+    @property
+    def top_links(self) -> dict[str, str]:
+        """Links such as `/bin`, which no mount can bring along."""
+        return {name: s.target for name, s in sorted(self.plan[""].items()) if isinstance(s, Link)}
+
+
+def lay_out(spec: Spec, base: Base) -> Layout:
+    plan: Plan = {}
+    # Links cannot be added to an image, so there each path is mounted under the name given.
+    locate = (lambda path: path) if base is Base.IMAGE else (lambda path: _follow(path, plan))
+    toolchain = system.toolchain() if base is Base.BORROWED else []
+    borrowed = [locate(path) for path in (*toolchain, *spec.borrowed) if path.exists()]
+    for path in sorted(borrowed, reverse=True):
+        mount_point = Folder() if path.is_dir() else b""
+        place(plan, path, Link(str(path)) if base is Base.HOST else mount_point)
+    private = _place_private(plan, spec, locate if base is not Base.HOST else Path)
+    if base is Base.HOST:
+        return Layout(spec.checkout, plan, ())
+    generated = system.generated_files(spec.network)
+    for path, content in generated.items():
+        place(plan, path, content)
+    mounts = (
+        *(_top_mounts(plan) if base is Base.BORROWED else ()),
+        *(Mount(path, borrowed=True) for path in borrowed),
+        *(Mount(path, writable=True) for path in private),
+        *(Mount(path) for path in generated),
+    )
+    return Layout(locate(spec.checkout), plan, mounts)
+
+
+def needed(mounts: Iterable[Mount]) -> list[Mount]:
+    """Parents first, and without those that the mount above them already shows."""
+    kept: dict[Path, Mount] = {}
+    for target, mount in sorted({mount.target: mount for mount in mounts}.items()):
+        above = next((kept[parent] for parent in target.parents if parent in kept), None)
+        shown = above and (above.borrowed, above.writable) == (mount.borrowed, mount.writable)
+        # Docker covers /etc/hosts with its own, unless that very file is a mount.
+        if not shown or target == Path("/etc/hosts"):
+            kept[target] = mount
+    return list(kept.values())
+
+
+def _follow(path: Path, plan: Plan) -> Path:
+    """Resolve a path, and plan each link on the way, so that it resolves inside as it does here."""
+    real = Path("/")
+    for name in path.parts[1:]:
+        real = real.parent if name == ".." else real / name
+        if real.is_symlink():
+            place(plan, real, Link(str(real.readlink())))
+            real = _follow(real.parent / real.readlink(), plan)
+    return real
+
+
+def _place_private(plan: Plan, spec: Spec, locate: Callable[[Path], Path]) -> list[Path]:
+    folders = {locate(path): Folder() for path in (spec.checkout, system.EXCHANGE, system.HOME)}
+    folders |= {locate(path): Folder(0o1777) for path in system.TEMPORARY}
+    for path, folder in folders.items():
+        place(plan, path, folder)
+    copied = [locate(path) for path in spec.copied if path.exists()]
+    for path in copied:
+        _place_copy(plan, path, spec.scratch.resolve())
+    for path, content in spec.planted.items():
+        place(plan, locate(path.parent) / path.name, content)
+    return [*folders, *copied]
+
+
+def _place_copy(plan: Plan, top: Path, scratch: Path) -> None:
+    real = top.resolve()
+    place(plan, top, Folder() if real.is_dir() else Copy(str(real)))
+    for entry in walk(real):
+        path = f"{top}{entry.path.removeprefix(str(real))}"
+        if entry.path.startswith(f"{scratch}/"):
+            continue
+        if entry.is_symlink():
+            place(plan, path, Link(str(Path(entry).readlink())))
+        elif entry.is_dir():
+            place(plan, path, Folder())
+        elif entry.is_file() and os.access(entry, os.R_OK):
+            place(plan, path, Copy(entry.path))
+
+
+def _top_mounts(plan: Plan) -> list[Mount]:
+    return [
+        Mount(Path("/", name), writable=name != "etc")
+        for name, source in plan[""].items()
+        if not isinstance(source, Link) and name not in ("dev", "proc", "sys")
+    ]

@@ -1,0 +1,118 @@
+"""The shell that supervises commands in every kind of sandbox.
+
+It reads its orders from stdin, and that pipe is also a lifeline: when fixit dies, however it dies,
+the pipe closes and the shell ends everything. Under confinement the shell is process 1, so it
+reaps orphans and no command can kill it.
+"""
+
+import os
+import re
+import shlex
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from fixit.core.checks import Limit
+from fixit.sandbox.base import Limits
+
+KEPT_OUTPUT = 256 * 1024
+_LONGEST_REPORT = 4096
+_POLL_SECONDS = 0.05
+_START_SECONDS = 60
+
+# `kill -1` means every process, so only process 1 of a sandbox may use it. 0 is the shell's group.
+_PRELUDE = """
+exec 2>/dev/null 3<&0
+everyone=0; [ $$ = 1 ] && everyone=-1
+trap : HUP INT TERM
+umask 022; unset HOSTNAME
+"""
+# Reopening stdout keeps a command's O_NONBLOCK to itself. The middle shell is there because
+# programs take a parent of 1 to mean that they were orphaned.
+_COMMAND = """{{
+(trap '' HUP INT TERM; read -r _; while :; do kill -9 $everyone; done) <&3 >/dev/null &
+( (
+    [ -w /proc/self/fd/1 ] && exec >/proc/self/fd/1
+    echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; ulimit -f {blocks}
+    exec 2>&1
+    cd {cwd} && unset OLDPWD && export {variables} && exec {argv}
+); exit $? ) </dev/null 3<&-
+status=$?; }}"""
+
+
+class Channel(Protocol):
+    """The stdin and stdout of a running `sh`."""
+
+    @property
+    def pid(self) -> int | None:
+        """The shell's process, if this machine can see it."""
+
+    def send(self, data: bytes) -> None:
+        """Raises EOFError if the shell has ended."""
+
+    def receive(self, timeout: float) -> bytes:
+        """Empty if nothing came in time. Raises EOFError if the shell has ended."""
+
+    def close(self) -> None:
+        """End the shell and all that it started, and wait until they are gone."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    output: str
+    status: int | None = None  # None if the shell ended, or was given up on
+    vitals: str = ""
+    stopped_by: Limit | None = None
+
+
+def command(
+    argv: Sequence[str], cwd: os.PathLike[str], env: Mapping[str, str], limits: Limits
+) -> str:
+    settings = {f"{name}={value}": name for name, value in env.items()}
+    # A shell cannot export a name such as `discovery.type`.
+    odd = [s for s, name in settings.items() if not (name.isascii() and name.isidentifier())]
+    return _COMMAND.format(
+        blocks=2 * limits.disk // 512,  # above the watchdog's limit, which gives a clearer end
+        cwd=shlex.quote(os.fspath(cwd)),
+        variables=shlex.join(setting for setting in settings if setting not in odd),
+        argv=shlex.join(["env", *odd, *argv] if odd else argv),
+    )
+
+
+def greet(channel: Channel, epilogue: str, check: Callable[[], None]) -> Answer:
+    """Prepare a shell. An answer with no status means that it cannot be used."""
+    deadline = time.monotonic() + _START_SECONDS
+
+    def overdue() -> Limit | None:
+        check()
+        return Limit.TIME if time.monotonic() > deadline else None
+
+    return ask(channel, f"{_PRELUDE}status=0", epilogue, overdue, KEPT_OUTPUT)
+
+
+def ask(
+    channel: Channel, script: str, epilogue: str, poll: Callable[[], Limit | None], most: int
+) -> Answer:
+    """Run a script that sets `status`, then an epilogue that may set `vitals`."""
+    mark = uuid.uuid4().hex
+    report = re.compile(rf"{mark} (\d+) (.*){mark}".encode(), re.DOTALL)
+    orders = f'{{ {script}\n{epilogue}\nprintf %s "{mark} $status ${{vitals}}{mark}"; }}\n'
+    tail, printed = bytearray(), 0
+    try:
+        channel.send(os.fsencode(orders))
+        while not (limit := Limit.OUTPUT if printed > most else poll()):
+            chunk = channel.receive(_POLL_SECONDS)
+            del tail[: -KEPT_OUTPUT - _LONGEST_REPORT]
+            tail += chunk
+            printed += len(chunk)
+            if found := report.search(tail, max(len(tail) - len(chunk) - _LONGEST_REPORT, 0)):
+                return Answer(_text(tail[: found.start()]), int(found[1]), _text(found[2]))
+    except EOFError:
+        limit = None
+    return Answer(_text(tail), stopped_by=limit)
+
+
+def _text(output: bytes | bytearray) -> str:
+    return output[-KEPT_OUTPUT:].decode(errors="replace")

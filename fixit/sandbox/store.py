@@ -1,0 +1,114 @@
+"""A sandbox's files, handled from the host's side while no command runs."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from fixit.core.errors import SandboxError
+from fixit.core.trees import Tree
+from fixit.sandbox.base import Spec
+from fixit.sandbox.folders import is_direct, remove, walk
+from fixit.sandbox.layout import Layout, Mount, needed
+from fixit.sandbox.mirror import Copy, Folder, Mirror, Plan, place
+from fixit.sandbox.system import EXCHANGE
+
+_LONGEST_KEPT_PATH = 1024
+
+
+class Store:
+    def __init__(self, folder: Path, spec: Spec, layout: Layout) -> None:
+        self.layout = layout
+        self.top = folder / "fs"
+        self.mounts = needed(layout.mounts)
+        self._named = {path.parent.resolve() / path.name for path in spec.borrowed}
+        self._mirror = Mirror(self.top)
+        self._mirror.sync(layout.plan)
+
+    def on_host(self, path: Path) -> Path:
+        return self.top / path.relative_to("/")
+
+    def source(self, mount: Mount) -> Path:
+        return mount.target.resolve() if mount.borrowed else self.on_host(mount.target)
+
+    def reset(self, tree: Tree) -> bool:
+        """Returns whether mounts that were made before still hold."""
+        checkout, before = str(self.layout.checkout), self.mounts
+        tracked: Plan = {}
+        for path, entry in tree.entries.items():
+            place(tracked, f"/{path}", entry)
+        plan = dict(self.layout.plan)
+        for folder, held in tracked.items():
+            plan[checkout + folder] = plan.get(checkout + folder, {}) | held
+        self.mounts = needed(m for m in self.layout.mounts if not self._hides(m, tree, tracked))
+        made = self._mirror.sync(plan, tree, checkout)
+        return self.mounts == before and made.isdisjoint(str(m.target) for m in self.mounts)
+
+    def _hides(self, mount: Mount, tree: Tree, tracked: Plan) -> bool:
+        """Whether a mount would put the checkout's unpatched files in the place of the tree's."""
+        if not (mount.borrowed and mount.target.is_relative_to(self.layout.checkout)):
+            return False
+        path = mount.target.relative_to(self.layout.checkout)
+        if any(str(part) in tree.entries for part in (path, *path.parents)):
+            return True
+        # A folder of dependencies may hold a tracked placeholder, and is still wanted.
+        return f"/{path}" in tracked and mount.target not in self._named
+
+    def check_mount_points(self) -> None:
+        """A link in the place of a mount point could lead a mount out of the sandbox."""
+        for mount in self.mounts:
+            point = self.on_host(mount.target)
+            if not (is_direct(point) and os.access(point, os.F_OK)):
+                raise SandboxError(
+                    f"A command moved {mount.target} in the sandbox.",
+                    "Change the command so that it leaves that path in place.",
+                )
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        for name, content in files.items():
+            path = self._exchanged(name)
+            if not path:
+                raise ValueError(f"{name} leads out of the exchange folder")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            path.write_bytes(content)
+
+    def collect(self, folder: str) -> Iterator[BinaryIO]:
+        path = self._exchanged(folder)
+        if not (path and os.access(path, os.R_OK | os.X_OK) and path.is_dir()):
+            return
+        for file in sorted(entry.path for entry in os.scandir(path) if _is_readable_file(entry)):
+            with Path(file).open("rb") as opened:
+                yield opened
+
+    def keep(self, folder: str) -> None:
+        top = self._exchanged(folder)
+        kept = Path(tempfile.mkdtemp(dir=self.top.parent))
+        place(self.layout.plan, EXCHANGE / folder, Folder())
+        for number, entry in enumerate(walk(top) if top else ()):
+            path = entry.path.removeprefix(str(self.top))
+            if _is_readable_file(entry) and len(path) <= _LONGEST_KEPT_PATH:
+                place(self.layout.plan, path, Copy(shutil.copy2(entry, f"{kept}/{number}")))
+
+    def _exchanged(self, name: str) -> Path | None:
+        exchange = self.on_host(EXCHANGE)
+        path = exchange / name
+        return path if path.is_relative_to(exchange) and is_direct(path) else None
+
+
+def _is_readable_file(entry: os.DirEntry[str]) -> bool:
+    return entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK)
+
+
+def new_folder(spec: Spec) -> Path:
+    """Only its owner can enter it, so no one else can reach a set-uid file that a command left."""
+    spec.scratch.mkdir(parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=f"{spec.owner}.", dir=spec.scratch)).resolve()
+
+
+def remove_folders(scratch: Path, owner: str) -> None:
+    for folder in list(scratch.glob("*.*")):
+        if folder.stem == owner:
+            remove(folder)

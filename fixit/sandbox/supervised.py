@@ -1,0 +1,128 @@
+"""The one implementation of `Sandbox`. Backends differ only in how they start its shell."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from fixit.core.checks import Limit
+from fixit.core.errors import SandboxError
+from fixit.core.trees import Tree
+from fixit.sandbox import shell, system
+from fixit.sandbox.backend import Backend
+from fixit.sandbox.base import Completed, Spec
+from fixit.sandbox.layout import Base
+from fixit.sandbox.shell import Answer, Channel
+from fixit.sandbox.store import Store
+from fixit.sandbox.watchdog import Watchdog
+
+_KILLED = 128 + signal.SIGKILL
+_FILE_TOO_LARGE = 128 + signal.SIGXFSZ
+
+
+class Supervised:
+    def __init__(self, backend: Backend, spec: Spec, store: Store) -> None:
+        self._backend = backend
+        self._spec = spec
+        self._store = store
+        self._channel: Channel | None = None
+        self._running = threading.RLock()
+        self._interrupted = False
+        self.kind = backend.kind
+        self.root = self._seen(spec.checkout)
+        self.exchange = self._seen(system.EXCHANGE)
+
+    def reset(self, tree: Tree) -> None:
+        if not self._store.reset(tree):
+            self.close()
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        self._store.put(files)
+
+    def collect(self, folder: str) -> Iterator[BinaryIO]:
+        return self._store.collect(folder)
+
+    def keep(self, folder: str) -> None:
+        self._store.keep(folder)
+
+    def run(
+        self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
+    ) -> Completed:
+        script = shell.command(argv, self.root / cwd, self._variables(env), self._spec.limits)
+        with self._running:
+            reusable = False
+            try:
+                channel, vitals = self._connect()
+                began = time.monotonic()
+                answer, limit = self._supervise(channel, script, timeout)
+                seconds = time.monotonic() - began
+                reusable = bool(vitals) and answer.vitals == vitals
+            finally:
+                if not reusable:
+                    self.close()
+        status = _KILLED if answer.status is None else answer.status
+        return Completed(status, answer.output, seconds, limit)
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        with self._running:  # waits until `run` has ended its command
+            pass
+
+    def close(self) -> None:
+        """End the shell. The next command starts a new one."""
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.close()
+
+    def _connect(self) -> tuple[Channel, str]:
+        """A shell that answers, and its vitals. One that died while idle is replaced."""
+        self._check_interrupt()
+        is_new = self._channel is None
+        if self._channel is None:
+            self._store.check_mount_points()
+            self._channel = self._backend.start(self._store)
+        answer = shell.greet(self._channel, self._backend.epilogue, self._check_interrupt)
+        if answer.status is not None:
+            return self._channel, answer.vitals
+        if is_new:
+            raise self._backend.explain(answer.output.strip())
+        self.close()
+        return self._connect()
+
+    def _supervise(
+        self, channel: Channel, script: str, timeout: float
+    ) -> tuple[Answer, Limit | None]:
+        limits = self._spec.limits
+        watchdog = Watchdog(limits, timeout, self._store.top, channel.pid)
+
+        def poll() -> Limit | None:
+            self._check_interrupt()
+            return watchdog.poll()
+
+        answer = shell.ask(channel, script, self._backend.epilogue, poll, limits.output)
+        if answer.stopped_by or answer.status == 0:
+            return answer, answer.stopped_by
+        if answer.status == _FILE_TOO_LARGE:
+            return answer, Limit.DISK
+        # The kernel may have refused the command something before the watchdog's next look.
+        return answer, self._backend.limit_in(answer.vitals) or watchdog.look()
+
+    def _check_interrupt(self) -> None:
+        if self._interrupted:
+            raise SandboxError("The sandbox was interrupted.", "Run `fixit resume` to carry on.")
+
+    def _variables(self, extra: Mapping[str, str]) -> dict[str, str]:
+        return {
+            "PATH": system.SEARCH_PATH,
+            "LANG": "C.UTF-8",
+            **self._backend.variables,
+            "HOME": str(self._seen(system.HOME)),
+            "TMPDIR": str(self._seen(system.TMP)),
+            **self._spec.env,
+            **extra,
+        }
+
+    def _seen(self, path: Path) -> Path:
+        return self._store.on_host(path) if self._backend.base is Base.HOST else path

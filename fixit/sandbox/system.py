@@ -1,0 +1,65 @@
+"""The operating system as commands see it: what is borrowed from the host, and what is made up."""
+
+import os
+from pathlib import Path
+
+HOSTNAME = "fixit"
+EXCHANGE = Path("/fixit")
+HOME = Path("/home/fixit")
+TMP = Path("/tmp")
+SHARED_MEMORY = Path("/dev/shm")
+TEMPORARY = (TMP, Path("/var/tmp"), SHARED_MEMORY)
+SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+_PROGRAMS = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32")
+# The rest of /etc stays out: it holds credentials, such as those for package indexes.
+_SETTINGS = (
+    "alternatives",
+    "ca-certificates/extracted",
+    "crypto-policies",
+    "fonts",
+    "ld.so.cache",
+    "ld.so.conf",
+    "ld.so.conf.d",
+    "localtime",
+    "mime.types",
+    "os-release",
+    "pki/ca-trust/extracted",
+    "pki/tls/cert.pem",
+    "pki/tls/certs",
+    "pki/tls/openssl.cnf",
+    "protocols",
+    "services",
+    "ssl/cert.pem",
+    "ssl/certs",
+    "ssl/openssl.cnf",
+    "terminfo",
+    "timezone",
+)
+
+
+def toolchain() -> list[Path]:
+    """The host's paths that programs need. No host has them all."""
+    return [*(Path("/", name) for name in _PROGRAMS), *(Path("/etc", name) for name in _SETTINGS)]
+
+
+def generated_files(network: bool) -> dict[Path, bytes]:
+    """Enough of /etc to look up the user and the machine, and nothing about the real ones."""
+    users = {0: "root", 65534: "nobody"}
+    accounts = [(uid, os.getgid() if uid == os.getuid() else uid) for uid in {*users, os.getuid()}]
+    groups = {os.getgid(): "fixit", 0: "root", 65534: "nogroup"}
+    texts = {
+        "passwd": "".join(
+            f"{users.get(uid, 'fixit')}:x:{uid}:{gid}::{HOME}:/bin/sh\n" for uid, gid in accounts
+        ),
+        "group": "".join(f"{name}:x:{gid}:\n" for gid, name in groups.items()),
+        "hostname": f"{HOSTNAME}\n",
+        "hosts": f"127.0.0.1 localhost\n::1 localhost\n127.0.1.1 {HOSTNAME}\n",
+        "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
+        "resolv.conf": "",
+    }
+    files = {Path("/etc", name): text.encode() for name, text in texts.items()}
+    for path in (Path("/etc/hosts"), Path("/etc/resolv.conf")):
+        if network and path.exists():
+            files[path] += path.read_bytes()
+    return files
