@@ -1,0 +1,109 @@
+"""Turns a CI log, terminal output or test report into failures and the command behind them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from fixit.core.checks import Category, Failure
+from fixit.intake import junit, services, stream
+from fixit.intake.decoration import plain_lines
+from fixit.intake.services import Step
+from fixit.intake.verdict import Verdict, distinct, judge, purpose
+from fixit.languages.log_format import LogFormat
+from fixit.languages.log_text import first, slashed
+from fixit.languages.registry import LANGUAGES
+
+_FORMATS = tuple(each for language in LANGUAGES for each in language.log_formats)
+_CUES = frozenset(chain(services.CUES, *(each.cues for each in _FORMATS)))
+
+
+class ParsedLog(Struct, frozen=True):
+    category: Category
+    command: str | None = None  # the failing step's shell text: untrusted
+    directory: str | None = None  # where it ran, relative to the repository's root
+    failures: tuple[Failure, ...] = ()
+    cause: str | None = None  # the line that explains a dependency or infrastructure failure
+    recognised: bool = True  # False when no runner, checker or CI service was seen
+    runtimes: dict[str, str] = {}  # versions by language name
+    packages: dict[str, str] = {}  # versions by package name
+
+
+def read_log(source: BinaryIO) -> ParsedLog:
+    """Read to the end, without seeking. Raises UsageError past the size limit or for broken XML."""
+    return _parse(stream.decoded(source))
+
+
+def parse_output(text: str) -> ParsedLog:
+    return _parse(text[at : at + stream.BLOCK] for at in range(0, len(text), stream.BLOCK))
+
+
+def _parse(pieces: Iterable[str]) -> ParsedLog:
+    rest = stream.blocks(pieces)
+    start = next(rest) + next(rest, "")
+    blocks = chain([start], rest)
+    if junit.is_report(start):
+        failures = distinct(junit.read_report(blocks, _FORMATS))
+        return ParsedLog(Category.TEST if failures else Category.NONE, failures=failures)
+    return _parse_text(plain_lines(stream.condense(blocks, _CUES)))
+
+
+def _parse_text(log: str) -> ParsedLog:
+    steps = services.suspect_steps(log)
+    step, verdict = _blame([services.terminal_step(log)] if steps is None else steps, log)
+    seen = steps is not None or step is not None or any(_ran(each, log) for each in _FORMATS)
+    versions = dict(chain(*(each.read_versions(log) for each in _FORMATS if each.read_versions)))
+    runtimes = {each.name: versions.pop(each.name) for each in LANGUAGES if each.name in versions}
+    return ParsedLog(
+        category=verdict.category,
+        command=step.command if step else None,
+        directory=(step.directory or _inferred_directory(step, log)) if step else None,
+        failures=verdict.failures,
+        cause=verdict.cause,
+        recognised=seen,
+        runtimes=runtimes,
+        packages=versions,
+    )
+
+
+def _ran(tool: LogFormat, log: str) -> bool:
+    return bool(tool.signature and first(tool.signature, log))
+
+
+def _blame(steps: Sequence[Step], log: str) -> tuple[Step | None, Verdict]:
+    """The step that best explains the red job, with the failures of all steps of its kind."""
+    judged = [(step, verdict) for step in steps if (verdict := judge(step, _FORMATS))]
+    if not judged:
+        return _unexplained(steps, log)
+    step, best = next((pair for pair in judged if pair[1].category is Category.TEST), judged[0])
+    failures: dict[str, Failure] = {}
+    for failure in chain(*(each.failures for _, each in judged if each.category is best.category)):
+        failures.setdefault(failure.name, failure)
+    return step, best._replace(failures=tuple(failures.values()))
+
+
+def _unexplained(steps: Sequence[Step], log: str) -> tuple[Step | None, Verdict]:
+    failed = next((step for step in steps if step.failed), None)
+    if not failed:
+        return None, Verdict(Category.NONE)
+    # Some jobs let the tests fail quietly, and leave it to a later step to turn red.
+    whole = services.terminal_step(log)
+    verdict = judge(whole, _FORMATS)
+    if verdict and verdict.category is Category.TEST:
+        return whole, verdict
+    return failed, Verdict(purpose(failed.command) or Category.BUILD)
+
+
+def _inferred_directory(step: Step, log: str) -> str | None:
+    """Actions does not print a step's directory, but some tools print their own."""
+    root = first(r"Working directory is '(.+)'", log)
+    wrapper = r"\b(?:cd|pushd|make|just|[nt]ox|bash|sh|docker)\b|(?:^|\s)\.\S*/|\.(?:sh|py)\s*$"
+    if not root or not step.command or re.search(wrapper, step.command, re.MULTILINE):
+        return None
+    shown = (first(each.directory, step.output) for each in _FORMATS if each.directory)
+    path = next((slashed(match[1]) for match in shown if match), "")
+    outside, _, directory = path.partition(slashed(root[1]) + "/")
+    # A command that names the folder was started above it.
+    return None if outside or directory.partition("/")[0] in step.command else directory

@@ -1,0 +1,141 @@
+"""Finds the steps that failed in a CI service's log."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from fixit.languages.log_text import after, before, first, last, lines, sections
+
+CUES = ("##[", 'The command "', "Job failed", "Job succeeded", "step_script", "Finished: ")
+
+
+class Step(NamedTuple):
+    output: str
+    command: str | None = None
+    directory: str | None = None
+    failed: bool = True  # False when the log does not say how the step ended
+
+
+def suspect_steps(log: str) -> list[Step] | None:
+    """The steps that failed or may have: none in a green job. None if no service wrote the log."""
+    for signature, read in _SERVICES:
+        if first(signature, log):
+            return list(read(log))
+    return None
+
+
+def terminal_step(log: str) -> Step:
+    prompt = re.match(r"\s*(?:\([\w.-]+\) )?(?:\S*\$|PS [^>\n]+>) (\S.*)", log[:8000])
+    return Step(_without_markers(log), prompt[1] if prompt else None, failed=False)
+
+
+def _without_markers(output: str) -> str:
+    return re.sub(r"\n##\[(?:error|warning|notice|group|endgroup)\]", "\n", output)
+
+
+def _github(log: str) -> Iterator[Step]:
+    # A script can open a group named "Run ..." too, but only the runner lists a shell or inputs.
+    heading = (
+        r"##\[group\]Run (?P<title>.*)(?P<script>(?:\n(?!##\[|shell: |with:$|env:$).*)*+)"
+        r"(?:\n(?P<shell>shell: ).*|\nwith:$|\nenv:$|(?<!\n)(?=\n##\[endgroup\]\n(?!##\[e)\Z))"
+    )
+    steps = list(sections(heading, log))
+    failed = [step for match, body in steps if (step := _failed_github_step(match, body))]
+    if failed:
+        yield from failed
+    elif first(_GITHUB_VERDICT, log) or (not steps and "##[error]" in log):
+        yield Step(_without_markers(log))
+    elif not first(r"Cleaning up orphan processes|Post job cleanup", log):
+        match, body = steps[-1] if steps else (None, log)
+        yield Step(_without_markers(body), match and _script(match), failed=False)
+
+
+_GITHUB_VERDICT = (
+    r"##\[error\](?:Process completed with exit code|The (?:operation|action|job|runner|process) )"
+)
+
+
+def _failed_github_step(heading: re.Match[str], body: str) -> Step | None:
+    # Problem matchers mark lines of a script's output as errors even when the script succeeds.
+    end = last(f"{_GITHUB_VERDICT}.*" if heading["shell"] else r"##\[error\].*", body)
+    if not end:
+        return None
+    output = body[: end.end()]
+    return Step(_without_markers(output.partition("##[endgroup]")[2] or output), _script(heading))
+
+
+def _script(heading: re.Match[str]) -> str | None:
+    return (heading["script"].strip() or heading["title"]) if heading["shell"] else None
+
+
+def _travis(log: str) -> Iterator[Step]:
+    if first(r"Done\. Your build exited with 0", log):
+        return
+    start, directory, failed = 0, None, False
+    for end in lines(r'The command "(?s:(.{1,4000}?))" (?:failed and )?exited with (\d+).*', log):
+        text, start = log[start : end.end()], end.end()
+        earlier, prompt, output = text.partition(f"\n$ {end[1]}")
+        directory = _after_changes(directory, _prompts(after(r"\$ git checkout .*", earlier)))
+        if end[2] != "0":
+            failed = True
+            yield Step(output if prompt else text, end[1], directory)
+        directory = _after_changes(directory, [end[1]])
+    if not failed:
+        stopped = first(r"The (?:build|job) (?:has been terminated|exceeded)|Done\. Your", log)
+        yield _last_prompted(after(r"\$ git checkout .*", log))._replace(failed=bool(stopped))
+
+
+def _gitlab(log: str) -> Iterator[Step]:
+    verdict = last(r"(?:ERROR: )?Job (succeeded|failed).*", log)
+    if verdict and verdict[1] == "succeeded":
+        return
+    step = _last_prompted(before(r"Running after.script|Uploading artifacts for failed", log))
+    ending = verdict[0] if verdict else ""
+    yield step._replace(output=step.output + ending, failed=bool(verdict))
+
+
+def _jenkins(log: str) -> Iterator[Step]:
+    if first(r"Finished: SUCCESS", log):
+        return
+    # `sh -x` marks commands with a plus, as diffs do their lines, and clean-up follows a failure.
+    script = before(r"\[(?:ERROR|INFO)\] BUILD FAIL|={20,}\n(?:FAIL|ERROR):|=+ FAILURES", log)
+    commands = [match[1] for match in lines(r"(?:\+|\[[^\]\n]+\] \$) ([\w./].*)", script)]
+    likely = [each for each in commands if re.search(r"test|lint|check|build|verify|install", each)]
+    command = (likely or commands or [""])[-1]
+    earlier = commands[: commands.index(command)] if command else []
+    yield Step(log, command or None, _after_changes(None, earlier))
+
+
+# yarn echoes the script that it runs behind a prompt of its own.
+_PROMPT = r"(?:yarn (?:run|install) v.*\n\$ .*|\$ (.+))"
+
+
+def _prompts(log: str) -> list[str]:
+    return [match[1] for match in lines(_PROMPT, log) if match[1]]
+
+
+def _last_prompted(log: str) -> Step:
+    *earlier, command = _prompts(log) or [""]
+    if not command:
+        return Step(log)
+    output = log.rpartition(f"$ {command}")[2]
+    whole = not command.endswith("# collapsed multi-line command")
+    return Step(output, command if whole else None, _after_changes(None, earlier))
+
+
+def _after_changes(directory: str | None, commands: Iterable[str]) -> str | None:
+    """Where a shell stands after these commands, if that is plainly inside the repository."""
+    for command in commands:
+        if change := re.match(r"cd ['\"]?([^\s'\";&]+)", command):
+            path = posixpath.normpath(posixpath.join(directory or "", change[1]))
+            directory = None if re.match(r"[/~-]|\.\.?(/|$)|.*\$", path) else path
+    return directory
+
+
+_SERVICES: tuple[tuple[str, Callable[[str], Iterator[Step]]], ...] = (
+    (r"##\[(?:group\]Run |error\])|Current runner version: ", _github),
+    (r'travis_(?:fold|time):|The command ".*" .*exited with \d|Done\. Your build exited', _travis),
+    (r"Running with gitlab-|section_start:\d+:|ERROR: Job failed|Job succeeded$", _gitlab),
+    (r"Finished: (?:SUCCESS|FAILURE|UNSTABLE|ABORTED)$", _jenkins),
+)

@@ -1,0 +1,1 @@
+"""What Python's test runners, checkers and installers print."""
