@@ -64,7 +64,8 @@ class RemoteModel:
         import tenacity
 
         def fault(state: tenacity.RetryCallState) -> Fault:
-            assert state.outcome and isinstance(error := state.outcome.exception(), Fault)
+            error = state.outcome and state.outcome.exception()
+            assert isinstance(error, Fault)
             return error
 
         retrying = tenacity.Retrying(

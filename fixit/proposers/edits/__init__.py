@@ -1,0 +1,1 @@
+"""Reads the edits in a model's reply, and turns them into changes to a tree."""

@@ -1,0 +1,79 @@
+"""A file as the model sees it: lines of text, with no secrets, line endings or encoding."""
+
+import re
+from collections import Counter
+
+from fixit.core.redaction import PLACEHOLDER, Redactor
+from fixit.proposers.edits.edit import ADD, KEEP, EditError, Hunk
+from fixit.symbols.source import decode
+
+_BOM = "\ufeff"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Document:
+    """Every line that no hunk touches is saved with the bytes that it had."""
+
+    def __init__(self, path: str, data: bytes, redact: Redactor) -> None:
+        if b"\0" in data:
+            raise EditError(f"{path} is not a text file.")
+        self.path = path
+        self._source = decode(path, data)
+        self._redact = redact
+        self._secrets = redact.secrets_in(self._source.text)
+        self._bom = _BOM if self._source.text.startswith(_BOM) else ""
+        *parts, rest = re.split(r"(\r\n|\r|\n)", redact(self._source.text).removeprefix(_BOM))
+        self._usual_ending = Counter(parts[1::2] or ["\n"]).most_common(1)[0][0]
+        self._final_newline = not rest
+        parts += [rest, self._usual_ending] if rest else []
+        self._texts, self._endings = parts[::2], parts[1::2]
+        self.lines = [self.shown(text, redacted=True) for text in self._texts]
+
+    def shown(self, line: str, redacted: bool = False) -> str:
+        """A line as `lines` would hold it."""
+        if not redacted:
+            for placeholder, secret in self._secrets.items():
+                line = line.replace(secret, placeholder)
+        return _UNDECODED.sub("\ufffd", line)
+
+    def apply(self, hunk: Hunk, start: int) -> None:
+        """Apply a hunk whose old lines were found at `start`."""
+        rows: list[tuple[str, str]] = []
+        at = start
+        for mark, text in hunk.steps:
+            if mark == KEEP:
+                rows.append((self._texts[at], self._endings[at]))
+            elif mark == ADD:
+                rows.append((text, self._endings[at - 1] if at else self._usual_ending))
+            at += mark != ADD
+        self._texts[start:at] = (text for text, _ in rows)
+        self._endings[start:at] = (ending for _, ending in rows)
+        self.lines[start:at] = (self.shown(text) for text, _ in rows)
+        if hunk.final_newline is not None and start + len(rows) == len(self.lines):
+            self._final_newline = hunk.final_newline
+
+    def save(self) -> bytes:
+        text = "".join(map(str.__add__, self._texts, self._endings))
+        if self._texts and not self._final_newline:
+            text = text.removesuffix(self._endings[-1])
+        text = self._bom + self._redact.restore(text, self._source.text)
+        self._refuse_stand_ins(text)
+        # A new file may declare its own encoding, and an edit may change the declaration.
+        encoding = self._source.encoding
+        if self._source.text.isascii():
+            encoding = decode(self.path, text.encode("ascii", "replace")).encoding
+        try:
+            return text.encode(encoding, "surrogateescape")
+        except UnicodeEncodeError as error:
+            cause = f"{self.path} is in {encoding}, which has no {error.object[error.start]!a}."
+            raise EditError(f"{cause}\nWrite it as an escape.") from None
+
+    def _refuse_stand_ins(self, text: str) -> None:
+        """What only stands for something hidden from the model must not be written in its place."""
+        original = self._source.text
+        if unknown := set(PLACEHOLDER.findall(text)) - set(PLACEHOLDER.findall(original)):
+            cause = f"{min(unknown)} stands for a secret that {self.path} does not hold."
+            raise EditError(f"{cause}\nLeave secrets where they are.")
+        if text.count("\ufffd") > original.count("\ufffd") and _UNDECODED.search(original):
+            cause = f"The edit rewrites a line of {self.path} whose bytes are not valid text."
+            raise EditError(f"{cause}\nLeave the lines that show \ufffd as they are.")

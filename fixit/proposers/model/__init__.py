@@ -1,0 +1,1 @@
+"""Asks a model for the edit, with the evidence already in front of it."""

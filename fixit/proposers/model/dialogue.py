@@ -1,0 +1,73 @@
+"""One task's conversation: what the model is told, and what is done when that no longer fits."""
+
+import msgspec
+
+from fixit.core.conversation import Ending, Model, Prompt, Reply, Request, estimate_tokens
+from fixit.core.errors import ContextOverflow
+from fixit.proposers.base import Feedback, Obstacle, Task
+from fixit.proposers.model.calls import tools
+from fixit.proposers.model.templates import render
+
+SMALLEST_BUDGET = 400
+
+
+class Dialogue:
+    """It only grows at its end, so that the vendor's cache holds all but the newest turns."""
+
+    def __init__(self, model: Model, task: Task) -> None:
+        self._model = model
+        self._task = task
+        self._system = render("system", obstacles=list(Obstacle))
+        self._attempts: list[tuple[str, Feedback]] = []
+        self._budget: int | None = None
+        self._begin()
+
+    def ask(self) -> Reply:
+        while True:
+            try:
+                reply = self._model.complete(Request(self._system, (*self._turns,), tools()))
+            except ContextOverflow:
+                if not self._shrink():
+                    raise
+            else:
+                if reply.ending is not Ending.COMPLETE:  # its last call may be cut short too
+                    reply = msgspec.structs.replace(reply, calls=())
+                self._turns.append(reply)
+                return reply
+
+    def tell(self, prompt: Prompt) -> None:
+        self._turns.append(prompt)
+
+    def account_of(self, rationale: str, feedback: Feedback) -> str:
+        """What to tell the model of the edit that it has just made."""
+        self._attempts.append((rationale, feedback))
+        self._edits += 1
+        context = ""
+        if feedback.applied:
+            self._edit_behind[self._task.tree.id] = self._edits
+            if not self._failing() <= self._seen:  # as when a module loads at last
+                self._seen |= self._failing()
+                context = self._task.evidence(self._budget).context
+        base = self._edit_behind.get(self._task.tree.id)
+        return render("feedback", feedback=feedback, base=base, context=context)
+
+    def _begin(self) -> None:
+        self._context = self._task.evidence(self._budget).context
+        opening = render("opening", context=self._context, attempts=self._attempts)
+        self._turns: list[Prompt | Reply] = [Prompt(opening)]
+        self._seen = self._failing()
+        self._edits = 0
+        self._edit_behind = {self._task.tree.id: 0}
+
+    def _shrink(self) -> bool:
+        """Start afresh with half the evidence. False if that is no shorter."""
+        before = self._size()
+        self._budget = max(estimate_tokens(self._context) // 2, SMALLEST_BUDGET)
+        self._begin()
+        return self._size() < before
+
+    def _size(self) -> int:
+        return len(repr(self._turns))
+
+    def _failing(self) -> set[str]:
+        return {failure.name for failure in self._task.failures}

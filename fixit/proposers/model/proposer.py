@@ -1,0 +1,97 @@
+"""Turns a model's replies into rounds. Given the same replies, it does the same things."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from fixit.core.conversation import Ending, Model, Prompt, Reply
+from fixit.core.outcome import Outcome
+from fixit.core.redaction import Redactor
+from fixit.core.trees import Tree
+from fixit.proposers.base import Candidate, Misfire, Surrender, Task
+from fixit.proposers.edits.applying import apply
+from fixit.proposers.edits.edit import EditError
+from fixit.proposers.edits.parsing import parse
+from fixit.proposers.model.calls import CallError, Stop, validated, written_stop
+from fixit.proposers.model.dialogue import Dialogue
+from fixit.proposers.model.templates import render
+from fixit.proposers.model.toolbox import Toolbox
+from fixit.symbols.index import SymbolIndex
+
+ORIGIN = "model"
+MOST_TOOL_TURNS = 6
+
+_UNUSABLE = {
+    Ending.CUT_OFF: "The reply was cut off.\nThink less, and quote only the lines that change.",
+    Ending.REFUSED: "The reply was a refusal.",
+}
+_LAST_TURN = "Now give an edit or stop, with no more tool calls."
+
+
+class ModelProposer:
+    def __init__(self, model: Model, index: SymbolIndex, redact: Redactor) -> None:
+        self._model = model
+        self._index = index
+        self._redact = redact
+
+    def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
+        dialogue = Dialogue(self._model, task)
+        toolbox = Toolbox(task, self._index, self._redact)
+        while True:
+            reply = _browse(dialogue, toolbox, task.tree)
+            try:
+                proposal = self._proposal(reply, task.tree)
+            except EditError as error:
+                yield Misfire(ORIGIN, str(error).partition("\n")[0])
+                news = render("correction", problem=str(error))
+            else:
+                yield proposal
+                if isinstance(proposal, Surrender):
+                    return
+                assert task.feedback, "the loop judges each candidate before it asks for another"
+                news = dialogue.account_of(proposal.rationale, task.feedback)
+            # Calls that came with an edit are answered now, about the code as the trial left it.
+            dialogue.tell(Prompt(news, toolbox.answers(reply.calls)))
+
+    def _proposal(self, reply: Reply, tree: Tree) -> Candidate | Surrender:
+        if reply.ending in _UNUSABLE:
+            raise EditError(_UNUSABLE[reply.ending])
+        parsed = parse(reply.text, tree.entries)
+        stop = _called_stop(reply) or written_stop(parsed.prose)
+        if parsed.edits:
+            changes = apply(parsed.edits, tree, self._redact)
+            if stop:  # its author doubts it, so a person should look
+                rationale = parsed.prose if stop.reason in parsed.prose else stop.reason
+                return Candidate(tree, changes, ORIGIN, rationale, Outcome.PROPOSED)
+            return Candidate(tree, changes, ORIGIN, parsed.prose)
+        if stop:
+            return Surrender(ORIGIN, stop.obstacle, stop.reason)
+        if reply.calls:
+            raise EditError(f"{MOST_TOOL_TURNS} turns of tool calls led to no edit.")
+        raise EditError("The reply held no edit." if parsed.prose else "The reply was empty.")
+
+
+def _browse(dialogue: Dialogue, toolbox: Toolbox, tree: Tree) -> Reply:
+    """Answer tool calls until a reply holds something else, or the round has had its share."""
+    reply = dialogue.ask()
+    for turn in range(1, MOST_TOOL_TURNS + 1):
+        if not reply.calls or _called_stop(reply) or _tries_an_edit(reply, tree):
+            break
+        warning = _LAST_TURN if turn == MOST_TOOL_TURNS else ""
+        dialogue.tell(Prompt(warning, toolbox.answers(reply.calls)))
+        reply = dialogue.ask()
+    return reply
+
+
+def _tries_an_edit(reply: Reply, tree: Tree) -> bool:
+    try:
+        return bool(parse(reply.text, tree.entries).edits)
+    except EditError:
+        return True
+
+
+def _called_stop(reply: Reply) -> Stop | None:
+    for call in reply.calls:
+        with suppress(CallError):
+            if isinstance(arguments := validated(call), Stop):
+                return arguments
+    return None

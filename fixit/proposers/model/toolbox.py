@@ -1,0 +1,104 @@
+"""Answers a model's questions about the task's tree. Every answer is bounded."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+
+from fixit.core.conversation import ToolCall
+from fixit.core.redaction import Redactor
+from fixit.core.trees import Tree
+from fixit.proposers.base import Task
+from fixit.proposers.edits.applying import no_such_file
+from fixit.proposers.edits.document import Document
+from fixit.proposers.edits.edit import EditError
+from fixit.proposers.model.calls import CallError, Probe, Read, Search, Stop, validated
+from fixit.proposers.model.templates import clip
+from fixit.symbols.index import SymbolIndex
+
+MOST_CALLS = 8
+MOST_LINES = 250
+MOST_CHARACTERS = 12_000
+MOST_DEFINITIONS = 3
+MOST_MATCHES = 40
+LONGEST_LINE = 1000
+LONGEST_MATCH = 200
+LONGEST_OUTPUT = 4000
+
+
+class Toolbox:
+    def __init__(self, task: Task, index: SymbolIndex, redact: Redactor) -> None:
+        self._task = task
+        self._index = index
+        self._redact = redact
+
+    def answers(self, calls: Sequence[ToolCall]) -> tuple[tuple[str, str], ...]:
+        too_many = f"Not run: make at most {MOST_CALLS} calls at once."
+        return tuple(
+            (call.id, self._answer(call) if number < MOST_CALLS else too_many)
+            for number, call in enumerate(calls)
+        )
+
+    def _answer(self, call: ToolCall) -> str:
+        try:
+            match validated(call):
+                case Read(path, symbol) if symbol:
+                    return self._read_symbol(symbol, path.removeprefix("./"))
+                case Read(path, _, start, end):
+                    return self._read_lines(path.removeprefix("./"), start, end)
+                case Search(regex, glob):
+                    return self._search(regex, glob)
+                case Probe(code):
+                    output = self._redact(self._task.probe(code))
+                    return clip(output, LONGEST_OUTPUT) or "It printed nothing."
+                case Stop():
+                    return "Your edit came first. Stop again if the reason still holds."
+        except (CallError, EditError) as error:
+            return f"Error: {clip(str(error), LONGEST_OUTPUT)}"
+
+    def _read_symbol(self, symbol: str, path: str) -> str:
+        found = self._index.find(self._task.tree, symbol)
+        found = [definition for definition in found if definition.path == path] or found
+        if not found:
+            raise CallError(f"Nothing named {symbol} is defined in the repository. Try search.")
+        shown, rest = found[:MOST_DEFINITIONS], found[MOST_DEFINITIONS:]
+        parts = [self._read_lines(d.path, d.first_line, d.last_line) for d in shown]
+        others = [f"Also {d.name} at {d.path}:{d.first_line}" for d in rest[:MOST_MATCHES]]
+        return "\n".join(parts + others)
+
+    def _read_lines(self, path: str, start: int, end: int) -> str:
+        if not path:
+            raise CallError("Give a symbol or a path.")
+        lines = self._lines(self._task.tree, path)
+        first, last = max(start, 1), min(end or len(lines), len(lines))
+        if first > last:
+            raise CallError(f"That range is empty: {path} has {len(lines)} lines.")
+        shown = [*_within_limits(lines[first - 1 : last])]
+        reached = first + len(shown) - 1
+        more = [f"[To go on, read with start={reached + 1}.]"] if reached < last else []
+        return "\n".join([f"{path}:{first}-{reached} of {len(lines)} lines", *shown, *more])
+
+    def _lines(self, tree: Tree, path: str) -> list[str]:
+        """Redacted as a whole, because a few lines of a private key do not look like one."""
+        if path not in tree.entries:
+            raise CallError(no_such_file(path, tree))
+        return Document(path, tree.read(path), self._redact).lines
+
+    def _search(self, regex: str, glob: str) -> str:
+        tree = self._task.tree
+        try:
+            matches = tree.grep(regex, [glob] if glob else [], MOST_MATCHES + 1)
+        except ValueError as error:
+            raise CallError(f"Bad search: {error}") from None
+        lines_of = cache(lambda path: self._lines(tree, path))
+        rows = [
+            f"{path}:{line}: {clip(''.join(lines_of(path)[line - 1 : line]), LONGEST_MATCH)}"
+            for path, line, _ in matches[:MOST_MATCHES]
+        ]
+        more = ["[There are more. Narrow the search.]"] if len(matches) > MOST_MATCHES else []
+        return "\n".join(rows + more) or "No line matches."
+
+
+def _within_limits(lines: Sequence[str]) -> Iterator[str]:
+    clipped = [clip(line, LONGEST_LINE) for line in lines[:MOST_LINES]]
+    sizes = accumulate(map(len, clipped))
+    return (line for line, size in zip(clipped, sizes, strict=True) if size <= MOST_CHARACTERS)
