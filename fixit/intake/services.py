@@ -9,6 +9,11 @@ from fixit.languages.log_text import after, before, first, last, lines, sections
 
 CUES = ("##[", 'The command "', "Job failed", "Job succeeded", "step_script", "Finished: ")
 
+_GAVE_UP = (
+    r"(?:\[\w+\] )?BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |\w+ (?:ERR!|error) "
+    r"|(?:ERROR|[Ee]rror|Exited|##\[error\]).*(?:exit (?:code|status):?|exited with code) '?[1-9]"
+)
+
 
 class Step(NamedTuple):
     output: str
@@ -27,7 +32,8 @@ def suspect_steps(log: str) -> list[Step] | None:
 
 def terminal_step(log: str) -> Step:
     prompt = re.match(r"\s*(?:\([\w.-]+\) )?(?:\S*\$|PS [^>\n]+>) (\S.*)", log[:8000])
-    return Step(_without_markers(log), prompt[1] if prompt else None, failed=False)
+    failed = first(_GAVE_UP, log[-4000:]) is not None
+    return Step(_without_markers(log), prompt[1] if prompt else None, failed=failed)
 
 
 def _without_markers(output: str) -> str:

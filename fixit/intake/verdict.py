@@ -54,7 +54,7 @@ def distinct(failures: Iterable[Failure]) -> tuple[Failure, ...]:
 
 def _crash_or_outage(step: Step, formats: Sequence[LogFormat]) -> Verdict | None:
     # What was printed before a runner's summary did not stop that runner.
-    ending = step.output
+    ending = f"$ {step.command or ''}\n{step.output}"
     for each in formats:
         if each.signature and each.category is Category.TEST:
             ending = after(each.signature, ending)

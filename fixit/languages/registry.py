@@ -1,9 +1,13 @@
 """Every supported language. A new one is a package and a line here."""
 
 from fixit.languages.base import Language
+from fixit.languages.go.language import GO
+from fixit.languages.java.language import JAVA
+from fixit.languages.javascript.language import JAVASCRIPT
 from fixit.languages.python.language import PYTHON
+from fixit.languages.rust.language import RUST
 
-LANGUAGES: tuple[Language, ...] = (PYTHON,)
+LANGUAGES: tuple[Language, ...] = (PYTHON, JAVASCRIPT, GO, RUST, JAVA)
 
 
 def language_of(path: str) -> Language | None:

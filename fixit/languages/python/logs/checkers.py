@@ -12,7 +12,10 @@ _RULE = r"[A-Z]{1,5}\d{1,4}|invalid-syntax|SyntaxError"
 
 _FLAKE8 = rf"{_PLACE}: (?P<code>{_RULE}):? (?:\[\*\] )?(?P<message>.+)"  # and pylint, concise ruff
 _OLD_PYLINT = rf"{_PLACE}: \[(?P<code>[CRWEF]\d{{4}})[^\]\n]*\] (?P<message>.+)"
-_RUFF = rf"(?:error\[)?(?P<code>{_RULE}|(?<=\[)[a-z-]+)\]?:? (?:\[\*\] )?(?P<message>.+)\n *--> {_PLACE}"
+_RUFF = (
+    rf"(?:error\[)?(?P<code>{_RULE}|(?<=\[)[a-z-]+)\]?:? (?:\[\*\] )?(?P<message>.+)"
+    rf"\n *--> {_PLACE}"
+)
 _MYPY = rf"{_PLACE}(?::\d+:\d+)?: error: (?P<message>.+?)(?:  \[(?P<code>[a-z-]+)\])?$"
 _PYRIGHT = (
     rf" *{_PLACE} - error: (?P<message>.+?(?:\n[ \xa0]*\xa0.+?|\n {{4,}}\S.*?){{0,20}}?)"

@@ -196,7 +196,7 @@ def _failure(node: str, trace: Trace) -> Failure:
 def _broken_conftests(text: str) -> Iterator[Failure]:
     for heading, body in sections(_CONFTEST, text):
         trace = read_entry(before(r"(?!E|\s|.*:\d+: in )", body))
-        at = pick(trace.frames, lambda place: same_file(place.file, heading[1]))
+        at = _own_frame(trace, heading[1], "")
         file = at.file if at else slashed(heading[1])
         yield trace.failure(file, at, file, hides="")
 

@@ -1,0 +1,10 @@
+from fixit.languages.base import Language
+from fixit.languages.go.logs.checkers import BARE_FINDINGS, COMPILER, LINTERS, MODULES
+from fixit.languages.go.logs.go_test import GO_TEST
+from fixit.languages.go.logs.panic import CRASH
+
+GO = Language(
+    name="go",
+    suffixes=(".go",),
+    log_formats=(GO_TEST, COMPILER, LINTERS, BARE_FINDINGS, MODULES, CRASH),
+)

@@ -1,0 +1,1 @@
+"""What Maven, Gradle and the JVM's compilers print."""

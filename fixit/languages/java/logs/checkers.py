@@ -1,0 +1,54 @@
+"""javac, kotlinc and Checkstyle, and what Maven and Gradle cannot resolve."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fixit.core.checks import Category, Failure
+from fixit.languages.log_format import LogFormat
+from fixit.languages.log_text import NUMBER, diagnostics, lines, refusals
+
+_FILE = r"(?P<file>/?(?:[A-Za-z]:)?[^\s:][^:\n]{0,400}\.(?:java|kts?))"
+_LINE = rf"(?P<line>{NUMBER})"
+_MAVEN = rf"\[ERROR\] {_FILE}:\[{_LINE}(?:,(?P<column>\d+))?\] "
+_CHECK = r"\(\w+\) (?P<code>\w+): "
+_ERRORS = (
+    rf"(?: *\[javac\]|\[ERROR\])? *{_FILE}:{_LINE}: error: (?P<message>.+)"
+    r"(?P<more>(?:\n +(?!\S+\.java:).*){0,4})",
+    rf"{_MAVEN}(?!\(\w+\) \w+: )(?:error: )?(?P<message>.+)"
+    r"(?P<more>(?:\n(?:\[ERROR\])? {2,}\S.*){0,4})",
+    rf"(?:e:|\[ERROR\]) (?:file://)?(?=\S+\.kt){_FILE}(?::|: \(){_LINE}(?::|, )(?P<column>\d+)"
+    r"(?:\):?)? (?P<message>.+)",
+)
+_CHECKSTYLE = (
+    rf"(?:\[ant:checkstyle\] )?\[ERROR\] {_FILE}:{_LINE}(?::(?P<column>\d+))?: "
+    r"(?P<message>.+) \[(?P<code>\w+)\]$",
+    rf"{_MAVEN}{_CHECK}(?P<message>.+)",
+)
+_REFUSAL = (
+    r"\[(?:ERROR|FATAL)\] .*(?:Could not resolve dependencies|could not be resolved"
+    r"|Non-resolvable (?:parent|import) POM|Could not (?:find|transfer) artifact)"
+    r"| *> Could not (?:resolve all|find \S+:\S+:)|Plugin \[id: .* was not found"
+)
+
+
+def _read_errors(text: str) -> Iterator[Failure]:
+    return diagnostics(text, *_ERRORS, hides="")
+
+
+def _read_findings(text: str) -> Iterator[Failure]:
+    # Maven prints each finding in both layouts.
+    return iter(list(diagnostics(text, _CHECKSTYLE[0])) or diagnostics(text, _CHECKSTYLE[1]))
+
+
+def _read_versions(text: str) -> Iterator[tuple[str, str]]:
+    for match in lines(r'(?:(?:openjdk|java) version "|Java version: )(\d[\w.]*)', text):
+        yield "java", match[1]
+
+
+COMPILER = LogFormat(
+    Category.BUILD, (".java:", ".kt:"), _read_errors, signature=r"(?:\[INFO\] )?BUILD SUCCESS"
+)
+CHECKSTYLE = LogFormat(Category.LINT, (".java:",), _read_findings)
+RESOLVERS = LogFormat(
+    Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
+)

@@ -1,0 +1,26 @@
+"""Gradle's test task."""
+
+import re
+from collections.abc import Iterator
+
+from fixit.core.checks import Category, Failure
+from fixit.languages.java.logs.stack import own_frame, read_exception
+from fixit.languages.log_format import LogFormat
+from fixit.languages.log_text import NUMBER, first, frame, sections
+
+_HEADING = r"(?P<name>(?P<owner>[^\s>][^>\n]*) > (?P<test>.+)) FAILED *$"
+_SHORT = rf" {{4}}\S+ at (?P<file>[^\s:]+):(?P<line>{NUMBER})$"
+
+
+def _read(text: str) -> Iterator[Failure]:
+    for heading, body in sections(_HEADING, text):
+        # Lines of stderr can cut in before the exception, which is indented.
+        indented = re.match(r"(?:\n.*){0,4}?((?:\n {4}.*)(?:\n(?: {4}|\t).*|\n(?=\n {4}))*)", body)
+        details = indented[1] if indented else ""
+        trace, short = read_exception(details), first(_SHORT, details)
+        test = heading["test"].rpartition(" > ")[2]
+        at = frame(short) if short else own_frame(trace, heading["owner"], test)
+        yield trace.failure(heading["name"], at)
+
+
+GRADLE = LogFormat(Category.TEST, ("FAIL",), _read)

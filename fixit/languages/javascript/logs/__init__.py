@@ -1,0 +1,1 @@
+"""What JavaScript's test runners, checkers and installers print."""

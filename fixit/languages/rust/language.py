@@ -1,0 +1,5 @@
+from fixit.languages.base import Language
+from fixit.languages.rust.logs.cargo_test import CARGO_TEST
+from fixit.languages.rust.logs.checkers import CARGO, COMPILER, LINTS
+
+RUST = Language(name="rust", suffixes=(".rs",), log_formats=(CARGO_TEST, COMPILER, LINTS, CARGO))
