@@ -29,17 +29,19 @@ _ATTEMPTS = {Kind.BUSY: 7, Kind.UNREACHABLE: 3, Kind.GARBLED: 3}
 _LONGEST_DETAIL = 300
 
 # These arrive under any status, 200 included, so the body decides. The first match wins.
-_WORDINGS = {
-    Kind.NO_CREDIT: r"insufficient_quota|credit.balance|spend_limit_(exceeded|reached)"
-    r"|billing_error",
-    Kind.BAD_KEY: r"invalid_api_key|authentication_error",
-    Kind.NO_OUTPUT_CAP: r"max_(completion_)?tokens\W* is (too large|not supported)",
-    Kind.OVERFLOW: r"context.(length|size|window|limit)|prompt is too long|request too large",
-    Kind.NO_TOOLS: r"(support|unknown|unrecognized|extra|invalid).{0,60}\b(tools?|function.call)"
-    r"|\btools?\b.{0,60}(support|require|permitted|allowed)",
-    Kind.NOT_FOUND: r"model_not_found",
-}
+_WORDINGS = [
+    (Kind.NO_CREDIT, r"insufficient_quota|credit.balance|billing_error"),
+    (Kind.NO_CREDIT, r"spend_limit_(exceeded|reached)"),
+    (Kind.BAD_KEY, r"invalid_api_key|authentication_error"),
+    (Kind.NOT_FOUND, r"model_not_found"),
+    (Kind.OVERFLOW, r"request too large"),  # more than a whole minute's allowance of tokens
+    (Kind.BUSY, r"overloaded|rate.limit"),
+    (Kind.NO_OUTPUT_CAP, r"max_(completion_)?tokens\W* is (too large|not supported)"),
+    (Kind.OVERFLOW, r"context.(length|size|window|limit)|prompt is too long"),
+    (Kind.NO_TOOLS, r"support.{0,20}\btool|\btools?\b.{0,20}(support|require)"),
+]
 _STATUSES = {
+    200: Kind.GARBLED,
     401: Kind.BAD_KEY,
     402: Kind.NO_CREDIT,
     403: Kind.BAD_KEY,
@@ -102,16 +104,16 @@ def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Fault
 
 
 def _kind(status: int, text: str) -> Kind:
-    for kind, wording in _WORDINGS.items():
+    for kind, wording in _WORDINGS:
         if re.search(wording, text, re.IGNORECASE):
             return kind
-    if status == 200:
-        busy = re.search(r"overloaded|rate.limit|server_error|api_error", text, re.IGNORECASE)
-        return Kind.BUSY if busy else Kind.GARBLED
-    if status >= 500:
+    if status >= 500 or (status == 200 and re.search(r"server_error|api_error", text)):
         return Kind.BUSY
-    other = Kind.NO_OUTPUT_CAP if "max_completion_tokens" in text else Kind.REJECTED
-    return _STATUSES.get(status, other)
+    if status in _STATUSES:
+        return _STATUSES[status]
+    if re.search(r"\btool|function.call", text, re.IGNORECASE):
+        return Kind.NO_TOOLS
+    return Kind.NO_OUTPUT_CAP if "max_completion_tokens" in text else Kind.REJECTED
 
 
 def _message(text: str) -> str:

@@ -120,6 +120,14 @@ def test_rollback_says_what_broke_and_which_text_stands(start):
     assert session.messages[:2] == session.server.requests[0]["messages"]
 
 
+def test_shortening_a_message_leaves_no_half_of_a_secret(start):
+    session = start(WRONG, FIX)
+    failure = Failure("test_add", message=f"ghp_{'a1' * 18} " * 100)
+    session.judge(session.next(), Feedback(False, "No better.", (failure,)))
+    session.next()
+    assert "[...]" in session.told and "a1a1" not in session.told
+
+
 def test_next_edit_builds_on_a_kept_one(start):
     session = start(WRONG, block("calc.py", "a * b", "a + b"))
     session.judge(session.next(), Feedback(True, "It gets further."))

@@ -64,7 +64,7 @@ class _Draft:
             if path is not None and self._is_off_limits(path):
                 return self._leave_to_the_guard(path, [s for h in diff.hunks for s in h.new])
         path = diff.source or diff.target or ""
-        if diff.target and diff.target != diff.source and self._content(diff.target):
+        if diff.target and diff.target != diff.source and self._exists(diff.target):
             raise EditError(f"{diff.target} exists already.\nEdit it instead of creating it.")
         if diff.hunks or diff.source is None:
             creates = diff.target is not None and not any(hunk.old for hunk in diff.hunks)
@@ -77,6 +77,7 @@ class _Draft:
             raise EditError(no_such_file(source, self._tree))
         self._files[source] = None
         if target is not None:
+            self._check_there_is_room(target)
             self._files[target] = content
             self._modes[target] = mode or self._modes.get(source) or self._old_mode(source)
 
@@ -93,10 +94,16 @@ class _Draft:
 
     def _check_there_is_room(self, path: str) -> None:
         """git would make room for a new file by dropping whatever is in its way."""
-        names = {*self._tree.entries, *self._files}
-        for name in names:
-            if name.startswith(f"{path}/") or path.startswith(f"{name}/"):
+        if path in self._tree.entries:
+            return
+        if not path.isprintable():
+            raise EditError(f"{path!a} is not a usable name for a file.")
+        for name in (*self._tree.entries, *self._files):
+            if (name.startswith(f"{path}/") or path.startswith(f"{name}/")) and self._exists(name):
                 raise EditError(f"{path} cannot be created: one name would be a file and a folder.")
+
+    def _exists(self, path: str) -> bool:
+        return self._files[path] is not None if path in self._files else path in self._tree.entries
 
     def _is_off_limits(self, path: str) -> bool:
         if any(part in ("", ".", "..", ".git") for part in path.lower().split("/")):

@@ -8,7 +8,7 @@ from fixit.proposers.edits.edit import Block, EditError
 _OPENING = re.compile(r"(\s*)(<{5,9}) ?SEARCH>?\s*", re.IGNORECASE)
 _DIVIDER = re.compile(r"={5,9}")
 _CLOSING = re.compile(r"\s*>{5,9} ?REPLACE\s*", re.IGNORECASE)
-_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})([\w+#-]*(?:[ :]|$))?")
+_FENCE = re.compile(r"\s*(?:`{3,}+|~{3,}+)([\w+#-]*(?:[ :]|$))?")
 _LABEL = re.compile(r"^(?:#+|//|[-*]|\d+\.) +|\b(?:new )?(?:file(?:name)?|path|title)[:=] *", re.I)
 _DECORATION = " \t`*\"'"
 _LONGEST_HEADING = 500

@@ -13,6 +13,8 @@ _GIT_HEADER = re.compile(
 )
 _RANGES = re.compile(r"@@ ?-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?")
 _MARKS = (KEEP, DROP, ADD, "\\")
+_LONGEST_CONTEXT = 50
+_LIST_ITEM = re.compile(r" {,3}[-+*] \S")
 _NO_NEWLINE = "\\ No newline at end of file"
 
 
@@ -43,7 +45,10 @@ class _Hunk:
 
     def recounted(self) -> list[str]:
         """unidiff silently drops the lines past a count that is too small."""
-        body = [_marked(line) for line in "\n".join(self.lines).rstrip("\n").split("\n")]
+        text = "\n".join(self.lines).rstrip("\n")
+        if not text:
+            return []
+        body = [_marked(line) for line in text.split("\n")]
         old = sum(line[0] in (KEEP, DROP) for line in body)
         new = sum(line[0] in (KEEP, ADD) for line in body)
         title = patches.NO_LINE_NUMBER if self.start is None else ""
@@ -78,10 +83,12 @@ class _Cursor:
         return has_hunk or self.peek().startswith("diff --git ")
 
     def paragraph_changes_lines(self) -> bool:
-        ahead = 0
-        while (line := self.peek(ahead)) and not line.startswith((ADD, DROP)):
-            ahead += 1
-        return bool(line)
+        for line in map(self.peek, range(_LONGEST_CONTEXT)):
+            if not line or line.startswith(("@@", "--- ", "```")):
+                return False
+            if line.startswith((ADD, DROP)):
+                return True
+        return False
 
 
 def starts(lines: Sequence[str], at: int) -> bool:
@@ -123,7 +130,8 @@ def _ends(hunk: _Hunk, cursor: _Cursor, fence: str | None) -> bool:
     if fence:
         return line.startswith(fence)
     if not line:  # a list may follow a bare diff, and it looks like more of it
-        return hunk.is_full and bool(re.match(r"[-+] \S|$", cursor.peek(1)))
+        after = cursor.peek(1) or cursor.peek(2)
+        return hunk.is_full and (not after.startswith(_MARKS) or bool(_LIST_ITEM.match(after)))
     return not line.startswith(_MARKS) and (hunk.is_full or not cursor.paragraph_changes_lines())
 
 

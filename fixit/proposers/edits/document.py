@@ -19,6 +19,7 @@ class Document:
             raise EditError(f"{path} is not a text file.")
         self.path = path
         self._source = decode(path, data)
+        self._is_ascii = data.isascii()
         self._redact = redact
         self._secrets = redact.secrets_in(self._source.text)
         self._bom = _BOM if self._source.text.startswith(_BOM) else ""
@@ -27,13 +28,12 @@ class Document:
         self._final_newline = not rest
         parts += [rest, self._usual_ending] if rest else []
         self._texts, self._endings = parts[::2], parts[1::2]
-        self.lines = [self.shown(text, redacted=True) for text in self._texts]
+        self.lines = [self.shown(text) for text in self._texts]
 
-    def shown(self, line: str, redacted: bool = False) -> str:
+    def shown(self, line: str) -> str:
         """A line as `lines` would hold it."""
-        if not redacted:
-            for placeholder, secret in self._secrets.items():
-                line = line.replace(secret, placeholder)
+        for placeholder, secret in self._secrets.items():
+            line = line.replace(secret, placeholder)
         return _UNDECODED.sub("\ufffd", line)
 
     def apply(self, hunk: Hunk, start: int) -> None:
@@ -58,9 +58,9 @@ class Document:
             text = text.removesuffix(self._endings[-1])
         text = self._bom + self._redact.restore(text, self._source.text)
         self._refuse_stand_ins(text)
-        # A new file may declare its own encoding, and an edit may change the declaration.
+        # Old lines in ASCII suit any encoding, so the edit is free to declare one.
         encoding = self._source.encoding
-        if self._source.text.isascii():
+        if self._is_ascii:
             encoding = decode(self.path, text.encode("ascii", "replace")).encoding
         try:
             return text.encode(encoding, "surrogateescape")

@@ -1,50 +1,59 @@
-"""Carries a model's mistake in indenting the old lines over to the new ones, and undoes it."""
+"""Undoes in a hunk's new lines the mistake that a model made in indenting its old ones."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fixit.proposers.edits.edit import ADD, Hunk, Step
 
-_SPACES_PER_TAB = 4
+_TAB = 4
 
 
 def reindented(hunk: Hunk, found: Sequence[str]) -> Hunk:
     """`found` is the file's own version of the hunk's old lines."""
     pairs = [(_indent(a), _indent(b)) for a, b in zip(hunk.old, found, strict=True) if a.strip()]
-    if all(said == real for said, real in pairs) or _new_lines_are_right(hunk, *pairs[0]):
+    if all(said == real for said, real in pairs):
         return hunk
-    # The same indentation may stand for two real ones, and then the latest line decides.
-    reals, upcoming, (nearest, _) = dict(reversed(pairs)), iter(pairs), pairs[0]
-    scale, blank = _scale(reals), "\t" if any("\t" in real for _, real in pairs) else " "
+    if _only_the_search_is_off(hunk, *pairs[0]):
+        pairs = [(real, real) for _, real in pairs]
+    # One indentation may stand for two real ones, and then the latest old line decides.
+    reals, upcoming = dict(reversed(pairs)), iter(pairs)
     steps = []
     for mark, text in hunk.steps:
-        if mark != ADD and text.strip():
-            nearest, real = next(upcoming)
-            reals[nearest] = real
+        if text.strip() and mark == ADD:
+            text = _corrected(_indent(text), reals) + text.lstrip(" \t")
         elif text.strip():
-            width = len(reals[nearest]) + round((len(_indent(text)) - len(nearest)) * scale)
-            text = reals.get(_indent(text), blank * width) + text.lstrip(" \t")
+            reals.update([next(upcoming)])
         steps.append(Step(mark, text))
     return replace(hunk, steps=steps)
+
+
+def _only_the_search_is_off(hunk: Hunk, said: str, real: str) -> bool:
+    first = next((line for line in hunk.new if line.strip()), "")
+    return _width(said) != _width(real) == _width(_indent(first))
+
+
+def _corrected(indent: str, reals: Mapping[str, str]) -> str:
+    if indent in reals:
+        return reals[indent]
+    # An odd distance comes from a diff's context line that lost its leading space.
+    distances = {said: _width(indent) - _width(said) for said in reals}
+    nearest = min(reals, key=lambda said: (distances[said] % 2, abs(distances[said])))
+    width = max(_width(reals[nearest]) + round(distances[nearest] * _scale(reals)), 0)
+    if any("\t" in real for real in reals.values()):
+        return "\t" * (width // _TAB) + " " * (width % _TAB)
+    return " " * width
+
+
+def _scale(reals: Mapping[str, str]) -> float:
+    """Two, for a model that writes two spaces wherever the file has four."""
+    ratios = {_width(real) / _width(said) for said, real in reals.items() if said}
+    proportional = len(reals) > 1 and len(ratios) == 1 and not reals.get("")
+    return (ratios.pop() or 1) if proportional else 1
 
 
 def _indent(line: str) -> str:
     return line.removesuffix(line.lstrip(" \t"))
 
 
-def _new_lines_are_right(hunk: Hunk, said: str, real: str) -> bool:
-    """Only the search was careless, as when it starts at the first word of a line."""
-    first = next((line for line in hunk.new if line.strip()), "")
-    return said != real == _indent(first)
-
-
-def _scale(reals: Mapping[str, str]) -> float:
-    """How many of the file's characters one of the model's is worth."""
-    said_tabs, real_tabs = "\t" in "".join(reals), "\t" in "".join(reals.values())
-    ratios = {len(real) / len(said) for said, real in reals.items() if said}
-    proportional = len(ratios) == 1 and 0 not in ratios and not reals.get("")
-    if proportional and len(reals) > 1:
-        return ratios.pop()
-    if said_tabs == real_tabs:
-        return 1
-    return _SPACES_PER_TAB if said_tabs else 1 / _SPACES_PER_TAB
+def _width(indent: str) -> int:
+    return len(indent.expandtabs(_TAB))

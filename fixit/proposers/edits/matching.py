@@ -77,11 +77,13 @@ def _the_one(starts: Sequence[int], hunk: Hunk, document: Document) -> int:
 
 def _within_a_line(hunk: Hunk, document: Document) -> tuple[Hunk, int] | None:
     """A search for part of a line, which may not start or end inside a word."""
-    part = document.shown(hunk.old[0]).strip()
+    written = document.shown(hunk.old[0]).rstrip()
+    part = written.lstrip()
     if len(hunk.old) > 1 or len(hunk.new) != 1 or hunk.start is not None or not part:
         return None
     pattern = re.compile(rf"(?:(?<!\w)|(?!\w)){re.escape(part)}(?:(?!\w)|(?<!\w))")
-    starts = [n for n, line in enumerate(document.lines) for _ in pattern.finditer(line)]
+    holders = ((n, line) for n, line in enumerate(document.lines) if written in line)
+    starts = [n for n, line in holders for _ in pattern.finditer(line)]
     if not starts:
         return None
     start = _the_one(starts, hunk, document)
@@ -94,7 +96,7 @@ def _no_match(old: Sequence[str], document: Document) -> str:
     start = _closest(old, document.lines)
     if start is None:
         return f"{cause}\nNothing there is like them. Is it the right file?"
-    present = {line.strip() for line in document.lines}
+    present = {"", *map(str.strip, document.lines)}
     missing = [
         f"No line reads `{s[:_LINE_WIDTH]}`." for s in map(str.strip, old) if s not in present
     ]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fixit.proposers.edits import blocks, diffs
 from fixit.proposers.edits.edit import Block, Edit, EditError
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*")
-_EMPTY_FENCES = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n\s*\1[ \t]*$", re.MULTILINE)
+_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)[^`]*")
+_EMPTY_FENCES = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[^`\n]*\n\s*\1[ \t]*$", re.MULTILINE)
 _STRAY = re.compile(r"\s*(@@( -\d.*| \.\.\. @@)?|>{5,9} ?REPLACE)\s*")
 
 

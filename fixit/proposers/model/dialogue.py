@@ -1,9 +1,12 @@
 """One task's conversation: what the model is told, and what is done when that no longer fits."""
 
+from functools import partial
+
 import msgspec
 
 from fixit.core.conversation import Ending, Model, Prompt, Reply, Request, estimate_tokens
 from fixit.core.errors import ContextOverflow
+from fixit.core.redaction import Redactor
 from fixit.proposers.base import Feedback, Obstacle, Task
 from fixit.proposers.model.calls import tools
 from fixit.proposers.model.templates import render
@@ -14,9 +17,10 @@ SMALLEST_BUDGET = 400
 class Dialogue:
     """It only grows at its end, so that the vendor's cache holds all but the newest turns."""
 
-    def __init__(self, model: Model, task: Task) -> None:
+    def __init__(self, model: Model, task: Task, redact: Redactor) -> None:
         self._model = model
         self._task = task
+        self._render = partial(render, redact=redact)
         self._system = render("system", obstacles=list(Obstacle))
         self._attempts: list[tuple[str, Feedback]] = []
         self._budget: int | None = None
@@ -49,11 +53,11 @@ class Dialogue:
                 self._seen |= self._failing()
                 context = self._task.evidence(self._budget).context
         base = self._edit_behind.get(self._task.tree.id)
-        return render("feedback", feedback=feedback, base=base, context=context)
+        return self._render("feedback", feedback=feedback, base=base, context=context)
 
     def _begin(self) -> None:
         self._context = self._task.evidence(self._budget).context
-        opening = render("opening", context=self._context, attempts=self._attempts)
+        opening = self._render("opening", context=self._context, attempts=self._attempts)
         self._turns: list[Prompt | Reply] = [Prompt(opening)]
         self._seen = self._failing()
         self._edits = 0

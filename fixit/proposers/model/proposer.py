@@ -34,7 +34,7 @@ class ModelProposer:
         self._redact = redact
 
     def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
-        dialogue = Dialogue(self._model, task)
+        dialogue = Dialogue(self._model, task, self._redact)
         toolbox = Toolbox(task, self._index, self._redact)
         while True:
             reply = _browse(dialogue, toolbox, task.tree)

@@ -1,13 +1,10 @@
 """Renders the prompts, which are the files in `prompts/`."""
 
-import string
 from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import jinja2
-
-_WORD = string.ascii_letters + string.digits + "_-+/=."
 
 
 def render(name: str, **variables: object) -> str:
@@ -15,11 +12,10 @@ def render(name: str, **variables: object) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """Keep both ends, since errors come last. Words stay whole, lest half a secret be left."""
+    """Keep both ends, since errors come last. Redact first: half a secret is not recognised."""
     if len(text) <= limit:
         return text
-    head, tail = text[: limit * 2 // 3], text[-(limit // 3) :]
-    return f"{head.rstrip(_WORD)}[...]{tail.lstrip(_WORD)}"
+    return f"{text[: limit * 2 // 3]}[...]{text[-(limit // 3) :]}"
 
 
 @cache
