@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from fixit.core.errors import SandboxError, UsageError
 from fixit.sandbox.backend import Backend
 from fixit.sandbox.base import Sandbox, Spec
 from fixit.sandbox.bubblewrap import Bubblewrap
-from fixit.sandbox.folders import remove
-from fixit.sandbox.layout import lay_out
-from fixit.sandbox.store import Store, new_folder, remove_folders
+from fixit.sandbox.layout import Base, lay_out
+from fixit.sandbox.scratch import private_folder, remove_folders
+from fixit.sandbox.store import Store
 from fixit.sandbox.supervised import Supervised
 from fixit.sandbox.unconfined import Unconfined
 
@@ -42,11 +42,10 @@ def choose(kind: str, spec: Spec) -> str:
 @contextmanager
 def open_sandbox(kind: str, spec: Spec) -> Iterator[Sandbox]:
     """A sandbox of a kind that `choose` gave. It holds no tree until its first `reset`."""
-    with ExitStack() as undo:
-        backend = _backend(kind, spec)
-        undo.callback(backend.close)
-        folder = new_folder(spec)
-        undo.callback(remove, folder)
+    with (
+        closing(_backend(kind, spec)) as backend,
+        private_folder(spec.scratch, spec.owner, confined=backend.base is not Base.HOST) as folder,
+    ):
         sandbox = Supervised(backend, spec, Store(folder, spec, lay_out(spec, backend.base)))
         try:
             yield sandbox

@@ -81,6 +81,7 @@ class Docker(Backend):
             "stdin_open": True,  # and closed when fixit's connection is, which ends the shell
             "user": "0:0" if rootless else f"{os.getuid()}:{os.getgid()}",
             "hostname": HOSTNAME,
+            "stop_signal": "SIGKILL",
             "working_dir": "/",
             "labels": engine.labels(self.spec.scratch, self.spec.owner),
             "healthcheck": {"test": ["NONE"]},

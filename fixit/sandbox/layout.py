@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from fixit.sandbox import system
@@ -45,16 +46,16 @@ class Layout:
 
 def lay_out(spec: Spec, base: Base) -> Layout:
     plan: Plan = {}
-    # Links cannot be added to an image, so there each path is mounted under the name given.
-    locate = (lambda path: path) if base is Base.IMAGE else (lambda path: _follow(path, plan))
+    locate = partial(_locate, plan, base)
+    checkout = locate(spec.checkout)
     toolchain = system.toolchain() if base is Base.BORROWED else []
     borrowed = [locate(path) for path in (*toolchain, *spec.borrowed) if path.exists()]
     for path in sorted(borrowed, reverse=True):
         mount_point = Folder() if path.is_dir() else b""
         place(plan, path, Link(str(path)) if base is Base.HOST else mount_point)
-    private = _place_private(plan, spec, locate if base is not Base.HOST else Path)
+    private = _place_private(plan, spec, locate)
     if base is Base.HOST:
-        return Layout(spec.checkout, plan, ())
+        return Layout(checkout, plan, ())
     generated = system.generated_files(spec.network)
     for path, content in generated.items():
         place(plan, path, content)
@@ -64,7 +65,7 @@ def lay_out(spec: Spec, base: Base) -> Layout:
         *(Mount(path, writable=True) for path in private),
         *(Mount(path) for path in generated),
     )
-    return Layout(locate(spec.checkout), plan, mounts)
+    return Layout(checkout, plan, mounts)
 
 
 def needed(mounts: Iterable[Mount]) -> list[Mount]:
@@ -79,14 +80,19 @@ def needed(mounts: Iterable[Mount]) -> list[Mount]:
     return list(kept.values())
 
 
-def _follow(path: Path, plan: Plan) -> Path:
+def _locate(plan: Plan, base: Base, path: Path) -> Path:
     """Resolve a path, and plan each link on the way, so that it resolves inside as it does here."""
+    if base is Base.IMAGE:
+        return path  # links cannot be added to an image, so each path is mounted as it is named
     real = Path("/")
     for name in path.parts[1:]:
         real = real.parent if name == ".." else real / name
         if real.is_symlink():
-            place(plan, real, Link(str(real.readlink())))
-            real = _follow(real.parent / real.readlink(), plan)
+            link, target = real, real.readlink()
+            real = _locate(plan, base, link.parent / target)
+            # Unconfined, an absolute link would lead out of the private folder to the original.
+            text = os.path.relpath(real, link.parent) if base is Base.HOST else str(target)
+            place(plan, link, Link(text))
     return real
 
 

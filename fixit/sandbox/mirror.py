@@ -55,7 +55,7 @@ class Mirror:
         while pending:
             folder = pending.pop()
             wanted = plan.get(folder, {})
-            for name in wanted.keys() - self._prune(folder, wanted):
+            for name in sorted(wanted.keys() - self._prune(folder, wanted)):
                 path = f"{folder}/{name}"
                 self._make(path, wanted[name], tree, path.removeprefix(f"{tree_at}/"))
                 made.add(path)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Spec
-from fixit.sandbox.folders import is_direct, remove, walk
+from fixit.sandbox.folders import is_direct, walk
 from fixit.sandbox.layout import Layout, Mount, needed
 from fixit.sandbox.mirror import Copy, Folder, Mirror, Plan, place
 from fixit.sandbox.system import EXCHANGE
@@ -100,15 +100,3 @@ class Store:
 
 def _is_readable_file(entry: os.DirEntry[str]) -> bool:
     return entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK)
-
-
-def new_folder(spec: Spec) -> Path:
-    """Only its owner can enter it, so no one else can reach a set-uid file that a command left."""
-    spec.scratch.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix=f"{spec.owner}.", dir=spec.scratch)).resolve()
-
-
-def remove_folders(scratch: Path, owner: str) -> None:
-    for folder in list(scratch.glob("*.*")):
-        if folder.stem == owner:
-            remove(folder)

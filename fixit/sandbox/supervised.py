@@ -31,7 +31,9 @@ class Supervised:
         self._running = threading.RLock()
         self._interrupted = False
         self.kind = backend.kind
-        self.root = self._seen(spec.checkout)
+        self.root = self._seen(
+            store.layout.checkout if backend.base is Base.HOST else spec.checkout
+        )
         self.exchange = self._seen(system.EXCHANGE)
 
     def reset(self, tree: Tree) -> None:

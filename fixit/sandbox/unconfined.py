@@ -23,9 +23,7 @@ class Unconfined(Backend):
         super().__init__(spec)
         if spec.image:
             raise SandboxError("`--sandbox none` cannot run an image.", "Use `--sandbox docker`.")
-        # The copy lies inside the user's repository, which git must not find from there.
-        ceiling = str(spec.scratch.resolve())
-        self.variables = {_TAG: uuid.uuid4().hex, "GIT_CEILING_DIRECTORIES": ceiling}
+        self.variables = {_TAG: uuid.uuid4().hex}
 
     def start(self, store: Store) -> LocalShell:
         return _TaggedShell(self.variables[_TAG])

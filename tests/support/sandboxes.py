@@ -1,8 +1,11 @@
 import functools
 import os
+import random
 import tempfile
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from fixit.core.errors import SandboxError
@@ -10,6 +13,7 @@ from fixit.sandbox.backends import choose
 from fixit.sandbox.base import Spec
 
 CONFINED = ("bubblewrap", "docker")
+PYTHON = "/usr/bin/python3"  # part of the system's toolchain, so it needs no borrowing
 
 
 def require(kind):
@@ -26,3 +30,38 @@ def _why_not(kind):
         except SandboxError as error:
             return str(error)
     return None
+
+
+def only(*kinds):
+    return pytest.mark.parametrize("kind", kinds, indirect=True)
+
+
+def sh(sandbox, script, **options):
+    """The output of a script that must succeed."""
+    done = sandbox.run(["sh", "-ec", script], timeout=60, **options)
+    assert (done.exit_status, done.stopped_by) == (0, None), done.output
+    return done.output
+
+
+def python(sandbox, code):
+    return sandbox.run([PYTHON, "-c", code], timeout=60)
+
+
+class Sleep:
+    """A long `sleep` that can be told from every other process on the machine."""
+
+    def __init__(self):
+        self.argv = ["sleep", f"300.{random.SystemRandom().randrange(10**9)}"]
+
+    def __str__(self):
+        return " ".join(self.argv)
+
+    def is_running(self):
+        return any(p.info["cmdline"] == self.argv for p in psutil.process_iter(["cmdline"]))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

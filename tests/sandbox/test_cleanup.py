@@ -1,0 +1,97 @@
+"""The contract: nothing is left behind, however a command or fixit ends."""
+
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from fixit.core.errors import SandboxError
+from fixit.sandbox.backends import open_sandbox, sweep
+from tests.support.engines import containers
+from tests.support.sandboxes import Sleep, eventually, sh
+
+VICTIM = """
+import sys
+from pathlib import Path
+from fixit.sandbox.backends import open_sandbox
+from fixit.sandbox.base import Spec
+
+kind, checkout, scratch, owner, *argv = sys.argv[1:]
+with open_sandbox(kind, Spec(Path(checkout), Path(scratch), owner)) as sandbox:
+    sandbox.run(argv, timeout=300)
+    print("idle", flush=True)
+    input()
+"""
+
+
+def start_victim(kind, spec, argv):
+    command = [sys.executable, "-c", VICTIM, kind, spec.checkout, spec.scratch, spec.owner, *argv]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def test_background_processes_and_daemons_end_with_the_command(sandbox):
+    child, daemon = Sleep(), Sleep()
+    assert sh(sandbox, f"{child} & (setsid {daemon} &); sleep 0.1; echo done") == "done\n"
+    assert not child.is_running()
+    assert not daemon.is_running()
+
+
+def test_interrupt_ends_the_command_and_all_later_ones(sandbox):
+    sleep = Sleep()
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.run, sleep.argv, timeout=60)
+        eventually(sleep.is_running)
+        sandbox.interrupt()
+        assert not sleep.is_running()
+    for attempt in (running.result, lambda: sh(sandbox, "true")):
+        with pytest.raises(SandboxError, match="interrupted"):
+            attempt()
+
+
+def test_ctrl_c_leaves_nothing_running(sandbox):
+    sleep = Sleep()
+
+    def press():
+        eventually(sleep.is_running)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with ThreadPoolExecutor() as pool, pytest.raises(KeyboardInterrupt):
+        pool.submit(press)
+        sandbox.run(sleep.argv, timeout=60)
+    signal.signal(signal.SIGINT, previous)
+    assert not sleep.is_running()
+
+
+def test_closing_removes_the_folder_and_the_container(kind, spec):
+    with open_sandbox(kind, spec) as sandbox:
+        sh(sandbox, "mkdir -p locked/in; chmod 000 locked")
+    assert list(spec.scratch.iterdir()) == []
+    assert kind != "docker" or containers(spec) == []
+
+
+@pytest.mark.parametrize("busy", [True, False], ids=["busy", "idle"])
+def test_a_sandbox_dies_with_fixit_and_sweep_removes_its_folder(kind, spec, busy):
+    sleep = Sleep()
+    with start_victim(kind, spec, sleep.argv if busy else ["true"]) as victim:
+        eventually(sleep.is_running if busy else victim.stdout.readline)
+        victim.kill()
+    eventually(lambda: not sleep.is_running())
+    eventually(lambda: kind != "docker" or containers(spec) == [])
+    (left,) = [entry.resolve() for entry in spec.scratch.iterdir()]
+    sweep(spec.scratch, spec.owner)
+    assert not left.exists()
+    assert list(spec.scratch.iterdir()) == []
+
+
+def test_sweep_spares_other_runs(kind, spec, tree):
+    with open_sandbox(kind, replace(spec, owner=f"{spec.owner}.2")) as other:
+        other.reset(tree)
+        sh(other, "true")
+        sweep(spec.scratch, spec.owner)
+        sweep(spec.scratch / "missing", spec.owner)
+        assert sh(other, "cat app.txt") == "one\n"
