@@ -62,8 +62,7 @@ def _stack(scene: Scene, failed: Failure, room: int) -> Iterable[str]:
     if len(frames) > _FRAMES:
         frames[1 : 1 - _FRAMES] = []
     for depth, frame in enumerate(frames, -len(frames)):
-        source = scene.graph.module(frame.file).lines[frame.line - 1 : frame.line]
-        yield f"{_place(frame)}: {shorten(''.join(source).strip(), 160)}"
+        yield f"{_place(frame)}: {shorten(scene.source(frame), 160)}"
         if frame.values and (depth >= -_FRAMES_WITH_VALUES or is_test(frame.file)):
             yield f"    with {shorten(_values(frame), room)}"
     if failed.frames and failed.frames[-1].file not in scene.graph.files:

@@ -1,5 +1,6 @@
 """What is known about a red build before any code is read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,3 +17,8 @@ class Clues:
     recent: Sequence[Change] = ()  # the last commit, or uncommitted work
     # For a test that fails only after another has run, that other test.
     polluters: Mapping[CheckId, CheckId] = field(default_factory=dict)
+
+
+def raised(failure: Failure) -> bool:
+    """Whether code broke, as opposed to a test finding a wrong result."""
+    return not re.search("assert|fail", failure.error_type or "fail", re.IGNORECASE)

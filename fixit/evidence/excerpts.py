@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fixit.core.coverage import Lines, span
+from fixit.core.coverage import span
 from fixit.evidence.scene import Scene
+from fixit.evidence.spectrum import numbers
 from fixit.languages.grammar import Definition, Kind
 
 _DOC_LINES = 8
@@ -64,7 +65,7 @@ def not_run(scene: Scene, definition: Definition) -> str:
     ran = scene.ran(definition)
     stretches: list[tuple[int, int]] = []
     for first, last in scene.graph.module(definition.path).usage(definition).statements:
-        if not ran & span(first, last):
+        if ran and not ran & span(first, last):
             if stretches and not ran & span(stretches[-1][0], first):
                 first, previous = stretches.pop()
                 last = max(last, previous)
@@ -74,10 +75,6 @@ def not_run(scene: Scene, definition: Definition) -> str:
 
 def line_range(first: int, last: int) -> str:
     return f"{first}-{last}" if last > first else str(first)
-
-
-def numbers(lines: Lines) -> list[int]:
-    return [number for number, bit in enumerate(reversed(f"{lines:b}")) if bit == "1"]
 
 
 def _undocumented(definition: Definition) -> list[int]:
@@ -101,8 +98,7 @@ def _hot_lines(scene: Scene, definition: Definition) -> list[int]:
     inside = range(definition.first_line, definition.last_line + 1)
     frames = (frame for failure in scene.examples for frame in scene.frames(failure))
     stacked = {frame.line for frame in frames if frame.file == definition.path}
-    band = scene.band(definition)
-    suspicious = numbers(band.lines) if band else []
+    suspicious = (line for band in scene.bands(definition)[:1] for line in numbers(band.lines))
     return sorted(stacked.intersection(inside)) or [n for n in suspicious if n in inside]
 
 

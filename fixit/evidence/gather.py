@@ -12,7 +12,7 @@ from fixit.symbols.index import SymbolIndex
 __all__ = ["Clues", "gather"]
 
 BUDGET = 7000  # tokens; reached only when suspicion is spread over long functions
-_SUSPECTS = 10
+_SUSPECTS = 15
 
 
 def gather(index: SymbolIndex, tree: Tree, clues: Clues, budget: int | None = None) -> Evidence:

@@ -27,21 +27,26 @@ class Page:
         return "\n\n".join([*self._prose, *self._listings.values()])
 
     def say(self, text: str) -> bool:
-        if fits := self._spend(_cost(text), self.budget):
+        if fits := self._spend(_tokens(text), self.budget):
             self._prose.append(text)
         return fits
 
+    def cost(self, excerpt: Excerpt) -> int:
+        """The tokens that showing this would add."""
+        return _tokens(self._listing_with(excerpt)) - _tokens(self._listings.get(excerpt.path, ""))
+
     def show(self, excerpt: Excerpt, within: int | None = None) -> bool:
         """Add code, if the whole page then stays `within` so many tokens."""
-        if not excerpt.lines:
-            return False
+        limit = self.budget if within is None else min(within, self.budget)
+        if fits := bool(excerpt.lines) and self._spend(self.cost(excerpt), limit):
+            self._listings[excerpt.path] = self._listing_with(excerpt)
+            self._excerpts.setdefault(excerpt.path, []).append(excerpt)
+        return fits
+
+    def _listing_with(self, excerpt: Excerpt) -> str:
         path = excerpt.path
         excerpts = [*self._excerpts.get(path, ()), excerpt]
-        listing = _listing(path, self._graph.module(path).lines, excerpts)
-        cost = _cost(listing) - _cost(self._listings.get(path, ""))
-        if fits := self._spend(cost, min(self.budget, self.budget if within is None else within)):
-            self._excerpts[path], self._listings[path] = excerpts, listing
-        return fits
+        return _listing(path, self._graph.module(path).lines, excerpts)
 
     def _spend(self, cost: int, limit: int) -> bool:
         if fits := self.tokens + cost <= limit:
@@ -55,7 +60,7 @@ def fenced(text: str, kind: str = "") -> str:
     return f"{fence}{kind}\n{text}\n{fence}"
 
 
-def _cost(text: str) -> int:
+def _tokens(text: str) -> int:
     return estimate_tokens(f"{text}\n\n") if text else 0
 
 

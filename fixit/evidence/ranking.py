@@ -1,59 +1,112 @@
-"""Fuses the signals by rank into one list of suspects."""
+"""Fuses the signals into one list of suspects.
 
-import math
+Each signal puts the candidates in order, and a candidate's odds are the product of
+1 / place ** weight. Only places count, so no signal's scale has to be matched to another's.
+"""
+
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fixit.evidence import changes, signals
-from fixit.evidence.reach import reach
+from fixit.evidence.clues import raised
+from fixit.evidence.reach import Step, bystanders, neighbours, reach
 from fixit.evidence.scene import Scene
 from fixit.evidence.signals import Mark, Signal
 from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
+_LEADERS = 3
+_PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
+_TEST_ODDS = 0.05  # of test code that raised an error, against the first suspect's
+
 
 class Ranked(NamedTuple):
     definition: Definition
-    share: float  # of the suspicion; all shares add up to 1
+    odds: float
     why: str
 
 
-def weighted_signals(scene):
-    steps = reach(scene)
+def rank(scene: Scene) -> list[Ranked]:
+    """Likeliest first, with odds that add up to 1."""
+    pool, weighted = _weigh(scene, reach(scene))
+    ranked = _fuse(pool, weighted)
+    ranked = _ordered([*ranked, *_data_of(scene, ranked[:_LEADERS]), *_tests(scene, ranked)])
+    total = sum(suspect.odds for suspect in ranked)
+    return [suspect._replace(odds=suspect.odds / total) for suspect in ranked]
+
+
+def _weigh(
+    scene: Scene, steps: Mapping[Definition, Step]
+) -> tuple[list[Definition], list[tuple[float, Signal]]]:
+    """The candidates, and each signal with its weight."""
     breakage = scene.clues.breakage
     broken = changes.broken(scene, breakage) if breakage else []
-    found = list(dict.fromkeys([*scene.executed, *steps, *broken]))
-    pool = [d for d in found if not is_test(d.path)] or found
+    miscalled = signals.miscalled(scene, [*steps, *scene.executed])
+    found = {*scene.executed, *steps} - bystanders(scene, steps) | {*broken, *miscalled}
+    found.update(() if scene.executed else neighbours(scene, steps))
+    pool = sorted(definition for definition in found if not is_test(definition.path))
+    unrun = {d: Mark((float("inf"),)) for d in miscalled if not scene.bands(d)}
+    recent = changes.recent(scene, pool)
     return pool, [
-        (3, dict.fromkeys(broken, Mark(1, "changed when the tests broke"))),
-        (1, signals.stack(scene)),
-        (2, signals.coverage(scene, pool)),
-        (1, signals.nearness(steps)),
-        (0.5, signals.names(scene, pool)),
-        (0.5, signals.wording(scene, pool)),
-        (0.25, dict.fromkeys(changes.recent(scene, pool), Mark(1, "changed recently"))),
+        (2, signals.flagged(broken, "changed when the tests broke")),
+        (0.75, signals.crashes(scene) | miscalled),
+        (0.25, signals.stack(scene)),
+        (1.5, signals.coverage(scene, pool) | unrun),
+        (1, signals.breadth(scene, pool) | unrun),
+        (0.25, signals.nearness(steps)),
+        (0.25, signals.names(scene, pool)),
+        (0.75, signals.wording(scene, pool)),
+        (0.25, signals.flagged(recent, "changed recently")),
     ]
 
 
-def rank(scene: Scene) -> list[Ranked]:
-    pool, weighted = weighted_signals(scene)
+def _fuse(pool: Sequence[Definition], weighted: Sequence[tuple[float, Signal]]) -> list[Ranked]:
     odds = dict.fromkeys(pool, 1.0)
     for weight, signal in weighted:
         for definition, place in zip(pool, _places(signal, pool), strict=True):
             odds[definition] /= place**weight
-    total = sum(odds.values())
-    order = sorted(pool, key=lambda d: (-odds[d], d))
-    return [
-        Ranked(
-            d, odds[d] / total, "; ".join(filter(None, (s[d].why for _, s in weighted if d in s)))
-        )
-        for d in order
-    ]
+
+    def why(definition: Definition) -> str:
+        reasons = (signal[definition].why for _, signal in weighted if definition in signal)
+        return "; ".join(filter(None, reasons)) or "near the failing code"
+
+    return _ordered([Ranked(definition, odds[definition], why(definition)) for definition in pool])
 
 
 def _places(signal: Signal, pool: Sequence[Definition]) -> list[float]:
     """Each definition's place, from 1. Equals share the middle one, and the unmarked come last."""
-    keys = [-signal[d].score if d in signal else math.inf for d in pool]
-    ordered = sorted(keys)
-    return [(bisect_left(ordered, key) + 1 + bisect_right(ordered, key)) / 2 for key in keys]
+    scores = [(d in signal, signal[d].score if d in signal else ()) for d in pool]
+    rising = sorted(scores)
+    return [len(pool) - (bisect_left(rising, s) + bisect_right(rising, s) - 1) / 2 for s in scores]
+
+
+def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:
+    """A wrong constant shows only in the coverage of the functions that read it."""
+    found = []
+    for definition, odds, _ in leaders:
+        data = [d for d in scene.used_by(definition) if d.kind in (Kind.VALUE, Kind.FILE)]
+        why = f"used by {definition.name}"
+        found += [Ranked(d, odds * _PASSED_ON / len(data), why) for d in data]
+    return found
+
+
+def _tests(scene: Scene, ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Test code is a suspect if it raised an error by itself, or if nothing else is."""
+    odds = ranked[0].odds * _TEST_ODDS if ranked else 1
+    ends = [
+        frame for f in scene.examples if raised(f) or not ranked for frame in scene.frames(f)[-1:]
+    ]
+    return [
+        Ranked(scene.at(frame.file, frame.line), odds / len(ends), f"fails at line {frame.line}")
+        for frame in ends
+        if is_test(frame.file)
+    ]
+
+
+def _ordered(suspects: Sequence[Ranked]) -> list[Ranked]:
+    """Likeliest first, and each definition once."""
+    best: dict[Definition, Ranked] = {}
+    for suspect in sorted(suspects, key=lambda suspect: (-suspect.odds, suspect.definition)):
+        best.setdefault(suspect.definition, suspect)
+    return list(best.values())

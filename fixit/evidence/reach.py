@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from fixit.evidence.scene import Scene
+from fixit.evidence.terms import terms
 from fixit.languages.grammar import Definition, Kind
-from fixit.symbols.graph import Use
 from fixit.symbols.index import is_test
 
 _HOPS = 2  # where nothing is known to have run; calls that did run are followed further
 _MOST_FOLLOWED = 100
+_MOST_FILES = 8
 
 
 class Step(NamedTuple):
@@ -37,6 +38,29 @@ def reach(scene: Scene) -> dict[Definition, Step]:
                 elif _worth_following(scene, callee, steps[callee].hops):
                     pending.append(callee)
     return steps
+
+
+def neighbours(scene: Scene, steps: Mapping[Definition, Step]) -> list[Definition]:
+    """The functions in the nearest files. Many calls cannot be followed without running them."""
+    paths = [path for path in dict.fromkeys(d.path for d in steps) if not is_test(path)]
+    outlines = (scene.graph.module(path).outline for path in paths[:_MOST_FILES])
+    return [d for outline in outlines for d in outline.definitions if d.kind is Kind.FUNCTION]
+
+
+def bystanders(scene: Scene, steps: Mapping[Definition, Step]) -> set[Definition]:
+    """Code that ran only to print a failure. By coverage alone, nothing is more suspicious."""
+    found = [d for d in scene.executed if d.describes and d not in steps]
+    for definition in found:
+        used = scene.used_by(definition)
+        found += [d for d in used if scene.bands(d) and d not in steps and d not in found]
+    return set(found)
+
+
+def _is_exercised(scene: Scene, member: Definition) -> bool:
+    if member.describes:
+        tests = (scene.graph.module(t.definition.path).text(t.definition) for t in scene.tests)
+        return any(terms(member.short_name) & terms(test) for test in tests)
+    return bool(scene.ran(member)) or not scene.executed
 
 
 def _starts(scene: Scene) -> dict[Definition, Definition | None]:
@@ -68,18 +92,7 @@ def _callees(
             yield definition
             if definition.kind is Kind.CLASS:
                 members = scene.graph.implicit_members(definition)
-                yield from (m for m in members if scene.ran(m) or not scene.executed)
-        if not _arrived(use):
-            yield from executed.get(use.name[-1], ()) if len(use.name) > 1 else ()
-            yield from _alternatives(scene, use)
-
-
-def _arrived(use: Use) -> bool:
-    return bool(use.trail) and use.trail[-1].short_name == use.name[-1]
-
-
-def _alternatives(scene: Scene, use: Use) -> list[Definition]:
-    """Where a file lacks a name, what it has instead: one of them may have had that name."""
-    if use.trail and use.trail[-1].kind is Kind.FILE and not scene.executed:
-        return scene.graph.module(use.trail[-1].path).members("")
-    return []
+                yield from (m for m in members if _is_exercised(scene, m))
+        arrived = use.trail and use.trail[-1].short_name == use.name[-1]
+        if use.name[1:] and not arrived:  # a member of something unknown: take those that ran
+            yield from executed.get(use.name[-1], ())

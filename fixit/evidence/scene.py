@@ -43,7 +43,7 @@ class Scene:
         paths = [path for path in bands if bands[path] and path in self.graph.files]
         paths.sort(key=lambda path: (-bands[path][0].score, path))
         modules = map(self.graph.module, [p for p in paths if not is_test(p)][:_MOST_FILES])
-        return [d for module in modules for d in module.outline.definitions if self.band(d)]
+        return [d for module in modules for d in module.outline.definitions if self.ran(d)]
 
     def test_of(self, failure: Failure) -> Test | None:
         if test := self.graph.test(failure.name):
@@ -63,14 +63,26 @@ class Scene:
         module = self.graph.module(path)
         return module.at(line) or module.part(line - _AROUND, line + _AROUND)
 
-    def ran(self, definition: Definition) -> Lines:
-        return self.spectrum.ran.get(definition.path, 0) & body(definition)
+    def used_by(self, definition: Definition) -> list[Definition]:
+        """What a definition refers to, starting with what its lines that ran do."""
+        ran = self.ran(definition)
+        uses = sorted(self.graph.uses(definition), key=lambda use: not ran >> use.line & 1)
+        named = (d for use in uses for d in use.trail if d.kind is not Kind.FILE)
+        used = dict.fromkeys([*named, *self.graph.data_files(definition)])
+        return [other for other in used if other != definition]
 
-    def band(self, definition: Definition) -> Band | None:
-        """A function's most suspicious lines. Other code runs on import, in whichever test is first."""
-        if definition.kind is not Kind.FUNCTION:
-            return None
-        return self.spectrum.best(definition.path, body(definition))
+    def source(self, frame: Frame) -> str:
+        return "".join(self.graph.module(frame.file).lines[frame.line - 1 : frame.line]).strip()
+
+    def ran(self, definition: Definition) -> Lines:
+        """Known only for functions: other code runs on import, in whichever test comes first."""
+        ran = self.spectrum.ran.get(definition.path, 0) if definition.kind is Kind.FUNCTION else 0
+        return ran & body(definition)
+
+    def bands(self, definition: Definition) -> list[Band]:
+        """The bands that a function's lines are in, the most suspicious first."""
+        ran = self.ran(definition)
+        return [b for b in self.spectrum.bands[definition.path] if b.lines & ran] if ran else []
 
 
 def body(definition: Definition) -> Lines:

@@ -1,36 +1,53 @@
 """The separate opinions on where the fault is. Each marks some definitions, and says why."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fixit.core.coverage import span
+from fixit.evidence.clues import raised
 from fixit.evidence.reach import Step
-from fixit.evidence.scene import Scene
-from fixit.evidence.wording import bm25, words
+from fixit.evidence.scene import Scene, body
+from fixit.evidence.spectrum import Band, numbers
+from fixit.evidence.terms import bm25, terms
 from fixit.languages.grammar import Definition, Kind
 
-_LONGEST_READ = 400  # lines of a definition whose words count
-_MESSAGE_READ = 1000  # characters
+_LINES_READ = 400  # of one definition, for its words
+_LINE_READ, _MESSAGE_READ = 200, 1000  # characters
+_DELIBERATE = re.compile(r"\b(raise|throw|assert|panic)")
+_CALL = re.compile(r"([\w.]+)\(\)")
 
 
 class Mark(NamedTuple):
-    score: float  # only its order among the same signal's scores matters
-    why: str
+    score: tuple[float, ...]  # only its order among the same signal's scores matters
+    why: str = ""
 
 
 Signal = dict[Definition, Mark]
 
 
+def flagged(definitions: Iterable[Definition], why: str) -> Signal:
+    return dict.fromkeys(definitions, Mark((), why))
+
+
 def coverage(scene: Scene, pool: Iterable[Definition]) -> Signal:
+    """By a function's most suspicious line, discounted if some failing tests never entered it."""
     marks = {}
     for definition in pool:
-        if band := scene.band(definition):
-            line = _lowest(band.lines & span(definition.body_line, definition.last_line))
-            failing = f"{band.failing} of {scene.spectrum.failing} failing tests"
-            why = f"line {line} ran in {failing} and {band.passing} passing"
-            marks[definition] = Mark(band.score, why)
+        if bands := scene.bands(definition):
+            best, total = bands[0], scene.spectrum.failing
+            share = max(band.failing for band in bands) / total
+            line = numbers(best.lines & body(definition))[0]
+            why = f"line {line} ran in {best.failing} of {total} failing tests"
+            score = best.score * share**2, _mean_score(bands, definition)
+            marks[definition] = Mark(score, f"{why} and {best.passing} passing")
     return marks
+
+
+def breadth(scene: Scene, pool: Iterable[Definition]) -> Signal:
+    """By how many of the failures a function could explain."""
+    entered = {d: max((band.failing for band in scene.bands(d)), default=0) for d in pool}
+    return {definition: Mark((count,)) for definition, count in entered.items() if count}
 
 
 def stack(scene: Scene) -> Signal:
@@ -38,53 +55,65 @@ def stack(scene: Scene) -> Signal:
     for failure in scene.examples:
         for depth, frame in enumerate(reversed(scene.frames(failure))):
             definition = scene.at(frame.file, frame.line)
-            why = f"{'on the stack' if depth else 'fails'} at line {frame.line}"
-            mark = Mark(-depth, why)
+            mark = Mark((-depth,), f"{'on the stack' if depth else 'fails'} at line {frame.line}")
             marks[definition] = max(mark, marks.get(definition, mark))
+    return marks
+
+
+def crashes(scene: Scene) -> Signal:
+    """Where code broke by accident. Code that raises on purpose is usually only the messenger."""
+    ends = (frame for f in scene.examples if raised(f) for frame in scene.frames(f)[-1:])
+    accidents = (frame for frame in ends if not _DELIBERATE.search(scene.source(frame)))
+    return flagged((scene.at(frame.file, frame.line) for frame in accidents), "")
+
+
+def miscalled(scene: Scene, known: Sequence[Definition]) -> Signal:
+    """The functions that an error names as called wrongly. They are on no stack, and never ran."""
+    marks = {}
+    for failure in filter(raised, scene.examples):
+        called = _CALL.findall(failure.message[:_LINE_READ].partition("\n")[0])
+        for frame in scene.frames(failure)[-1:] if called else ():
+            nearby = [*scene.graph.module(frame.file).outline.definitions, *known]
+            named = (d for d in nearby if d.name in called or d.short_name in called)
+            marks |= dict.fromkeys(named, Mark((1,), "the error names it"))
     return marks
 
 
 def nearness(steps: Mapping[Definition, Step]) -> Signal:
     return {
-        definition: Mark(-max(hops, 1), f"used by {caller.name}" if caller else "")
+        definition: Mark((-hops,), f"used by {caller.name}" if caller else "")
         for definition, (hops, caller) in steps.items()
     }
 
 
 def names(scene: Scene, pool: Sequence[Definition]) -> Signal:
-    """Whether a definition is called what the failing tests are called."""
-    query: Counter[str] = Counter()
-    for failure in scene.examples:
-        query.update(words(failure.name).keys())
-    for test in scene.tests:
-        query.update(words(test.definition.short_name).keys())
-    documents = {d: words(f"{d.path.rpartition('/')[2].partition('.')[0]} {d.name}") for d in pool}
-    return _matches(query, documents, "named like the test")
+    return _matches(scene, {d: d.name for d in pool}, "its name matches the failure")
 
 
 def wording(scene: Scene, pool: Sequence[Definition]) -> Signal:
-    """Whether a definition's code has the words of the failing tests and their errors."""
+    texts = {d: f"{d.name} {_text(scene, d)}" for d in pool}
+    return _matches(scene, texts, "its code shares words with the failure")
+
+
+def _matches(scene: Scene, texts: Mapping[Definition, str], why: str) -> Signal:
     query: Counter[str] = Counter()
     for failure in scene.examples:
-        query.update(words(f"{failure.name} {failure.message[:_MESSAGE_READ]}").keys())
-    for test in scene.tests:
-        query.update(words(_text(scene, test.definition)).keys())
-    documents = {d: words(f"{d.name} {_text(scene, d)}") for d in pool}
-    return _matches(query, documents, "shares words with the failure")
+        query.update(terms(f"{failure.name} {failure.message[:_MESSAGE_READ]}").keys())
+    for test in scene.tests + scene.polluters:
+        query.update(terms(_text(scene, test.definition, only_ran=False)).keys())
+    scores = bm25(query, {definition: terms(text) for definition, text in texts.items()})
+    best = max(scores.values(), default=0)
+    return {d: Mark((score,), why if score == best else "") for d, score in scores.items() if score}
 
 
-def _matches(query: Counter[str], documents: dict[Definition, Counter[str]], why: str) -> Signal:
-    scores = bm25(query, documents)
-    notable = max(scores.values(), default=0) * 0.8
-    return {d: Mark(score, why if score >= notable else "") for d, score in scores.items() if score}
+def _text(scene: Scene, definition: Definition, only_ran: bool = True) -> str:
+    last = definition.body_line - 1 if definition.kind is Kind.CLASS else definition.last_line
+    ran = numbers(scene.ran(definition)) if only_ran else []
+    read = (ran or range(definition.first_line, last + 1))[:_LINES_READ]
+    lines = scene.graph.module(definition.path).lines
+    return "\n".join(lines[number - 1][:_LINE_READ] for number in read)
 
 
-def _text(scene: Scene, definition: Definition) -> str:
-    first = definition.first_line - 1
-    last = definition.body_line if definition.kind is Kind.CLASS else definition.last_line
-    lines = scene.graph.module(definition.path).lines[first : min(last, first + _LONGEST_READ)]
-    return "\n".join(line[:200] for line in lines)
-
-
-def _lowest(lines: int) -> int:
-    return (lines & -lines).bit_length() - 1
+def _mean_score(bands: Sequence[Band], definition: Definition) -> float:
+    sizes = [(band.lines & body(definition)).bit_count() for band in bands]
+    return sum(band.score * size for band, size in zip(bands, sizes, strict=True)) / sum(sizes)

@@ -1,6 +1,7 @@
 """How strongly each line goes with failure: run by the failing tests, and by few others."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -24,9 +25,6 @@ class Spectrum:
         self.bands = {path: self._bands(runs, green[path]) for path, runs in red.items()}
         self.ran = {path: sum(band.lines for band in bands) for path, bands in self.bands.items()}
 
-    def best(self, path: str, lines: Lines) -> Band | None:
-        return next((band for band in self.bands.get(path, ()) if band.lines & lines), None)
-
     def _bands(self, red: Counter[Lines], green: Counter[Lines]) -> list[Band]:
         green_digits = _count(green)
         red_digits = _count(red)
@@ -38,6 +36,10 @@ class Spectrum:
             for passing, lines in _split(ran, green_digits)
         )
         return sorted(bands, reverse=True)
+
+
+def numbers(lines: Lines) -> list[int]:
+    return [digit.start() for digit in re.finditer("1", f"{lines:b}"[::-1])]
 
 
 def _by_file(footprints: Iterable[Footprint]) -> defaultdict[str, Counter[Lines]]:

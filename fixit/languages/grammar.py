@@ -48,6 +48,7 @@ class Definition(Struct, frozen=True, order=True, array_like=True):
     bases: tuple[Name, ...] = ()
     fixture: str | None = None  # the name by which tests ask for it
     implicit: bool = False  # runs without being named: a constructor, an operator, a test's set-up
+    describes: bool = False  # a test runner calls it to print a value when a test fails
 
     @property
     def short_name(self) -> str:

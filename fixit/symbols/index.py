@@ -13,6 +13,7 @@ from fixit.symbols.source import decode, grammar_of
 __all__ = ["Definition", "Module", "SymbolIndex"]
 
 TOP_LEVEL = "<module>"
+_WORD = re.compile(r"[\w$]+")
 _LARGEST_PARSED = 5_000_000  # bytes; a larger file is generated, and is treated as plain text
 
 
@@ -91,14 +92,18 @@ class SymbolIndex:
 
     def find(self, tree: Tree, name: str) -> list[Definition]:
         """The definitions of `name`, `Class.name` or `package.module.name`, tests' last."""
-        parts = re.findall(r"[\w$]+", name)
-        paths = [path for path in tree.files_with(parts[-1:]) if grammar_of(path)] if parts else []
-        return [
+        parts = _WORD.findall(name)
+        paths = filter(grammar_of, tree.files_with(parts[-1:]))
+        namesakes = [
             definition
             for path in sorted(paths, key=lambda path: (is_test(path), path))
             for definition in self.module(tree, path).outline.definitions
-            if definition.short_name == parts[-1] and _is_called(definition, parts)
+            if definition.short_name == parts[-1]
         ]
+        if (exact := [d for d in namesakes if _is_called(d, parts)]) or not namesakes:
+            return exact
+        inherits = any(cls.bases for cls in self.find(tree, ".".join(parts[:-1])))
+        return [definition for definition in namesakes if inherits and definition.owner]
 
 
 def is_test(path: str) -> bool:
@@ -106,7 +111,9 @@ def is_test(path: str) -> bool:
     return bool(grammar and grammar.is_test(path))
 
 
-def _is_called(definition: Definition, parts: Sequence[str]) -> bool:
-    """Whether the parts come in order in its full name. `pkg.f` may be `pkg/core.py`'s `f`."""
-    full_name = iter(re.findall(r"[\w$]+", f"{definition.path} {definition.name}"))
-    return all(part in full_name for part in parts)
+def _is_called(definition: Definition, parts: list[str]) -> bool:
+    own = definition.name.split(".")
+    # A package may pass on what its modules define, so `pkg.f` can be the `f` of `pkg/core.py`.
+    folders = iter(_WORD.findall(definition.path))
+    in_module = all(part in folders for part in parts[: -len(own)])
+    return in_module and own[-len(parts) :] == parts[-len(own) :]

@@ -40,7 +40,9 @@ class PythonGrammar:
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         path, *names = check.partition("::")
         if found := files.ending_with(path):
-            return min(found, key=len), tuple(filter(None, names[1].partition("[")[0].split("::")))
+            return min(found, key=len), tuple(
+                filter(None, re.split(r"[ \[]", names[1])[0].split("::"))
+            )
         dotted = tuple(check.partition(" ")[0].split("."))
         return next(reversed(list(self.modules(dotted, "", files))), None)
 

@@ -62,6 +62,7 @@ def _definition(path: str, prefix: str, whole: Node, node: Node) -> Iterator[Def
         bases=_bases(node.child_by_field_name("superclasses")),
         fixture=(fixture[1] or name) if fixture else None,
         implicit=bool(_AUTOUSE.search(decorators) if fixture else _IMPLICIT.fullmatch(name)),
+        describes=name == "__repr__",
     )
 
 

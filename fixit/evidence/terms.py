@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -13,9 +14,10 @@ _STEM = 6  # letters kept of a word, so that `comment` meets `comments`
 _K1, _B = 1.2, 0.75
 
 
-def words(text: str) -> Counter[str]:
-    """`parseHTTPDates` and `parse_http_date` have the same words."""
-    return Counter(word.lower().removesuffix("s")[:_STEM] for word in _WORD.findall(text))
+def terms(text: str) -> Counter[str]:
+    """Words and pairs of words. `parseHTTPDates` and `parse_http_date` have the same ones."""
+    words = [word.lower().removesuffix("s")[:_STEM] for word in _WORD.findall(text)]
+    return Counter([*words, *map(" ".join, pairwise(words))])
 
 
 def bm25(query: Mapping[str, float], documents: Mapping[Key, Counter[str]]) -> dict[Key, float]:
