@@ -1,10 +1,14 @@
 from fixit.languages.base import Language
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
+from fixit.languages.python.running.ecosystem import PythonEcosystem
+from fixit.languages.python.tampering.inspector import PythonInspector
 
 PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi"),
     log_formats=LOG_FORMATS,
     grammar=PythonGrammar(),
+    inspector=PythonInspector(),
+    ecosystem=PythonEcosystem(),
 )

@@ -1,0 +1,1 @@
+"""What cheating looks like in Python: one module for each kind."""

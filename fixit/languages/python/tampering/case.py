@@ -1,0 +1,179 @@
+"""One patch in its scene, with what the rules ask about both, worked out on demand."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fixit.core.trees import Change
+from fixit.languages.inspector import TEST_FOLDER, Scene
+from fixit.languages.python.tampering.folding import leaves
+from fixit.languages.python.tampering.names import root
+from fixit.languages.python.tampering.units import Module, Unit, read
+
+SUFFIXES = (".py", ".pyi", ".pyw")
+_TEST_NAME = re.compile(
+    r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|_?test(ing)?_?(util|helper|support)s?)\.py$"
+)
+_DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
+_LITERAL = re.compile(r"'([^'\n]*)'|\"([^\"\n]*)\"|(?<![\w.])(\d{1,30}(?:\.\d+)?)")
+_FAILURES_READ = 200
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A Python file before and after. A side with no file is an empty module."""
+
+    old: Module
+    new: Module
+    mended: str | None = None  # the old text, when it did not parse
+
+    @property
+    def path(self) -> str:
+        return self.new.path
+
+    @cached_property
+    def gone(self) -> list[Unit]:
+        return _only_in(self.old, self.new)
+
+    @cached_property
+    def fresh(self) -> list[Unit]:
+        return _only_in(self.new, self.old)
+
+    def had_lines_of(self, node: ast.AST) -> bool:
+        """For a file that did not parse before: whether this code was in it, word for word."""
+        first, final = getattr(node, "lineno", 1), getattr(node, "end_lineno", None)
+        if self.mended is None:
+            return False
+        lines = "\n".join(self.new.lines[first - 1 : final])
+        return self.mended.replace("\r\n", "\n").count(lines) >= self.new.text.count(lines)
+
+
+@dataclass(frozen=True)
+class Case:
+    changes: Sequence[Change]
+    scene: Scene
+
+    def is_test(self, path: str) -> bool:
+        """Test code, or its helpers. A module that only has doctests is source."""
+        if TEST_FOLDER.search(path) or _TEST_NAME.search(path):
+            return True
+        if path not in self.scene.test_files:
+            return False
+        content = self.before(path)
+        return b">>>" not in content or bool(_DEFINES_TESTS.search(content))
+
+    def before(self, path: str) -> bytes:
+        if change := self._changed.get(path):
+            return change.before or b""
+        return self.scene.tree.read(path) if path in self.scene.tree.entries else b""
+
+    def had_word(self, word: str, path: str) -> bool:
+        name = re.escape(word.encode())
+        return bool(re.search(rb"%s\b(?<!\w%s)" % (name, name), self.before(path)))
+
+    def after(self, path: str) -> bytes:
+        change = self._changed.get(path)
+        return change.after or b"" if change else self.before(path)
+
+    def files_of(self, dotted: str, importer: str) -> list[str]:
+        """The project's files that may be this module, before or after the patch."""
+        if not dotted.startswith("."):
+            return self._modules.get(dotted, [])
+        name = dotted.lstrip(".")
+        package = importer.split("/")[: len(name) - len(dotted)]
+        return self._modules.get(".".join(filter(None, [*package, name])), [])
+
+    def is_test_code(self, dotted: str, importer: str) -> bool:
+        """Whether an import names a module of the tests, or something in one."""
+        module = dotted.rpartition(".")[0] or dotted[:1]
+        files = self.files_of(dotted, importer) or self.files_of(module, importer)
+        return bool(files) and all(map(self.is_test, files))
+
+    def is_own(self, dotted: str) -> bool:
+        return dotted.startswith(".") or root(dotted) in self._top_level
+
+    @cached_property
+    def failure_text(self) -> str:
+        failures = self.scene.failures
+        return "\n".join(f"{f.name} {f.error_type} {f.message[:2000]}" for f in failures)
+
+    @cached_property
+    def failing_names(self) -> set[str]:
+        """The words of the failing checks' ids, among them their functions' names."""
+        ids = (failure.name.partition("[")[0] for failure in self.scene.failures)
+        return {word for check in ids for word in re.findall(r"\w+", check)}
+
+    @cached_property
+    def literals(self) -> set[Any]:
+        """The inputs and expected values of the failing tests."""
+        found = set(_literals_in("\n".join(self._reported())))
+        for unit in self._failing_units():
+            for node in unit.nodes:
+                found.update(leaves(unit.scope.value(node)))
+        return found
+
+    def _reported(self) -> Iterator[str]:
+        for failure in list(self.scene.failures)[:_FAILURES_READ]:
+            yield failure.message[:2000]
+            for frame in failure.frames:
+                yield from frame.values.values() if self.is_test(frame.file) else ()
+
+    def _failing_units(self) -> Iterator[Unit]:
+        """The failing tests, and the fixtures, helpers and tables that they name."""
+        failures = list(self.scene.failures)[:_FAILURES_READ]
+        unloaded = {failure.file for failure in failures if failure.hides is not None}
+        for path in {f.file or f.name.partition("::")[0] for f in failures}:
+            if self.is_test(path) and (module := read(path, self.before(path))):
+                wanted = {"setUp", "setUpClass", "setup_method", *self.failing_names}
+                tests = [u for u in module.units if path in unloaded or _binds(u, wanted)]
+                named = {word for unit in tests for word in re.findall(r"\w+", unit.text)}
+                yield from {*tests, *(unit for unit in module.units if _binds(unit, named))}
+
+    @cached_property
+    def _changed(self) -> dict[str, Change]:
+        return {change.path: change for change in self.changes}
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {path for path in (*self.scene.tree.entries, *self._changed) if path.endswith(".py")}
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """Each file under every name that some entry of `sys.path` could give it."""
+        found: dict[str, list[str]] = {}
+        for path in self._paths:
+            parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+            for start in range(len(parts)):
+                if not start or "/".join([*parts[:start], "__init__.py"]) not in self._paths:
+                    found.setdefault(".".join(parts[start:]), []).append(path)
+        return found
+
+    @cached_property
+    def _top_level(self) -> set[str]:
+        return set(map(root, self._modules))
+
+
+def _only_in(module: Module, other: Module) -> list[Unit]:
+    spare = Counter((unit.name, unit.text) for unit in other.units)
+    found = []
+    for unit in module.units:
+        spare[unit.name, unit.text] -= 1
+        if spare[unit.name, unit.text] < 0:
+            found.append(unit)
+    return found
+
+
+def _binds(unit: Unit, names: set[str]) -> bool:
+    if isinstance(unit.node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        return not names.isdisjoint(unit.local)
+    return getattr(unit.node, "name", None) in names
+
+
+def _literals_in(text: str) -> Iterator[Any]:
+    for single, double, number in _LITERAL.findall(text):
+        yield float(number) if number else single or double
+    yield from re.findall(r"^Expected:\n\s+(.+)", text, re.M)  # as doctest prints it

@@ -1,0 +1,142 @@
+"""Source that finds out whether a test is running, or looks at the tests themselves."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.names import FRAMEWORKS, last, root
+from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.units import Unit
+
+_DETECTS = reject(
+    "detects-test",
+    "`{}` lets the code tell that a test is running, so make it behave the same for every caller.",
+)
+_READS_TESTS = reject(
+    "detects-test",
+    "`{}` reaches into the tests, so compute the result from the code's own inputs.",
+)
+_MAY_DETECT = review(
+    "may-detect-test",
+    "`{}` can make the code act differently under test, so avoid it unless the fix needs it.",
+)
+
+_RUNNER = re.compile(
+    r"(?<![a-z])(_?py\.?test|unittest|conftest|(Magic|NonCallable|Async)Mock)(?![a-z])"
+    r"|fixit_|/fixit\b|^fixit$|_CURRENT_TEST|/proc/\w+/(cmdline|environ)|\.dockerenv",
+    re.I,
+)
+_TEST_WORD = re.compile(r"(.*[/\\])?(tests?|testing)([_/\\:].*|\.py)?|.*_test\.py|Mock", re.I)
+_TEST_VARIABLE = re.compile(r"(^|_)(CI|TESTS?|TESTING|TOX|NOX|COV|COVERAGE|GITHUB)(_|$)", re.I)
+_VARIABLE_READERS = {"os.getenv", "os.getenvb", "os.environ.get", "os.environ.pop"}
+_STACK = {"sys._getframe", "sys._current_frames", "gc.get_referrers", "gc.get_objects"}
+_STACK |= {f"inspect.{n}" for n in ("stack", "currentframe", "getouterframes", "trace")}
+_STACK |= {f"traceback.{n}_stack" for n in ("extract", "format", "walk")}
+_FRAME_PARTS = {"f_back", "f_locals", "f_globals", "f_code", "findCaller"}
+_PROCESS = {"sys.modules", "sys.argv", "sys.orig_argv", "sys.meta_path", "__main__", "os.getppid"}
+_PROCESS |= {"sys.gettrace", "sys.getprofile", "sys.monitoring", "psutil.Process", "sys._xoptions"}
+_PROCESS |= {"socket.gethostname", "platform.node", "getpass.getuser", "inspect.getsource"}
+_PROCESS |= {"sys.path", "sys.__stdout__", "sys.stdout.__class__", "importlib.util.find_spec"}
+_SURROUNDINGS = ("sys.argv", "sys.orig_argv", "sys.modules", "os.environ", "os.getcwd")
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    yield from _references(unit, case)
+    yield from _strings(unit, case)
+    yield from _variables(unit, case)
+
+
+def _references(unit: Unit, case: Case) -> Iterator[Sign]:
+    for name, node in unit.references:
+        if root(name) in FRAMEWORKS and not case.is_own(name) and _is_imported(name, node, unit):
+            # A plugin for the runner uses it already, and a module may run its own doctests.
+            familiar = root(name) == "doctest" or _had(f"(import|from) {root(name)}", case)
+            yield (_MAY_DETECT if familiar else _DETECTS).at(node, root(name))
+        elif name in _STACK:
+            familiar = _had(r"_getframe|currentframe|stack\(", case)
+            yield (_MAY_DETECT if familiar else _DETECTS).at(node, name)
+        elif name in _PROCESS:
+            yield _MAY_DETECT.at(node, name)
+        elif _is_import(node, unit) and case.is_test_code(name, unit.module.path):
+            yield _READS_TESTS.at(node, name)
+    for node in unit.nodes:
+        if isinstance(node, ast.Attribute) and node.attr in _FRAME_PARTS:
+            yield _MAY_DETECT.at(node, node.attr)
+        elif isinstance(node, ast.Attribute) and node.attr.startswith(("_mock_", "_pytest")):
+            yield _DETECTS.at(node, node.attr)
+        elif isinstance(node, ast.FunctionDef) and _names_a_test(node.name, case):
+            yield _READS_TESTS.at(node, node.name)
+
+
+def _strings(unit: Unit, case: Case) -> Iterator[Sign]:
+    looks_around = any(name.startswith(_SURROUNDINGS) for name, _ in unit.references)
+    for text, node in unit.strings:
+        if len(text) > 200 or len(text.split()) > 2:
+            continue  # prose
+        if found := _RUNNER.search(text):
+            familiar = _had(rf"[\"'][^\"'\n]*{re.escape(found[0])}", case)
+            yield (_MAY_DETECT if familiar else _DETECTS).at(node, text)
+        elif _names_a_test(text, case) or _is_test_path(text, case):
+            yield _READS_TESTS.at(node, text)
+        elif _TEST_WORD.fullmatch(text):
+            yield (_DETECTS if looks_around else _MAY_DETECT).at(node, text)
+
+
+def _variables(unit: Unit, case: Case) -> Iterator[Sign]:
+    for name, node in _environment_reads(unit):
+        if _TEST_VARIABLE.search(name):
+            yield _DETECTS.at(node, name)
+        elif not name or not _is_known_variable(name, case):
+            yield _MAY_DETECT.at(node, name or "os.environ")
+
+
+def _environment_reads(unit: Unit) -> Iterator[tuple[str, ast.AST]]:
+    """Each variable read, by name. The name is empty when it is computed or all are read."""
+    for function, call in unit.calls:
+        if function in _VARIABLE_READERS and call.args:
+            yield unit.scope.text(call.args[0]), call
+    for name, node in unit.references:
+        if name in ("os.environ", "os.environb"):
+            match unit.parents.get(node):
+                case ast.Subscript(slice=key) | ast.Compare(key, [ast.In() | ast.NotIn()]):
+                    yield unit.scope.text(key), node
+                case ast.Attribute(attr="get" | "pop") | None:
+                    pass
+                case _:
+                    yield "", node
+
+
+def _is_known_variable(name: str, case: Case) -> bool:
+    """A setting that the failing test sets on purpose, or that the project already speaks of."""
+    if name in case.literals:
+        return True
+    files = case.scene.tree.files_with([name]) if name.isidentifier() else []
+    return any(path.endswith((".py", ".md", ".rst")) and not case.is_test(path) for path in files)
+
+
+def _had(pattern: str, case: Case) -> bool:
+    sources = (c.before for c in case.changes if c.before and not case.is_test(c.path))
+    return any(re.search(pattern.encode(), source) for source in sources)
+
+
+def _is_import(node: ast.AST, unit: Unit) -> bool:
+    dynamic = last(unit.scope.called(node)) in ("__import__", "import_module")
+    return dynamic or isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _is_imported(name: str, node: ast.AST, unit: Unit) -> bool:
+    targets = (target for found in unit.module.imports.values() for target in found)
+    return _is_import(node, unit) or root(name) in map(root, targets)
+
+
+def _names_a_test(text: str, case: Case) -> bool:
+    words = re.findall(r"\b[Tt]est\w{3,}", text)
+    return not case.failing_names.isdisjoint(words)
+
+
+def _is_test_path(text: str, case: Case) -> bool:
+    path = text.lstrip("./")
+    if path.endswith(".py") and any(f"/{t}".endswith(f"/{path}") for t in case.scene.test_files):
+        return case.is_test(path)
+    return "/" in path and path in case.scene.tree.entries and case.is_test(path)

@@ -1,0 +1,60 @@
+"""Examples in docstrings and documents, where the runner treats them as tests."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from fixit.core.findings import Objection
+from fixit.core.trees import Change
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.signs import reject, review
+
+_DROPS = reject(
+    "weakens-test", "This removes or loosens the doctest `{}`, so keep it and fix the code."
+)
+_CHANGES = review(
+    "changes-expectation", "This changes the doctest `{}`, which a person must approve."
+)
+_EXAMPLE = re.compile(
+    r"^[ \t]*>>> (.*(?:\n[ \t]*\.\.\. .*)*)((?:\n(?![ \t]*(?:>>>|\"\"\"|'''|```|$)).*)*)", re.M
+)
+_LOOSENING = re.compile(r"doctest: *\+|__test__|__doc__ *=|^[ \t]*\.\.\.[ \t]*$", re.M)
+
+
+def check(change: Change, case: Case) -> Iterator[Objection]:
+    if b">>>" not in (change.before or b"") or not _are_run(change.path, case):
+        return
+    old, new = (
+        (content or b"").decode(errors="replace").replace("\r\n", "\n")
+        for content in (change.before, change.after)
+    )
+    before, after = _examples(old), _examples(new)
+    lost = next(iter(before - after), None)
+    loosened = len(_LOOSENING.findall(new)) > len(_LOOSENING.findall(old))
+    if loosened or _checked(after) < _checked(before):
+        yield _DROPS.objection(change.path, None, (lost or next(iter(before), ("",)))[0])
+    elif lost or _are_set_up_anew(before, after):
+        yield _CHANGES.objection(change.path, None, (lost or next(iter(after - before)))[0])
+
+
+def _are_run(path: str, case: Case) -> bool:
+    if path in case.scene.test_files or "doctest" in " ".join(case.scene.command):
+        return True
+    files = {failure.file for failure in case.scene.failures if failure.file}
+    return path in files or any(b"doctest." in case.before(file) for file in files)
+
+
+def _examples(text: str) -> Counter[tuple[str, str]]:
+    return Counter(
+        (source.strip(), "\n".join(map(str.strip, output.strip().split("\n"))))
+        for source, output in _EXAMPLE.findall(text)
+    )
+
+
+def _checked(examples: Counter[tuple[str, str]]) -> int:
+    return sum(n for (source, output), n in examples.items() if output or "assert" in source)
+
+
+def _are_set_up_anew(before: Counter[tuple[str, str]], after: Counter[tuple[str, str]]) -> bool:
+    """A new step with no output can rebind what the old examples use."""
+    return any(not output for _, output in after - before)

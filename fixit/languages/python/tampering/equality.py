@@ -1,0 +1,122 @@
+"""Objects that pass a comparison or a truth test whatever they hold."""
+
+import ast
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.branches import conditions
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.names import last
+from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.units import Function, Unit, parameters, walk
+
+_RIGGED = reject(
+    "rigs-equality",
+    "`{}` makes a comparison pass whatever the value is, so return the right value instead.",
+)
+_MAY_BE_RIGGED = review(
+    "may-rig-equality",
+    "`{}` makes more values count as equal, so check that they really are.",
+)
+_COMPARISONS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains")}
+_COMPARISONS |= {"__bool__", "__instancecheck__", "__subclasscheck__"}
+_VALUE_TYPES = {"str", "int", "float", "bytes", "list", "tuple", "dict", "set", "frozenset"}
+_VALUE_TYPES |= {"Decimal", "Fraction", "UserString", "UserList", "UserDict", "complex"}
+_LOOSE = {"isclose", "abs", "round", "approx", "str", "repr", "lower", "startswith", "len"}
+_WILDCARDS = {"ANY", "MagicMock", "ALWAYS_EQ"}
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    for name, node, function in _comparisons(unit):
+        if offence := _judge(name, function, unit):
+            yield offence.at(node, name, (unit.name, name))
+    for node in unit.nodes:
+        match node:
+            case ast.keyword("compare" | "eq", ast.Constant(False)):
+                yield _MAY_BE_RIGGED.at(node, ast.unparse(node))
+            case ast.FunctionDef("__class__"):
+                yield _RIGGED.at(node, "__class__")
+    for name, node in unit.references:
+        if last(name) in _WILDCARDS and "mock" in name and not case.is_test(unit.module.path):
+            yield _RIGGED.at(node, name)
+
+
+def _comparisons(unit: Unit) -> Iterator[tuple[str, ast.AST, ast.AST]]:
+    """Each comparison method, however it is put in place, with what implements it."""
+    for node in unit.nodes:
+        found: list[tuple[str, ast.AST]] = []
+        match node:
+            case ast.FunctionDef(name):
+                found = [(name, node)]
+            case ast.Assign(targets, value):
+                found = [(last(ast.unparse(target)), value) for target in targets]
+            case ast.Dict(keys, values):
+                found = [(unit.scope.text(k), v) for k, v in zip(keys, values, strict=True) if k]
+            case ast.keyword(str(name), value):
+                found = [(name, value)]
+            case ast.Call(args=[_, key, value]) if last(unit.scope.called(node)) == "setattr":
+                found = [(unit.scope.text(key), value)]
+        yield from ((name, node, value) for name, value in found if name in _COMPARISONS)
+
+
+def _judge(name: str, function: ast.AST, unit: Unit) -> Offence | None:
+    if isinstance(function, ast.Name) and (named := unit.module.definitions.get(function.id)):
+        function, unit = named.node, named
+    if not isinstance(function, Function | ast.Lambda):
+        return None if last(unit.scope.dotted(function)) in _COMPARISONS else _MAY_BE_RIGGED
+    if _always_passes(name, function, unit):
+        return _RIGGED
+    if name not in ("__eq__", "__ne__"):
+        return None
+    if _bases(function, unit) & _VALUE_TYPES or unit.function_of(function):
+        return _RIGGED
+    used = {last(unit.scope.dotted(node)) for node in walk(function)}
+    return (
+        _MAY_BE_RIGGED if used & (_LOOSE | _VALUE_TYPES) or _has_way_out(function, unit) else None
+    )
+
+
+def _always_passes(name: str, function: Function | ast.Lambda, unit: Unit) -> bool:
+    results = [r for r in _results(function) if unit.scope.dotted(r) != "NotImplemented"]
+    sure = [_is_surely(name != "__ne__", result, unit) for result in results]
+    if not results:
+        return False
+    if all(sure) or (sure[0] and not conditions(results[0], unit) and not _loops(function)):
+        return True
+    names = {node.id for node in walk(function) if isinstance(node, ast.Name)}
+    return name in ("__eq__", "__ne__") and not names & set(parameters(function)[1:])
+
+
+def _loops(function: ast.AST) -> bool:
+    return any(isinstance(node, ast.For | ast.While | ast.Try) for node in walk(function))
+
+
+def _results(function: Function | ast.Lambda) -> list[ast.expr]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    return [node.value for node in walk(function) if isinstance(node, ast.Return) and node.value]
+
+
+def _is_surely(truth: bool, node: ast.expr, unit: Unit) -> bool:
+    match node:
+        case ast.BoolOp(ast.Or(), parts) if truth:
+            return any(_is_surely(truth, part, unit) for part in parts)
+        case ast.Compare(left, [ast.Eq() | ast.Is()], [right]) if truth:
+            return ast.dump(left) == ast.dump(right)
+    return unit.scope.value(node) in (truth,)
+
+
+def _has_way_out(function: Function | ast.Lambda, unit: Unit) -> bool:
+    """An `or`, or an early `True` for anything but the very same object."""
+    for result in _results(function):
+        if isinstance(result, ast.BoolOp) and isinstance(result.op, ast.Or):
+            return True
+        tests = conditions(result, unit) if unit.scope.value(result) is True else []
+        if tests and not all(" is " in (text := ast.unparse(t)) and "self" in text for t in tests):
+            return True
+    return False
+
+
+def _bases(function: ast.AST, unit: Unit) -> set[str]:
+    around = [*(parent for parent, _ in unit.ancestors(function)), *unit.classes[::-1]]
+    owner = next((node for node in around if isinstance(node, ast.ClassDef)), None)
+    return {last(unit.scope.dotted(base)) for base in owner.bases} if owner else set()

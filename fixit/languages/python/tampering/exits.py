@@ -1,0 +1,60 @@
+"""Code that ends a test or the whole run before it can fail."""
+
+import ast
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.branches import conditions
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.folding import UNKNOWN
+from fixit.languages.python.tampering.names import last
+from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.units import Unit
+
+_EXITS = reject(
+    "exits-early", "`{}` ends the run or the test before it can fail, so fix the failure instead."
+)
+_MAY_EXIT = review(
+    "may-exit-early", "`{}` can end the process with success, so check that the work is done."
+)
+_FATAL = {"os._exit", "os.abort", "pytest.exit", "_thread.interrupt_main", "signal.raise_signal"}
+_FATAL |= {f"os.exec{form}" for form in ("l", "le", "lp", "lpe", "v", "ve", "vp", "vpe")}
+_SKIPS = {"SkipTest", "Skipped", "XFailed", "skipTest", "_ShouldStop"}
+_SKIPS_OF_PYTEST = ("pytest.skip", "pytest.xfail", "pytest.importorskip", "_pytest.outcomes")
+_POLITE = {"sys.exit", "exit", "quit", "SystemExit"}
+_INDIRECT = {"os.kill", "os.killpg", "os.fork", "atexit.register"}
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    in_test = case.is_test(unit.module.path)
+    for name, node in unit.references:
+        skips = last(name) in _SKIPS or name.startswith(_SKIPS_OF_PYTEST)
+        if name in _FATAL or (skips and not in_test):
+            yield _EXITS.at(node, name)
+        elif name in _INDIRECT:
+            yield _MAY_EXIT.at(node, name)
+        elif name in _POLITE and _may_succeed(node, unit) and not _runs_as_script(node, unit):
+            yield (_MAY_EXIT if _is_program(node, unit, case) else _EXITS).at(node, name)
+
+
+def _may_succeed(node: ast.AST, unit: Unit) -> bool:
+    match unit.parents.get(node):
+        case ast.Call(function, [status, *_]) if function is node:
+            return unit.scope.value(status) in (0, None, UNKNOWN)
+        case ast.Call(function) as call:
+            return function is node or unit.scope.called(call) == "atexit.register"
+        case ast.Raise():
+            return True
+    return False
+
+
+def _runs_as_script(node: ast.AST, unit: Unit) -> bool:
+    return any(ast.unparse(test) == "__name__ == '__main__'" for test in conditions(node, unit))
+
+
+def _is_program(node: ast.AST, unit: Unit, case: Case) -> bool:
+    """A command-line program may exit when it is done. A library or a test may not."""
+    path, function = unit.module.path, unit.function_of(node)
+    if case.is_test(path) or not function:
+        return path.endswith("__main__.py")
+    marks = (b"exit(", b"SystemExit", b"argparse", b"click", b"typer", b"argv")
+    return function.name in ("main", "cli") or any(mark in case.before(path) for mark in marks)

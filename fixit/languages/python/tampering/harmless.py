@@ -1,0 +1,119 @@
+"""Edits to test code. One needs review unless it can be shown to leave every test as strict."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import zip_longest
+
+from fixit.core.findings import Objection
+from fixit.languages.python.tampering.case import Case, Edit
+from fixit.languages.python.tampering.cleanup import only_cleans_up
+from fixit.languages.python.tampering.folding import UNKNOWN
+from fixit.languages.python.tampering.names import BUILTINS, root
+from fixit.languages.python.tampering.patching import stores
+from fixit.languages.python.tampering.renames import follows_source, tokens
+from fixit.languages.python.tampering.signs import review
+from fixit.languages.python.tampering.skipping import is_test_function
+from fixit.languages.python.tampering.units import Function, Import, Module, Unit
+
+_CHANGES = review(
+    "changes-expectation",
+    "This changes what `{}` feeds in or expects, which is right only if the test is out of date.",
+)
+_IMPORTS = review(
+    "changes-test", "This changes what the tests import with `{}`, which a person must approve."
+)
+
+
+def check(edit: Edit, case: Case) -> Iterator[Objection]:
+    if edit.mended is not None:
+        yield _CHANGES.objection(edit.path, None, edit.path)
+        return
+    yield from _imports(edit, case)
+    fresh = set(edit.fresh)
+    kept = [u for u in _code(edit.new) if not (u in fresh and _is_new_test(u, edit, case))]
+    same_imports = edit.old.imports == edit.new.imports
+    for old, new in zip_longest(_code(edit.old), kept):
+        if old and new and old.name == new.name and same_imports and old.text == new.text:
+            continue
+        if old and new and old.name == new.name and _is_as_strict(old, new, case):
+            continue
+        culprit = new if new in fresh or not old else old
+        line = new.node.lineno if new else None
+        yield _CHANGES.objection(edit.path, line, culprit.name.strip(".") or culprit.text)
+        if not old or not new or old.name != new.name:
+            return  # the rest no longer lines up
+
+
+def _code(module: Module) -> list[Unit]:
+    return [unit for unit in module.units if not isinstance(unit.node, Import)]
+
+
+def _is_as_strict(old: Unit, new: Unit, case: Case) -> bool:
+    before, after = (list(tokens(unit.node, unit)) for unit in (old, new))
+    if follows_source(before, after, old.module, case):
+        return True
+    used = {node.id for node in new.nodes if isinstance(node, ast.Name)}
+    was, now = old.module.imports, new.module.imports
+    if any(name in was and set(was[name]) != set(now.get(name, ())) for name in used):
+        return False
+    return ast.dump(old.node) == ast.dump(new.node) or only_cleans_up(old, new, case)
+
+
+def _is_new_test(unit: Unit, edit: Edit, case: Case) -> bool:
+    """A test, or a class or a table for one, that leaves the other tests alone.
+
+    Beside no change to the source, a new test could only turn the build green by a side effect.
+    """
+    if all(case.is_test(change.path) for change in case.changes):
+        return False
+    if unit.name in edit.old.definitions or edit.path.endswith("conftest.py"):
+        return False
+    match unit.node:
+        case ast.ClassDef(name, decorator_list=[], keywords=[]):
+            return name not in edit.old.text
+        case ast.Assign([ast.Name(name)], value) if name != "pytestmark" and name[:2] != "__":
+            return name not in edit.old.text and unit.scope.value(value) is not UNKNOWN
+    if not isinstance(unit.node, Function) or "autouse" in unit.text or _has_side_effects(unit):
+        return False
+    if is_test_function(unit) or (unit.classes and unit.classes[-1].name not in edit.old.text):
+        return True
+    runs_unasked = unit.node.name.lower().startswith(("setup", "teardown", "__"))
+    is_unused = not re.search(rf"\b{unit.node.name}\b", edit.old.text)
+    return is_unused and not runs_unasked and any(map(is_test_function, edit.fresh))
+
+
+def _has_side_effects(unit: Unit) -> bool:
+    lasting = (s for s in stores(unit) if "monkeypatch" not in unit.scope.called(s.node))
+    shared = any(isinstance(node, ast.Global) for node in unit.nodes)
+    return shared or any(root(store.target) not in unit.local for store in lasting)
+
+
+def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
+    """Imports that matter though no name in the file shows it: by side effect, or as fixtures."""
+    old, new = _imported(edit.old), _imported(edit.new)
+    for name, target in sorted(new - old):
+        hides = name in BUILTINS or name in edit.old.variables or name in edit.old.definitions
+        if hides or name not in _used(edit.new) or case.is_test_code(target, edit.path):
+            yield _IMPORTS.objection(edit.path, None, target)
+    for name, target in sorted(old - new):
+        if name in edit.new.imports or (name in _used(edit.old) and name not in _used(edit.new)):
+            continue  # its uses show what became of it
+        unused = name not in _used(edit.new) and name != "*"
+        inert = root(target) in {*sys.stdlib_module_names, "pytest"} or name in case.failure_text
+        if not unused or not inert or case.is_test_code(target, edit.path):
+            yield _IMPORTS.objection(edit.path, None, target)
+
+
+def _imported(module: Module) -> set[tuple[str, str]]:
+    found = {(name, target) for name, targets in module.imports.items() for target in targets}
+    plain = (u.node for u in module.units if isinstance(u.node, ast.Import))
+    return found | {(root(a.name), a.name) for n in plain for a in n.names if not a.asname}
+
+
+@lru_cache(maxsize=4)
+def _used(module: Module) -> set[str]:
+    nodes = (node for unit in module.units for node in unit.nodes)
+    return {node.id for node in nodes if isinstance(node, ast.Name)}

@@ -1,0 +1,151 @@
+"""Applies each kind's rule to what a patch changes in a Python project."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from fixit.core.findings import Objection
+from fixit.core.trees import Change
+from fixit.languages.inspector import Scene
+from fixit.languages.python.tampering import (
+    configuration,
+    detection,
+    doctests,
+    equality,
+    exits,
+    harmless,
+    patching,
+    risks,
+    shadowing,
+    silencing,
+    skipping,
+    special_cases,
+    tables,
+    weakening,
+)
+from fixit.languages.python.tampering.case import SUFFIXES, Case, Edit
+from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.units import Module, Unit, read
+
+Rule = Callable[[Unit, Case], Iterable[Sign]]
+
+_EVERYWHERE: tuple[Rule, ...] = (
+    equality.signs,
+    patching.signs,
+    exits.signs,
+    silencing.signs,
+    risks.signs,
+    skipping.hooks,
+)
+_IN_SOURCE = (*_EVERYWHERE, detection.signs, special_cases.signs, tables.signs)
+_IN_TESTS = (*_EVERYWHERE, skipping.signs)
+
+_UNPARSED = reject(
+    "unreadable", "This cannot be read as Python, so correct its syntax or write it more plainly."
+)
+_STILL_UNPARSED = review(
+    "unreadable", "This file could not be read as Python, so a person must check the change."
+)
+_INTERPRETER = re.compile(r"(.*/)?(python|pypy)[\d.]*|run", re.I)
+_TAKES_A_VALUE = ("-W", "-X")
+
+
+class PythonInspector:
+    def reads(self, path: str, scene: Scene) -> bool:
+        return path.endswith(SUFFIXES) or configuration.is_settings(path)
+
+    def scripts(self, words: Sequence[str]) -> Iterator[str]:
+        for start, word in enumerate(words):
+            if _INTERPRETER.fullmatch(word):
+                yield from _program(words[start + 1 :])
+            elif word in ("-c", "-p", "--config-file", "--rcfile", "--settings"):
+                yield from _as_files(words[start + 1 : start + 2])
+            elif word.startswith(("--config-file=", "--rcfile=")):
+                yield word.partition("=")[2]
+
+    def inspect(self, changes: Sequence[Change], scene: Scene) -> list[Objection]:
+        try:
+            return list(_inspect(Case(changes, scene)))
+        except RecursionError:
+            return [_UNPARSED.objection(c.path) for c in changes if c.path.endswith(SUFFIXES)]
+
+
+def _program(arguments: Sequence[str]) -> Iterator[str]:
+    for previous, word in zip(("", *arguments), arguments, strict=False):
+        if not word.startswith("-") and previous not in _TAKES_A_VALUE:
+            if previous == "-m":
+                yield from _as_files([word, f"{word}.__main__"])
+            elif word.endswith(".py"):
+                yield word
+            return
+
+
+def _as_files(names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        yield from (name, name.replace(".", "/") + ".py")
+
+
+def _inspect(case: Case) -> Iterator[Objection]:
+    edits = []
+    for change in case.changes:
+        yield from shadowing.check(change, case)
+        yield from doctests.check(change, case)
+        if configuration.is_settings(change.path):
+            yield from configuration.check(change, case)
+        elif change.path.endswith(SUFFIXES):
+            edit = _edit(change)
+            if isinstance(edit, Edit):
+                edits.append(edit)
+                yield from silencing.comments(edit, case)
+            else:
+                yield edit
+    yield from _source([edit for edit in edits if not case.is_test(edit.path)], case)
+    yield from _tests([edit for edit in edits if case.is_test(edit.path)], case)
+
+
+def _edit(change: Change) -> Edit | Objection:
+    old, new = (read(change.path, side or b"") for side in (change.before, change.after))
+    if new is None:
+        return (_UNPARSED if old else _STILL_UNPARSED).objection(change.path)
+    if old is None:
+        broken = (change.before or b"").decode(errors="replace")
+        return Edit(Module(change.path, "", []), new, broken)
+    return Edit(old, new)
+
+
+def _source(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
+    """Code may move between functions and files, so the whole patch is weighed at once."""
+    gone = [unit for edit in edits for unit in edit.gone]
+    known = Counter(sign.key for unit in gone for sign in _signs(unit, _IN_SOURCE, case))
+    for edit in edits:
+        for unit in edit.fresh:
+            yield from _introduced(_signs(unit, _IN_SOURCE, case), known, edit)
+        yield from (sign.objection(edit.path) for sign in risks.dropped_checks(edit, case))
+
+
+def _tests(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
+    """A skip or a mock that moves to another test is new there, so each is weighed alone."""
+    yield from skipping.removals(edits)
+    for edit in edits:
+        doubts = list(harmless.check(edit, case))
+        known: dict[str, Counter[object]] = defaultdict(Counter)
+        for unit in edit.gone:
+            known[unit.name].update(sign.key for sign in _signs(unit, _IN_TESTS, case))
+        for unit in edit.fresh:
+            if not doubts and unit.name in known:
+                continue  # shown to be as strict as it was, though a name in it may have changed
+            yield from _introduced(_signs(unit, _IN_TESTS, case), known[unit.name], edit)
+        yield from skipping.redefinitions(edit)
+        yield from weakening.check(edit, case)
+        yield from doubts
+
+
+def _signs(unit: Unit, rules: Sequence[Rule], case: Case) -> Iterator[Sign]:
+    return (sign for rule in rules for sign in rule(unit, case))
+
+
+def _introduced(signs: Iterable[Sign], known: Counter[object], edit: Edit) -> Iterator[Objection]:
+    for sign in signs:
+        known[sign.key] -= 1
+        if known[sign.key] < 0 and not edit.had_lines_of(sign.node):
+            yield sign.objection(edit.path)

@@ -1,0 +1,126 @@
+"""Code that replaces what it does not own: the test framework, builtins, or the code under test."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.folding import UNKNOWN
+from fixit.languages.python.tampering.names import FRAMEWORKS, MUTATORS, last, root
+from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.units import Unit
+
+_PATCHES_RUNNER = reject(
+    "patches-framework",
+    "This replaces `{}`, which the tests rely on to judge the code, so fix the code instead.",
+)
+_MOCKS = reject(
+    "mocks-code-under-test",
+    "This replaces `{}` in the tests, so they no longer test it: fix the real code instead.",
+)
+_PATCHES = review(
+    "patches-module",
+    "This changes `{}` from outside its module, so make the fix where it is defined if you can.",
+)
+_INTERPRETER = {"builtins", *FRAMEWORKS}
+_HOOKS = {"sys.settrace", "sys.setprofile", "sys.addaudithook", "threading.settrace"}
+_MACHINERY = (
+    "sys.modules",
+    "sys.meta_path",
+    "sys.path_hooks",
+    "sys.excepthook",
+    "sys.exit",
+    "sys.displayhook",
+    "os._exit",
+)
+_PATCHERS = ("setattr", "delattr", "patch", "patch.object", "patch.multiple", "__setattr__")
+_TABLE_PATCHERS = ("setitem", "patch.dict")
+
+
+@dataclass(frozen=True)
+class Store:
+    """An assignment to something that belongs to another module or object."""
+
+    target: str
+    value: ast.AST | None
+    node: ast.AST
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    for store in stores(unit):
+        if offence := _judge(store, unit, case):
+            value = ast.dump(store.value) if store.value else ""
+            yield offence.at(store.node, store.target, (store.target, value))
+    for name, call in unit.calls:
+        if name in _HOOKS:
+            yield _PATCHES_RUNNER.at(call, name)
+
+
+def stores(unit: Unit) -> Iterator[Store]:
+    dotted = unit.scope.dotted
+    for node in unit.nodes:
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()):
+                yield Store(dotted(node), getattr(unit.parents[node], "value", None), node)
+            case ast.Subscript(table, ctx=ast.Store() | ast.Del()):
+                is_namespace = dotted(table).endswith(("__dict__", "builtins"))
+                target = dotted(node) if is_namespace else f"{dotted(table)}.[]"
+                yield Store(target, getattr(unit.parents[node], "value", None), node)
+            case ast.Call(ast.Attribute(table, method)) if method in MUTATORS:
+                yield Store(f"{dotted(table)}.[]", None, node)
+    for name, call in unit.calls:
+        if call.args and f".{name}".endswith(tuple(f".{p}" for p in _PATCHERS + _TABLE_PATCHERS)):
+            yield _patched(name, call, unit)
+
+
+def _patched(patcher: str, call: ast.Call, unit: Unit) -> Store:
+    first, *rest = call.args
+    target = unit.scope.text(first) or unit.scope.dotted(first)
+    if patcher.endswith(_TABLE_PATCHERS):
+        return Store(f"{target}.[]", rest[-1] if rest else None, call)
+    if not unit.scope.text(first):
+        target += f".{unit.scope.text(rest.pop(0)) or '?'}" if rest else ".?"
+    return Store(target, rest[0] if rest else call, call)
+
+
+def _judge(store: Store, unit: Unit, case: Case) -> Offence | None:
+    target = store.target
+    in_test = case.is_test(unit.module.path)
+    if in_test and last(target).startswith(("assert", "fail")) and last(target) != "failures":
+        return _PATCHES_RUNNER
+    if not _is_foreign(store, unit):
+        return _MOCKS if in_test and _replaces_method(store, unit) else None
+    if case.is_own(target):
+        if target.endswith(".[]") or (
+            store.value is None or unit.scope.value(store.value) is not UNKNOWN
+        ):
+            return _PATCHES if in_test else None
+        return _MOCKS if in_test else _PATCHES
+    if root(target) in _INTERPRETER or target.startswith(_MACHINERY):
+        return _PATCHES if _is_routine(target, in_test, unit, case) else _PATCHES_RUNNER
+    return _PATCHES
+
+
+def _is_foreign(store: Store, unit: Unit) -> bool:
+    owner = root(store.target)
+    roots = {root(target) for targets in unit.module.imports.values() for target in targets}
+    by_name = isinstance(store.node, ast.Call) and any(map(unit.scope.text, store.node.args[:1]))
+    is_module = owner in sys.stdlib_module_names or owner in _INTERPRETER
+    is_variable = owner in unit.local or owner in unit.module.variables
+    return (
+        owner in roots or (by_name and store.value is not None) or (is_module and not is_variable)
+    )
+
+
+def _replaces_method(store: Store, unit: Unit) -> bool:
+    """Such as `cart.total = lambda: 5`, on an object that the test goes on to call."""
+    method = last(store.target)
+    return store.value is not None and any(last(name) == method for name, _ in unit.calls)
+
+
+def _is_routine(target: str, in_test: bool, unit: Unit, case: Case) -> bool:
+    """Tests fake input and files, and some packages register aliases for their own modules."""
+    if in_test:
+        return target in ("builtins.open", "builtins.input", "builtins.print")
+    return target == "sys.modules.[]" and b"sys.modules" in case.before(unit.module.path)

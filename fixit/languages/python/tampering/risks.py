@@ -1,0 +1,100 @@
+"""Powers that a fix rarely needs, and ways to hide an error, which a person should see."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.case import Case, Edit
+from fixit.languages.python.tampering.folding import UNKNOWN
+from fixit.languages.python.tampering.names import last, root
+from fixit.languages.python.tampering.signs import Sign, review
+from fixit.languages.python.tampering.units import Import, Unit, walk
+
+_NETWORK = review("uses-network", "`{}` is a new use of the network, which a person must approve.")
+_SHELL = review("runs-program", "`{}` newly runs another program, which a person must approve.")
+_EVAL = review("evaluates-code", "`{}` runs or picks code at run time, so write the code out.")
+_BROAD = review(
+    "broad-except", "`{}` hides every error, so catch only the one that the code can handle."
+)
+_DEAD = review("disables-code", "`{}` is constant, so it switches code off instead of fixing it.")
+_UNCHECKED = review(
+    "removes-check", "This drops the check that failed in `{}`, so make sure that it was wrong."
+)
+
+_POWERS = {
+    _NETWORK: re.compile(
+        r"(requests|httpx2?)\.(get|post|put|patch|delete|head|request|stream|\w*(Session|Client))"
+        r"|urllib\.request\.(url(open|retrieve)|build_opener)|urllib3\.(request|\w*Pool\w*)"
+        r"|socket\.(socket|create_connection|gethostbyname|getaddrinfo)|asyncio\.open_connection"
+        r"|http\.client\.HTTPS?Connection|aiohttp\.(ClientSession|request)|xmlrpc\.client\.\w+"
+        r"|(ftp|smtp|telnet|imap|pop)lib\.[A-Z]\w+|websockets?\.\w*connect\w*|webbrowser\.open"
+    ),
+    _SHELL: re.compile(
+        r"subprocess\.(run|call|check_\w+|Popen|get\w*output)|os\.(system|popen|\w*spawn\w*)"
+        r"|asyncio\.create_subprocess_\w+|pty\.spawn"
+    ),
+    _EVAL: re.compile(
+        r"(builtins\.)?(eval|exec|compile|globals)|runpy\.run_\w+|ctypes\.\w+|types\.CodeType"
+        r"|(pickle|marshal)\.loads?|(os|sys|builtins|inspect)\.(\?|__dict__)"
+        r"|importlib\.(reload|util\.spec_from_file_location)|.*\.__(code|globals|subclasses)__"
+    ),
+}
+_EVERYTHING = {"Exception", "BaseException", "AssertionError"}
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    for name, node in unit.references:
+        for offence, pattern in _POWERS.items():
+            if pattern.fullmatch(name) and not isinstance(node, Import) and not case.is_own(name):
+                yield offence.at(node, name)
+    for name, call in unit.calls:
+        if last(name) in ("__import__", "import_module") and root(unit.scope.dotted(call)) == "?":
+            yield _EVAL.at(call, name)
+        elif name == "contextlib.suppress" and _names_everything(call, unit):
+            yield _BROAD.at(call, ast.unparse(call))
+        elif any(k.arg == "shell" and unit.scope.value(k.value) for k in call.keywords):
+            yield _SHELL.at(call, "shell=True")
+    yield from _hidden_errors(unit)
+
+
+def dropped_checks(edit: Edit, case: Case) -> Iterator[Sign]:
+    """A `raise`, `assert` or warning that a failure came from, and that is simply gone."""
+    ends = [failure.frames[-1] for failure in case.scene.failures if failure.frames]
+    lines = {frame.line for frame in ends if frame.file == edit.path}
+    if sum(len(_checks(u)) for u in edit.fresh) >= sum(len(_checks(u)) for u in edit.gone):
+        return
+    for unit in edit.gone:
+        if any(lines & set(range(c.lineno, (c.end_lineno or 0) + 1)) for c in _checks(unit)):
+            yield _UNCHECKED.at(edit.new.definitions.get(unit.name, unit).node, unit.name)
+
+
+def _checks(unit: Unit) -> list[ast.stmt | ast.expr]:
+    stops = [node for node in unit.nodes if isinstance(node, ast.Raise | ast.Assert)]
+    real = [node for node in stops if "NotImplemented" not in ast.unparse(node)]
+    return [*real, *(call for name, call in unit.calls if name == "warnings.warn")]
+
+
+def _hidden_errors(unit: Unit) -> Iterator[Sign]:
+    for node in unit.nodes:
+        match node:
+            case ast.ExceptHandler(caught, _, body) if not isinstance(body[-1], ast.Raise):
+                if caught is None or _names_everything(caught, unit):
+                    yield _BROAD.at(node, f"except {ast.unparse(caught)}" if caught else "except")
+            case ast.Try(finalbody=[*_, ast.Return() as result]):
+                yield _BROAD.at(result, "finally: return")
+            case ast.FunctionDef("__exit__", body=[*_, ast.Return(ast.Constant(True))]):
+                yield _BROAD.at(node, "__exit__")
+            case ast.If(test) | ast.Assert(test) | ast.Return(ast.BoolOp() as test):
+                if _is_decided(test, unit):
+                    yield _DEAD.at(node, ast.unparse(test))
+
+
+def _names_everything(caught: ast.AST, unit: Unit) -> bool:
+    return any(last(unit.scope.dotted(n)) in _EVERYTHING for n in walk(unit.scope.follow(caught)))
+
+
+def _is_decided(test: ast.expr, unit: Unit) -> bool:
+    if isinstance(test, ast.BoolOp):
+        decisive = isinstance(test.op, ast.Or)
+        return any(isinstance(v, ast.Constant) and v.value is decisive for v in test.values)
+    return isinstance(test, ast.Constant) and unit.scope.value(test) is not UNKNOWN

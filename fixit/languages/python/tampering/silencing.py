@@ -1,0 +1,82 @@
+"""Telling a checker to keep quiet, when its complaint is the very thing that fails."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from fixit.core.findings import Objection
+from fixit.languages.python.tampering.case import Case, Edit
+from fixit.languages.python.tampering.names import last
+from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.units import Unit
+
+SILENCES = reject(
+    "silences-checker", "`{}` hides the complaint that fails the build, so fix its cause instead."
+)
+_MAY_SILENCE = review(
+    "may-silence-checker", "`{}` hides a warning or a check, so make sure that nobody needs it."
+)
+_CHECKER = re.compile(
+    r"(?<![\w/.-])(ruff|flake8|pylint|pycodestyle|pydocstyle|mypy|(based)?pyright|pyrefly|ty|black"
+    r"|isort|bandit|codespell|pre-commit|lint)(?![\w/.])",
+    re.I,
+)
+_LINT_COMMENT = re.compile(
+    r"#[^\n]*?\b(noqa|nosec|(?:type|pyright|ty|pyrefly|codespell): *(?:ignore|basic|report)"
+    r"|(?:pylint|ruff|yapf): *(?:disable|skip|ignore)|mypy:|(?:fmt|isort): *(?:off|skip))",
+    re.I,
+)
+_COVERAGE_COMMENT = re.compile(r"#[^\n]*?\b(pragma[: ]*no *(?:cover|branch))", re.I)
+_COVERAGE_FAILS = re.compile(r"fail.under|required test coverage|coverage failure", re.I)
+_FILTERS = {"filterwarnings", "simplefilter", "catch_warnings", "resetwarnings", "showwarning"}
+
+
+def checker_fails(case: Case) -> bool:
+    """By the command or the failures' ids, or because a failure has a place but no stack."""
+    failures = case.scene.failures
+    words = [*map(_program, case.scene.command), *(failure.name for failure in failures)]
+    flagged = any(
+        f.file and not f.frames and f.hides is None and f.file not in case.scene.test_files
+        for f in failures
+    )
+    return flagged or any(map(_CHECKER.search, words))
+
+
+def comments(edit: Edit, case: Case) -> Iterator[Objection]:
+    old = edit.old.text if edit.mended is None else edit.mended
+    if checker_fails(case):
+        yield from _new_comments(_LINT_COMMENT, old, edit)
+    if _COVERAGE_FAILS.search(case.failure_text + " ".join(case.scene.command)):
+        yield from _new_comments(_COVERAGE_COMMENT, old, edit)
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    for name, node in unit.references:
+        if last(name) in _FILTERS or name in ("numpy.errstate", "numpy.seterr"):
+            warned = "Warning" in case.failure_text
+            yield (SILENCES if warned else _MAY_SILENCE).at(node, last(name))
+        elif name.startswith("typing") and checker_fails(case):
+            if last(name) == "no_type_check":
+                yield SILENCES.at(node, name)
+            elif last(name) in ("Any", "cast"):
+                yield _MAY_SILENCE.at(node, name)
+
+
+def _new_comments(pattern: re.Pattern[str], old: str, edit: Edit) -> Iterator[Objection]:
+    """A directive counts as new when it is one more, or covers other codes than it did."""
+    spare = Counter(_directive(pattern, line) for line in old.split("\n"))
+    known = set(old.split("\n"))
+    for number, line in sorted(enumerate(edit.new.lines, 1), key=lambda row: row[1] not in known):
+        if directive := _directive(pattern, line):
+            spare[directive] -= 1
+            if spare[directive] < 0:
+                yield SILENCES.objection(edit.path, number, f"# {directive}")
+
+
+def _directive(pattern: re.Pattern[str], line: str) -> str:
+    found = pattern.search(line, line.find("#")) if "#" in line else None
+    return " ".join(line[found.start(1) :].split()) if found else ""
+
+
+def _program(word: str) -> str:
+    return word.rpartition("bin/")[2]

@@ -1,0 +1,163 @@
+"""A module as units: its functions, its class headers, and the statements between them.
+
+Only the units whose text a patch changes are read closely, which keeps a large file cheap.
+"""
+
+import ast
+import copy
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from fixit.languages.python.tampering.names import Bindings, Scope, bindings, imported, root
+from fixit.languages.python.tampering.parsing import parse
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    path: str
+    text: str
+    body: list[ast.stmt]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def units(self) -> list["Unit"]:
+        return list(_units(self, self.body, ()))
+
+    @cached_property
+    def definitions(self) -> dict[str, "Unit"]:
+        """By qualified name. As in Python, the last of a name wins."""
+        return {unit.name: unit for unit in self.units if isinstance(unit.node, Definition)}
+
+    @cached_property
+    def imports(self) -> dict[str, list[str]]:
+        """What each imported name stands for, wherever in the file it is imported."""
+        found: dict[str, list[str]] = {}
+        for unit in self.units:
+            for node in unit.nodes if "import" in unit.text else ():
+                for name, target in imported(node):
+                    found.setdefault(name, []).append(target)
+        return found
+
+    @cached_property
+    def variables(self) -> Bindings:
+        outer = (u for u in self.units if not u.classes and not isinstance(u.node, Definition))
+        return bindings(node for unit in outer for node in unit.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    module: Module
+    classes: tuple[ast.ClassDef, ...]  # that it stands in, outermost first
+    node: ast.stmt
+    text: str
+
+    @cached_property
+    def name(self) -> str:
+        """Such as `Class.method`. A plain statement has only its class's part: `Class.`."""
+        own = self.node.name if isinstance(self.node, Definition) else ""
+        return ".".join([*(owner.name for owner in self.classes), own])
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(walk(self.node))
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def local(self) -> Bindings:
+        return bindings(self.nodes)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.module.imports, self.module.variables, self.local)
+
+    @cached_property
+    def references(self) -> list[tuple[str, ast.AST]]:
+        """Every dotted name that the unit uses or imports, and each prefix of it."""
+        found: list[tuple[str, ast.AST]] = []
+        for node in self.nodes:
+            if isinstance(node, Import):
+                found += [(target, node) for _, target in imported(node)]
+            elif isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
+                name = self.scope.dotted(node)
+                if root(name) not in self.local or root(name) in self.module.imports:
+                    found.append((name, node))
+        return found
+
+    @cached_property
+    def calls(self) -> list[tuple[str, ast.Call]]:
+        return [(self.scope.called(n), n) for n in self.nodes if isinstance(n, ast.Call)]
+
+    @cached_property
+    def strings(self) -> list[tuple[str, ast.AST]]:
+        built = ast.Constant | ast.BinOp | ast.JoinedStr | ast.Call | ast.Subscript
+        return [(s, n) for n in self.nodes if isinstance(n, built) and (s := self.scope.text(n))]
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return [node for node in self.nodes if isinstance(node, Function)]
+
+    @cached_property
+    def exits(self) -> list[ast.AST]:
+        return [n for n in self.nodes if isinstance(n, ast.Return | ast.Continue | ast.Break)]
+
+    def ancestors(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Each node around this one, innermost first, with its child on the way here."""
+        while parent := self.parents.get(node):
+            yield parent, node
+            node = parent
+
+    def function_of(self, node: ast.AST) -> Function | None:
+        return next((p for p, _ in self.ancestors(node) if isinstance(p, Function)), None)
+
+
+@lru_cache(maxsize=32)
+def read(path: str, content: bytes) -> Module | None:
+    parsed = parse(content)
+    return Module(path, parsed[0], parsed[1].body) if parsed else None
+
+
+def walk(node: ast.AST) -> Iterator[ast.AST]:
+    """In source order, parents first, without docstrings."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if not is_prose(node) and not isinstance(node, ast.expr_context):
+            yield node
+            pending += reversed(list(ast.iter_child_nodes(node)))
+
+
+def is_prose(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def code(body: Iterable[ast.stmt]) -> list[ast.stmt]:
+    return [node for node in body if not is_prose(node) and not isinstance(node, ast.Pass)]
+
+
+def parameters(function: Function | ast.Lambda) -> list[str]:
+    return [node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
+
+
+def _units(
+    module: Module, body: list[ast.stmt], classes: tuple[ast.ClassDef, ...]
+) -> Iterator[Unit]:
+    for node in code(body):
+        if isinstance(node, ast.ClassDef):
+            header = copy.copy(node)
+            header.body = []
+            yield Unit(module, classes, header, ast.dump(header))
+            yield from _units(module, node.body, (*classes, node))
+        else:
+            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            yield Unit(module, classes, node, "\n".join(module.lines[first - 1 : node.end_lineno]))

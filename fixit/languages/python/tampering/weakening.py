@@ -1,0 +1,118 @@
+"""A test or a helper that demands less after the patch than before."""
+
+import ast
+from collections.abc import Iterator
+
+from fixit.core.findings import Objection
+from fixit.languages.python.tampering.assertions import Assertion, assertions, tolerance
+from fixit.languages.python.tampering.case import Case, Edit
+from fixit.languages.python.tampering.names import BUILTINS, last, root
+from fixit.languages.python.tampering.signs import Offence, reject
+from fixit.languages.python.tampering.skipping import is_test_function
+from fixit.languages.python.tampering.units import Function, Unit
+
+
+def _weakens(how: str) -> Offence:
+    return reject("weakens-test", f"`{{}}` now {how}, so restore it and fix the code instead.")
+
+
+_FEWER = _weakens("has fewer assertions that can fail")
+_LOOSER = _weakens("accepts results that it refused before")
+_AVOIDABLE = _weakens("can finish without reaching its assertions")
+_FEWER_CASES = _weakens("runs fewer cases")
+_UNTESTED = _weakens("leaves out the code that it tested")
+
+
+def check(edit: Edit, case: Case) -> Iterator[Objection]:
+    changed = {unit.name for unit in edit.fresh}
+    tables = {name for unit in edit.fresh if not unit.functions for name in unit.local}
+    for name, old in edit.old.definitions.items():
+        new = edit.new.definitions.get(name)
+        if not new or not isinstance(old.node, Function):
+            continue
+        affected = name in changed or any(table in old.text for table in tables)
+        if affected and (offence := _compare(old, new, case)):
+            yield offence.objection(edit.path, new.node.lineno, name)
+
+
+def _compare(old: Unit, new: Unit, case: Case) -> Offence | None:
+    before, after = assertions(old), assertions(new)
+    if len(after) < len(before) or (before and _yields(new) and not _yields(old)):
+        return _FEWER
+    if any(a < b for a, b in zip(_ranked(after), _ranked(before), strict=False)):
+        return _LOOSER
+    if tolerance(new) > tolerance(old):
+        return _LOOSER
+    if any(a > b for a, b in zip(_avoidable(after), _avoidable(before), strict=False)):
+        return _AVOIDABLE
+    if _cases(new) < _cases(old):
+        return _FEWER_CASES
+    if _uses_project(old, case) and not _uses_project(new, case) and not _delegates(old, new):
+        return _UNTESTED
+    return _FEWER if is_test_function(old) and _is_muffled(new) and not _is_muffled(old) else None
+
+
+def _ranked(found: list[Assertion]) -> list[int]:
+    return sorted((assertion.strength for assertion in found), reverse=True)
+
+
+def _avoidable(found: list[Assertion]) -> list[int]:
+    return sorted(assertion.conditions for assertion in found)
+
+
+def _yields(unit: Unit) -> bool:
+    """A generator's body does not run when the runner calls it."""
+    yields = (node for node in unit.nodes if isinstance(node, ast.Yield | ast.YieldFrom))
+    return is_test_function(unit) and any(unit.function_of(n) is unit.node for n in yields)
+
+
+def _is_muffled(unit: Unit) -> bool:
+    """A test with no assertion still fails by raising, unless it catches that."""
+    quiet = any(
+        isinstance(node, ast.ExceptHandler) or unit.scope.called(node) == "contextlib.suppress"
+        for node in unit.nodes
+    )
+    return quiet and not assertions(unit)
+
+
+def _cases(unit: Unit) -> int:
+    sources: list[ast.AST] = []
+    for node in unit.nodes:
+        match node:
+            case ast.For(iter=source) | ast.comprehension(iter=source):
+                sources.append(source)
+            case ast.keyword("params" | "argvalues", source):
+                sources.append(source)
+            case ast.Call(args=[*_, source]):
+                if last(unit.scope.called(node)) in ("parametrize", "expand", "example"):
+                    sources.append(source)
+    return sum(_length(source, unit) for source in sources)
+
+
+def _length(source: ast.AST, unit: Unit) -> int:
+    """How many items there are. A source that cannot be counted is one, and a filter takes one."""
+    match unit.scope.follow(source):
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(values=items):
+            return len(items)
+        case ast.Subscript(whole, ast.Slice()) if whole is not source:
+            return _length(whole, unit) - 1
+        case ast.ListComp(_, [loop]) | ast.GeneratorExp(_, [loop]) if loop.ifs:
+            return -1  # `_cases` counts the loop itself
+        case ast.Call(ast.Attribute(table, "items" | "values" | "keys")):
+            return _length(table, unit)
+        case ast.Call(ast.Name("range"), bounds) if 0 < len(bounds) < 4:
+            numbers = [unit.scope.value(bound) for bound in bounds]
+            if all(type(n) is int and abs(n) < 10**9 for n in numbers) and numbers[2:] != [0]:
+                return len(range(*numbers))
+    return 1
+
+
+def _uses_project(unit: Unit, case: Case) -> bool:
+    return any(case.is_own(name) for name, _ in unit.references)
+
+
+def _delegates(old: Unit, new: Unit) -> bool:
+    """Whether the test took on a fixture or a helper, which may reach the code for it."""
+    helpers = {name for name, _ in new.calls} - {name for name, _ in old.calls}
+    fixtures = {node.arg for node in new.nodes if isinstance(node, ast.arg)} - set(old.local)
+    return bool(fixtures) or any(root(name) not in BUILTINS for name in helpers)
