@@ -1,6 +1,7 @@
 """Tells of the failures, and of what is known to have caused them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Breakage
@@ -20,20 +21,24 @@ def failure(scene: Scene, alike: Sequence[Failure], room: int) -> str:
     if first.error_type and not error.startswith(first.error_type):
         error = f"{first.error_type}: {error}"
     parts = [f"## Failing: {shorten(first.name, 200)}"]
-    parts.append(fenced("\n".join([*_stack(scene, first, room // 2), shorten(error, room)])))
+    if told := "\n".join([*_stack(scene, first, room // 2), shorten(error, room)]).strip():
+        parts.append(fenced(told))
     if polluter := scene.clues.polluters.get(first.name):
         parts.append(
             f"It passes alone, and fails after {shorten(polluter, 200)} has run. That test, or"
             " code that it calls, leaves state behind."
         )
     if alike[1:]:
-        parts.append(f"Failing in the same way: {listed(alike[1:])}")
+        parts.append(f"Failing in the same way: {listed(alike[1:], first.name)}")
     return "\n".join(parts)
 
 
-def listed(failures: Sequence[Failure]) -> str:
-    names = ", ".join(shorten(failure.name, 120) for failure in failures[:_NAMED])
-    return f"{names} and {len(failures) - _NAMED} more" if failures[_NAMED:] else names
+def listed(failures: Sequence[Failure], after: str = "") -> str:
+    """A few names. Another case of the test `after` is given by its parameters alone."""
+    test = f"{after.partition('[')[0]}["
+    names = (f.name[len(test) - 1 :] if f.name.startswith(test) else f.name for f in failures)
+    some = ", ".join(shorten(name, 120) for name in islice(names, _NAMED))
+    return f"{some} and {len(failures) - _NAMED} more" if failures[_NAMED:] else some
 
 
 def breakage(change: Breakage, room: int) -> str:
@@ -57,16 +62,21 @@ def shorten(text: str, room: int) -> str:
     return f"{text[:head]}[... {len(text) - head - tail} characters ...]{text[len(text) - tail :]}"
 
 
-def _stack(scene: Scene, failed: Failure, room: int) -> Iterable[str]:
+def _stack(scene: Scene, failed: Failure, room: int) -> Iterator[str]:
     frames = list({(f.file, f.line): f for f in scene.frames(failed)}.values())
-    if len(frames) > _FRAMES:
-        frames[1 : 1 - _FRAMES] = []
-    for depth, frame in enumerate(frames, -len(frames)):
+    told: set[str] = set()
+    for position, frame in enumerate(frames):
+        depth = len(frames) - position
+        if position and depth >= _FRAMES:
+            yield from [f"[... {len(frames) - _FRAMES} frames ...]"] if position == 1 else []
+            continue
         yield f"{_place(frame)}: {shorten(scene.source(frame), 160)}"
-        if frame.values and (depth >= -_FRAMES_WITH_VALUES or is_test(frame.file)):
-            yield f"    with {shorten(_values(frame), room)}"
+        values = [value for value in _values(frame) if value not in told]
+        if values and (depth <= _FRAMES_WITH_VALUES or not position):
+            told.update(values)
+            yield f"    with {shorten(', '.join(values), room)}"
     if failed.frames and failed.frames[-1].file not in scene.graph.files:
-        yield f"{_place(failed.frames[-1])} (outside the repository)"
+        yield f"{shorten(_place(failed.frames[-1]), 160)} (outside the repository)"
 
 
 def _place(frame: Frame) -> str:
@@ -74,5 +84,7 @@ def _place(frame: Frame) -> str:
     return f"{place} in {frame.function}" if frame.function else place
 
 
-def _values(frame: Frame) -> str:
-    return ", ".join(f"{name}={shorten(value, 120)}" for name, value in frame.values.items())
+def _values(frame: Frame) -> list[str]:
+    """Without the test's own instance, which says no more than the test's name."""
+    values = (item for item in frame.values.items() if not is_test(frame.file) or item[0] != "self")
+    return [f"{name}={shorten(value, 120)}" for name, value in values]

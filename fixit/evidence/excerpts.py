@@ -9,9 +9,15 @@ from fixit.evidence.scene import Scene
 from fixit.evidence.spectrum import numbers
 from fixit.languages.grammar import Definition, Kind
 
-_DOC_LINES = 8
 _SIGNATURE_LINES = 8
 _NEAR = 2  # lines kept on each side of one that ran
+
+
+class Size(NamedTuple):
+    """The most lines to show of a definition, and of its documentation."""
+
+    lines: int
+    doc: int
 
 
 class Excerpt(NamedTuple):
@@ -20,16 +26,16 @@ class Excerpt(NamedTuple):
     caption: str = ""
 
 
-def code(scene: Scene, definition: Definition, most: int) -> Excerpt:
-    """A definition in at most about `most` lines, keeping those nearest to the failure."""
-    lines = _undocumented(definition)
-    if len(lines) > most and definition.kind is Kind.CLASS:
+def code(scene: Scene, definition: Definition, size: Size) -> Excerpt:
+    """A definition, cut if need be to the lines that are nearest to the failure."""
+    lines = _without_long_doc(definition, size.doc)
+    if len(lines) > size.lines and definition.kind is Kind.CLASS:
         members = scene.graph.module(definition.path).members(definition.name)
         lines = [*_header(definition), *(member.body_line - 1 for member in members)]
-    if len(lines) > most:
+    if len(lines) > size.lines:
         hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
         lines.sort(key=lambda line: (_distance(line, ran) > _NEAR, _distance(line, hot), line))
-        lines = [*_header(definition), *lines[:most]]
+        lines = [*_header(definition), *lines[: size.lines]]
     return Excerpt(definition.path, frozenset([*_enclosing(scene, definition), *lines]))
 
 
@@ -77,10 +83,10 @@ def line_range(first: int, last: int) -> str:
     return f"{first}-{last}" if last > first else str(first)
 
 
-def _undocumented(definition: Definition) -> list[int]:
-    """All of its lines but the end of a long docstring. The line that closes that stays."""
+def _without_long_doc(definition: Definition, kept: int) -> list[int]:
+    """The line that closes the documentation stays, so that the rest reads as code."""
     first, last = definition.doc or (0, 0)
-    dropped = range(first + _DOC_LINES, last)
+    dropped = range(first + kept, last)
     return [n for n in range(definition.first_line, definition.last_line + 1) if n not in dropped]
 
 

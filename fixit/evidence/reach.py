@@ -65,7 +65,7 @@ def _is_exercised(scene: Scene, member: Definition) -> bool:
 
 def _starts(scene: Scene) -> dict[Definition, Definition | None]:
     """The tests, their fixtures and the stacks, each with the class of its `self` if known."""
-    starts = {}
+    starts: dict[Definition, Definition | None] = {}
     for test in scene.tests + scene.polluters:
         starts |= dict.fromkeys([test.definition, *scene.graph.fixtures(test)], test.suite)
     for failure in scene.examples:

@@ -69,7 +69,7 @@ def crashes(scene: Scene) -> Signal:
 
 def miscalled(scene: Scene, known: Sequence[Definition]) -> Signal:
     """The functions that an error names as called wrongly. They are on no stack, and never ran."""
-    marks = {}
+    marks: Signal = {}
     for failure in filter(raised, scene.examples):
         called = _CALL.findall(failure.message[:_LINE_READ].partition("\n")[0])
         for frame in scene.frames(failure)[-1:] if called else ():

@@ -112,7 +112,8 @@ SUITE = {
     "tests/test_cart.py": (
         "class Mixin:\n    def test_shared(self): ...\n"
         "class TestCart(Mixin):\n    def setUp(self): ...\n"
-        "@pytest.mark.usefixtures('marked')\ndef test_add(cart, tmp_path):\n    cart.add()\n"
+        "@pytest.mark.usefixtures('marked')\n@pytest.mark.parametrize('unused', [1])\n"
+        "def test_add(cart, tmp_path, unused):\n    cart.add()\n"
     ),
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LONGEST_CHAIN = 12  # `query = query.filter()`, line after line, would grow one without end
+_WORD = re.compile(r"\w+")
 _UNKNOWN: Name = (Root.UNKNOWN,)
 
 
@@ -33,6 +35,7 @@ class _Reader:
         self.statements: list[tuple[int, int]] = []
         self._definition = definition
         self._offset = definition.first_line - 1
+        self._given: set[str] = set()  # parameters that get values from a mark, not a fixture
         self._locals: dict[str, Name] = {"super": (Root.SUPER,)}
 
     def read(self, node: Node) -> list[Node]:
@@ -63,9 +66,11 @@ class _Reader:
     def _expression(self, node: Node) -> list[Node]:
         name, rest = chain(node)
         self._refer(self._expanded(name), node)
-        if name[-1] == "usefixtures":
-            for argument in (child for part in rest for child in part.named_children):
-                self._refer((Root.PARAMETER, text(argument).strip("'\"")), node)
+        if name[-1] == "usefixtures" and rest:
+            for fixture in _WORD.findall(text(rest[0])):
+                self._refer((Root.PARAMETER, fixture), node)
+        elif name[-1] == "parametrize" and rest and "indirect" not in text(rest[0]):
+            self._given.update(_WORD.findall("".join(map(text, rest[0].named_children[:1]))))
         return rest
 
     def _function(self, node: Node) -> list[Node]:
@@ -83,9 +88,9 @@ class _Reader:
         if name in ("self", "cls") and self._definition.owner:
             self._locals[name] = (Root.SELF,)
             return []
-        self._refer((Root.PARAMETER, name), node)
-        annotation = self._annotated(node.child_by_field_name("type"))
-        self._locals[name] = annotation or (Root.PARAMETER, name)
+        meaning = _UNKNOWN if name in self._given else (Root.PARAMETER, name)
+        self._refer(meaning, node)
+        self._locals[name] = self._annotated(node.child_by_field_name("type")) or meaning
         return node.named_children[1:]
 
     def _assignment(self, node: Node) -> list[Node]:
