@@ -20,6 +20,7 @@ from fixit.sandbox.system import HOSTNAME
 
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CPUS = "/sys/devices/system/cpu"
+_HEADROOM = 2048  # processes, so that the watchdog, which gives a clearer end, comes first
 
 
 class Bubblewrap(Backend):
@@ -39,8 +40,9 @@ class Bubblewrap(Backend):
         self._program = str(Path(program).absolute())
 
     def start(self, store: Store) -> LocalShell:
-        # --die-with-parent follows the thread that starts bwrap, which stays in `run` to the end.
-        argv = [self._program, "--unshare-all", "--unshare-user", "--die-with-parent", "--as-pid-1"]
+        # No --die-with-parent: a bwrap that dies early leaves its child waiting for ever.
+        # The shell ends by itself when fixit does.
+        argv = [self._program, "--unshare-all", "--unshare-user", "--as-pid-1"]
         argv += ["--new-session", "--cap-drop", "ALL", "--hostname", HOSTNAME]
         argv += ["--share-net"] if self.spec.network else []
         argv += ["--proc", "/proc", "--dev", "/dev", "--ro-bind-try", _CPUS, _CPUS]
@@ -61,7 +63,8 @@ class _ConfinedShell(LocalShell):
         reading, writing = os.pipe()
         with os.fdopen(reading, "rb") as pipe:
             with os.fdopen(writing, "wb"):
-                super().__init__([*argv, "--info-fd", str(writing), "/bin/sh"], [writing])
+                # bwrap holds both ends, so that fixit's death cannot kill it early by SIGPIPE.
+                super().__init__([*argv, "--info-fd", str(writing), "/bin/sh"], [reading, writing])
             info = pipe.read()
         self._first: psutil.Process | None = None
         if info:
@@ -85,7 +88,7 @@ def _restrict(pid: int, limits: Limits) -> None:
         # At random, so that parallel sandboxes do not all crowd on to the first ones.
         os.sched_setaffinity(pid, random.sample(allowed, limits.cpus))
     _, ceiling = resource.getrlimit(resource.RLIMIT_NPROC)
-    most = 2 * limits.processes  # above the watchdog's limit, which gives a clearer end
+    most = limits.processes + _HEADROOM
     if ceiling == resource.RLIM_INFINITY or most < ceiling:
         resource.prlimit(pid, resource.RLIMIT_NPROC, (most, most))
 

@@ -19,7 +19,7 @@ from fixit.sandbox.backend import Backend
 from fixit.sandbox.base import Spec
 from fixit.sandbox.layout import Base
 from fixit.sandbox.store import Store
-from fixit.sandbox.system import HOSTNAME
+from fixit.sandbox.system import EXCHANGE, HOSTNAME
 
 # Ends every other process. Then notes all that a reset cannot undo from the host (System V
 # objects and files in /dev), and the kernel's counts of limits hit, for cgroup v2 and v1.
@@ -55,12 +55,14 @@ class Docker(Backend):
     def start(self, store: Store) -> "_Container":
         with engine.reported("Docker could not start a container", self._remedy()):
             image = self.spec.image or engine.empty_image(self._api, store.layout.top_links)
-            return _Container(self._api, image, self._settings(store))
+            return _Container(self._api, image, self._settings(store), store.on_host(EXCHANGE))
 
     def explain(self, output: str) -> SandboxError:
         return SandboxError(f"The container's shell did not start ({output}).", self._remedy())
 
     def limit_in(self, vitals: str) -> Limit | None:
+        if self._info.get("CgroupDriver") == "none":
+            return None  # the counts are not this container's own
         if re.search("oom_kill=[1-9]", vitals):
             return Limit.MEMORY
         return Limit.PROCESSES if re.search("max=[1-9]", vitals) else None
@@ -114,7 +116,9 @@ class Docker(Backend):
 
 
 class _Container:
-    def __init__(self, api: docker.APIClient, image: str, settings: dict[str, Any]) -> None:
+    def __init__(
+        self, api: docker.APIClient, image: str, settings: dict[str, Any], exchange: Path
+    ) -> None:
         name = f"fixit-{uuid.uuid4().hex[:12]}"
         self._unread = bytearray()
         with ExitStack() as undo:
@@ -126,7 +130,7 @@ class _Container:
             self._socket: socket.socket = getattr(attached, "_sock", attached)
             undo.callback(self._socket.close)
             api.start(container)
-            self.pid = _visible_pid(api, container)
+            self.pid = _visible_pid(api, container, exchange)
             self._undo = undo.pop_all()
 
     def send(self, data: bytes) -> None:
@@ -165,10 +169,10 @@ def take_frames(unread: bytearray) -> bytes:
     return bytes(contents)
 
 
-def _visible_pid(api: docker.APIClient, container: str) -> int | None:
+def _visible_pid(api: docker.APIClient, container: str, exchange: Path) -> int | None:
     """An engine in a virtual machine names a process that is someone else's here."""
     with suppress(OSError):
         pid: int = api.inspect_container(container)["State"]["Pid"]
-        if container in Path(f"/proc/{pid}/cgroup").read_text():
+        if exchange.samefile(f"/proc/{pid}/root{EXCHANGE}"):
             return pid
     return None

@@ -1,5 +1,6 @@
 """The contract: nothing is left behind, however a command or fixit ends."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,12 +8,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from fixit.core.errors import SandboxError
 from fixit.sandbox.backends import open_sandbox, sweep
 from tests.support.engines import containers
-from tests.support.sandboxes import Sleep, eventually, sh
+from tests.support.sandboxes import Sleep, eventually, only, sh
 
 VICTIM = """
 import sys
@@ -86,6 +88,21 @@ def test_a_sandbox_dies_with_fixit_and_sweep_removes_its_folder(kind, spec, busy
     sweep(spec.scratch, spec.owner)
     assert not left.exists()
     assert list(spec.scratch.iterdir()) == []
+
+
+@only("bubblewrap")
+def test_a_kill_while_bubblewrap_starts_leaves_no_process(kind, spec, tmp_path, monkeypatch):
+    killer = tmp_path / "bwrap"
+    killer.write_text(f'#!/bin/sh\nkill -9 $PPID; sleep 0.2; exec {shutil.which("bwrap")} "$@"')
+    killer.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with start_victim(kind, spec, ["true"]) as victim:
+        assert victim.wait() == -signal.SIGKILL
+
+    def left():
+        return [p for p in psutil.process_iter(["cmdline"]) if spec.owner in str(p.info["cmdline"])]
+
+    eventually(lambda: not left())
 
 
 def test_sweep_spares_other_runs(kind, spec, tree):
