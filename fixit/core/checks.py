@@ -62,11 +62,13 @@ class Failure(Struct, frozen=True, omit_defaults=True):
 class Report(Struct, frozen=True, omit_defaults=True):
     """What one run of the test command showed."""
 
-    results: dict[CheckId, Status]
+    results: dict[CheckId, Status]  # in the order that they ran
     failures: dict[CheckId, Failure]
     exit_status: int
     complete: bool  # the runner reached its end and gave a result for all that it had found
     seconds: float = 0.0
+    slowest: float = 0.0  # of the tests that did not fail
+    intrusions: tuple[str, ...] = ()  # where the project's code has hooked into the test runner
     output: str = ""  # the last lines, for when the results do not explain the exit status
     stopped_by: Limit | None = None
 

@@ -12,8 +12,6 @@ class ExitCode(IntEnum):
     FLAKY = 5
     NOT_REPRODUCED = 6
     ERROR = 7
-    INTERRUPTED = 130
-    TERMINATED = 143
 
 
 class Outcome(StrEnum):

@@ -3,6 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
 
@@ -68,14 +73,40 @@ class Redactor:
         return {_placeholder(s): s for s in sorted(found, key=lambda s: (-len(s), s))}
 
     def __call__(self, text: str) -> str:
-        for placeholder, secret in self.secrets_in(text).items():
-            text = text.replace(secret, placeholder)
-        return text
+        return _replace(text, self.secrets_in(text))
+
+    def within(self, value: T) -> T:
+        """A copy of a struct with every string in it redacted."""
+        plain = msgspec.to_builtins(value)
+        secrets = self.secrets_in("\n".join(_strings(plain)))
+        return msgspec.convert(_scrubbed(plain, secrets), type(value)) if secrets else value
 
     def restore(self, text: str, original: str) -> str:
         """Undo redaction in an edited copy of `original`. Other placeholders stay as they are."""
         secrets = self.secrets_in(original)
         return PLACEHOLDER.sub(lambda match: secrets.get(match[0], match[0]), text)
+
+
+def _replace(text: str, secrets: Mapping[str, str]) -> str:
+    for placeholder, secret in secrets.items():
+        text = text.replace(secret, placeholder)
+    return text
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _scrubbed(value: object, secrets: Mapping[str, str]) -> object:
+    if isinstance(value, dict):
+        return {_scrubbed(key, secrets): _scrubbed(item, secrets) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_scrubbed(item, secrets) for item in value]
+    return _replace(value, secrets) if isinstance(value, str) else value
 
 
 def _placeholder(secret: str) -> str:

@@ -1,6 +1,7 @@
 """Immutable file trees, and changes between them. Paths are relative to the repository's root."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import difflib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
@@ -69,3 +70,16 @@ def compose(*steps: Iterable[Change]) -> tuple[Change, ...]:
             first = net.get(change.path, change)
             net[change.path] = replace(change, before=first.before, mode=change.mode or first.mode)
     return tuple(c for _, c in sorted(net.items()) if c.before != c.after or (c.mode and c.after))
+
+
+def as_diff(changes: Iterable[Change], limit: int = 40_000) -> str:
+    """A diff for people to read, cut at a whole line. It is not exact enough to apply."""
+    text = "".join(f"{line}\n" for change in changes for line in _diff_lines(change))
+    return text if len(text) <= limit else text[: text.rfind("\n", 0, limit) + 1] + "[...]\n"
+
+
+def _diff_lines(change: Change) -> Iterator[str]:
+    sides = (("a", change.before), ("b", change.after))
+    old, new = ((data or b"").decode(errors="replace").splitlines() for _, data in sides)
+    names = ["/dev/null" if data is None else f"{side}/{change.path}" for side, data in sides]
+    return difflib.unified_diff(old, new, names[0], names[1], lineterm="")

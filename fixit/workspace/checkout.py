@@ -71,6 +71,10 @@ class Checkout:
         listed = split(self.git("ls-files", "-zoi", "--directory", "--exclude-standard", *excluded))
         return [path.rstrip("/") for path in listed]
 
+    def untracked_folders(self) -> list[str]:
+        listed = split(self.git("ls-files", "-zo", "--directory", "--exclude-standard"))
+        return [path.rstrip("/") for path in listed if path.endswith("/")]
+
     def history(self, head: str, limit: int) -> list[Commit]:
         """`head` and its first parents, newest first, as far as a shallow clone has them."""
         options = ["-z", "--first-parent", "--no-show-signature", "--format=%H %B", f"-{limit}"]

@@ -47,7 +47,7 @@ class Git:
         status, output, complaint = self.attempt(*args, stdin=stdin, env=env)
         if status:
             said = " ".join(complaint.split())
-            raise GitError(f"`git {args[0]}` failed: {said}", "Mend that and try again.")
+            raise GitError(f"git failed: {said}", "Mend that and try again.")
         return output
 
     def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:

@@ -35,17 +35,18 @@ class Store:
         """Store these files of a folder. The index makes a rerun read only what changed."""
         (self.path / "index.lock").unlink(missing_ok=True)  # a killed run's; ours is the only one
         env = {"GIT_WORK_TREE": str(root), **_ONE_PACK}
+        update = ["-C", str(root), "update-index", "-z"]  # paths count from the current folder
         if stale := set(split(self.git("ls-files", "-z"))) - set(paths):
-            self.git("update-index", "--force-remove", "-z", "--stdin", stdin=join(stale), env=env)
-        self.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=join(paths), env=env)
+            self.git(*update, "--force-remove", "--stdin", stdin=join(stale), env=env)
+        self.git(*update, "--add", "--remove", "--stdin", stdin=join(paths), env=env)
         return self.tree(self.git.text("write-tree"))
 
     def tree(self, tree_id: str) -> "StoredTree":
         return StoredTree(self, tree_id)
 
-    def diff(self, old: Tree, new: Tree) -> bytes:
+    def diff(self, old: Tree, new: Tree, context: int = 3) -> bytes:
         """A patch for `git apply`."""
-        return self.git("diff-tree", "-p", "--binary", "--no-renames", old.id, new.id)
+        return self.git("diff-tree", f"-U{context}", "--binary", "--no-renames", old.id, new.id)
 
 
 class StoredTree:

@@ -1,0 +1,171 @@
+"""`run`, `resume` and `diagnose`."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fixit.app.project import Repository, choose_command, granted, open_repository, runner_for
+from fixit.core import events
+from fixit.core.checks import Category, Failure
+from fixit.core.errors import FixitError, UsageError, explain_os_error
+from fixit.core.findings import Evidence
+from fixit.core.outcome import Outcome
+from fixit.core.redaction import PLACEHOLDER, Redactor
+from fixit.core.settings import Settings, load_settings, overridden
+from fixit.delivery.files import write_patch, write_report
+from fixit.intake.log import ParsedLog
+from fixit.models.providers import connect, resolve
+from fixit.proposers.base import Proposer
+from fixit.proposers.model.proposer import ModelProposer
+from fixit.repair.bench import Bench
+from fixit.repair.case import Case
+from fixit.repair.metering import MeteredModel
+from fixit.runs.archive import Run
+from fixit.runs.journal import Journal, Listener, open_journal
+from fixit.runs.story import Story
+from fixit.symbols.index import SymbolIndex
+from fixit.workspace.location import Location
+
+_NO_MODEL = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model, and run again for a patch."
+
+
+@dataclass(frozen=True)
+class Job:
+    location: Location
+    flags: Mapping[str, object]
+    listener: Listener
+    redact: Redactor
+    words: Sequence[str] = ()  # the test command
+    log: ParsedLog | None = None
+    log_file: Path | None = None
+
+
+def run(job: Job) -> Run:
+    with open_repository(job.location) as repository:
+        start = _describe_start(repository, job)
+        new = repository.archive.new_run()
+        try:
+            with open_journal(new.journal, job.redact, job.listener) as journal:
+                journal.record(start)
+                _carry_out(repository, new, start, journal, job.redact)
+        except UsageError:  # resuming could not help, so the run is not kept
+            if not Story.of(new).all(events.Replied):
+                repository.archive.delete(new)
+            raise
+    return new
+
+
+def resume(job: Job, name: str | None) -> Run:
+    with open_repository(job.location) as repository:
+        newest_first = reversed([] if name else repository.archive.runs())
+        unfinished = (each for each in newest_first if not Story.of(each).end)
+        chosen = next(unfinished, None) or repository.archive.find(name)
+        story = Story.of(chosen)
+        if story.end:  # killed at the very end, perhaps before its report was written
+            write_report(chosen, story)
+            return chosen
+        settings = _with_model(overridden(story.settings, flags=job.flags, environ=os.environ))
+        if PLACEHOLDER.search(f"{story.start.command} {settings.base_url}"):
+            raise UsageError(
+                "The run's command or base URL held a secret, which was not stored.",
+                "Pass --base-url again, or start a new run and give the secret with --pass-env.",
+            )
+        with open_journal(chosen.journal, job.redact, job.listener) as journal:
+            journal.record(events.Resumed(settings))
+            _carry_out(
+                repository, chosen, replace(story.start, settings=settings), journal, job.redact
+            )
+    return chosen
+
+
+def diagnose(job: Job) -> tuple[list[Failure], Evidence]:
+    """It costs nothing but time, so nothing is kept."""
+    with open_repository(job.location) as repository, tempfile.TemporaryDirectory() as scratch:
+        start = _describe_start(repository, job)
+        with open_journal(Path(scratch, "journal"), job.redact, job.listener) as journal:
+            journal.record(start)
+            with _open_case(repository, start, journal, job.redact) as case:
+                return case.diagnose()
+
+
+def _describe_start(repository: Repository, job: Job) -> events.Started:
+    root, directory = job.location.root, job.location.directory
+    settings = _with_model(load_settings(root, directory, job.flags, os.environ))
+    commit, branch = repository.checkout.head(), repository.checkout.branch()
+    logs = [job.log_file] if job.log_file and job.log_file.is_relative_to(root) else []
+    left_out = tuple(str(file.relative_to(root)) for file in logs)
+    tree = repository.snapshot(left_out)
+    command = choose_command(repository.project(tree), directory, job.words, settings, job.log)
+    names = tuple(failure.name for failure in job.log.failures) if job.log else ()
+    log = events.Log(job.log.category, names, job.log.cause) if job.log else None
+    return events.Started(
+        events.FORMAT_VERSION, settings, command, commit, branch, tree.id, log, left_out
+    )
+
+
+def _with_model(settings: Settings) -> Settings:
+    model = resolve(settings.model, settings.base_url, os.environ)
+    return replace(settings, model=model or settings.model)
+
+
+def _carry_out(
+    repository: Repository, run: Run, start: events.Started, journal: Journal, redact: Redactor
+) -> None:
+    try:
+        ending = _repair(repository, start, journal, redact)
+        if ending.proof:
+            write_patch(run, repository.store, start.tree, ending.proof.tree, redact)
+        journal.record(ending)
+    except UsageError:
+        raise
+    except (FixitError, OSError) as raised:
+        error = explain_os_error(raised) if isinstance(raised, OSError) else raised
+        journal.record(events.Halted(error.cause, error.remedy))
+    write_report(run, Story(journal.entries))
+
+
+def _repair(
+    repository: Repository, start: events.Started, journal: Journal, redact: Redactor
+) -> events.Finished:
+    if start.log and start.log.category is Category.INFRASTRUCTURE:
+        summary = f"The failure is the CI service's own: {start.log.cause or 'no test failed'}"
+        return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
+    index = SymbolIndex()
+    proposers = _proposers(start.settings, index, journal, redact)
+    with _open_case(repository, start, journal, redact, index) as case:
+        ending = case.repair(proposers)
+    lacks_model = ending.outcome is Outcome.UNFIXED and not proposers
+    return replace(ending, remedy=_NO_MODEL) if lacks_model else ending
+
+
+def _proposers(
+    settings: Settings, index: SymbolIndex, journal: Journal, redact: Redactor
+) -> list[Proposer]:
+    spec = resolve(settings.model, settings.base_url, os.environ)
+    if spec is None or "model" not in settings.proposers:
+        return []
+    model = connect(spec, settings.base_url, os.environ)
+    model.preload()
+    return [ModelProposer(MeteredModel(model, settings, journal, redact), index, redact)]
+
+
+@contextmanager
+def _open_case(
+    repository: Repository,
+    start: events.Started,
+    journal: Journal,
+    redact: Redactor,
+    index: SymbolIndex | None = None,
+) -> Iterator[Case]:
+    settings = start.settings
+    project = repository.project(repository.store.tree(start.tree))
+    runner = runner_for(project, start.command, settings)
+    with Bench(runner, granted(repository, settings), settings, journal) as bench:
+        yield Case(
+            start, project, repository.checkout, bench, index or SymbolIndex(), journal, redact
+        )

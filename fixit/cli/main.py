@@ -1,0 +1,44 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+import signal
+import sys
+from typing import NoReturn
+
+from fixit.cli import output
+from fixit.cli.commands import app
+from fixit.core.errors import Conflict, FixitError, Interrupted, UsageError, explain_os_error
+from fixit.core.outcome import ExitCode, Outcome
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
+            signal.signal(number, _interrupt)
+    try:
+        app(prog_name="fixit")
+    except Interrupted as stop:
+        _fail(FixitError("Stopped.", "`fixit resume` carries a run on."), 128 + stop.signal)
+    except OSError as error:
+        _fail(explain_os_error(error), ExitCode.ERROR)
+    except UsageError as error:
+        _fail(error, ExitCode.USAGE)
+    except Conflict as error:
+        _fail(error, ExitCode.UNFIXED)
+    except FixitError as error:
+        _fail(error, ExitCode.ERROR)
+
+
+def _interrupt(number: int, _frame: object) -> None:
+    # A second signal must not cut short the clean-up that the first one began.
+    for other in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(other, lambda *_: None)
+    raise Interrupted(number)
+
+
+def _fail(error: FixitError, status: int) -> NoReturn:
+    options = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    output.complain(error.cause, error.remedy)
+    if "--json" in options and not isinstance(error, Conflict):
+        outcome = None if status == ExitCode.USAGE else Outcome.ERROR
+        output.print_json({"outcome": outcome, "error": output.redactor()(str(error))})
+    sys.exit(status)

@@ -1,0 +1,64 @@
+"""Writes to the terminal. Whatever came from a log, source or a model stays text."""
+
+import os
+import re
+import sys
+from functools import cache
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from fixit.core.redaction import Redactor, secret_values
+from fixit.core.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Part = str | tuple[str, str]  # text, or text and its style
+
+_WORKFLOW_COMMAND = re.compile(r"(?m)^(\s*:)(?=:)|(##)(?=\[)")
+
+
+@cache
+def redactor() -> Redactor:
+    return Redactor(secret_values(os.environ))
+
+
+def safe(text: str) -> str:
+    """GitHub's runner obeys a line that starts with `::`, and `##[` anywhere."""
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", redactor()(printable(text)))
+
+
+@cache
+def console(stderr: bool) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def say(*parts: Part, indent: int = 0, stderr: bool = False, wrap: bool = True) -> None:
+    stream = sys.stderr if stderr else sys.stdout
+    pieces = [(part, "") if isinstance(part, str) else part for part in parts]
+    if not stream.isatty():  # plain lines, with no wait for rich to load
+        line = safe(" " * indent + "".join(text for text, _ in pieces))
+        encodable = line.encode(stream.encoding, "replace").decode(stream.encoding)
+        print(encodable, file=stream, flush=True)
+        return
+    from rich.text import Text
+
+    terminal = console(stderr)
+    text = Text.assemble(*((safe(words), style) for words, style in pieces))
+    for row in text.wrap(terminal, terminal.width - indent) if wrap else [text]:
+        row.rstrip()
+        terminal.print(Text(" " * indent) + row, soft_wrap=True)
+
+
+def complain(cause: str, remedy: str) -> None:
+    say(("fixit: ", "bold red"), cause, stderr=True)
+    say(remedy, stderr=True)
+
+
+def print_json(value: object) -> None:
+    encoded = msgspec.json.format(msgspec.json.encode(value)).replace(b"##[", rb"#\u0023[")
+    sys.stdout.buffer.write(encoded + b"\n")
+    sys.stdout.flush()

@@ -1,0 +1,116 @@
+"""How failures, suspects, diffs and whole runs look in a terminal."""
+
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from fixit.cli.output import console, safe, say
+from fixit.core import events
+from fixit.core.checks import CheckId, Failure
+from fixit.core.findings import Suspect
+from fixit.core.outcome import Outcome
+from fixit.core.text import counted, some
+from fixit.delivery import summary
+from fixit.runs.archive import Run
+from fixit.runs.story import Story
+
+if TYPE_CHECKING:
+    from fixit.intake.log import ParsedLog
+
+_COLOURS = {Outcome.FIXED: "green", Outcome.GREEN: "green", Outcome.UNFIXED: "red"}
+_COLOURS[Outcome.ERROR] = "red"
+_DIFF_STYLES = (("+++", "bold"), ("---", "bold"), ("+", "green"), ("-", "red"), ("@@", "cyan"))
+_LONGEST_MESSAGE = 200
+
+
+def failures(found: Sequence[Failure], most: int, stderr: bool = False) -> None:
+    for failure in found[:most]:
+        place = f"  {failure.file}:{failure.line}" if failure.file and failure.line else ""
+        named = failure.file and failure.name.startswith(failure.file)
+        say(failure.name, ("" if named else place, "dim"), indent=2, stderr=stderr)
+        first_line = failure.message.strip().partition("\n")[0][:_LONGEST_MESSAGE]
+        if message := ": ".join(filter(None, [failure.error_type, first_line])):
+            say((message, "dim"), indent=4, stderr=stderr)
+    if len(found) > most:
+        say(f"and {len(found) - most:,} more", indent=2, stderr=stderr)
+
+
+def failure_as_json(failure: Failure) -> dict[str, object]:
+    """With every key, where the journal leaves empty ones out."""
+    frames = [{"file": f.file, "line": f.line, "function": f.function} for f in failure.frames]
+    keys = ("name", "file", "line", "error_type", "message")
+    return {key: getattr(failure, key) for key in keys} | {"frames": frames}
+
+
+def log(parsed: "ParsedLog") -> None:
+    if not parsed.recognised:
+        say("The log is empty, or shows no test run or CI job that fixit knows.")
+        return
+    facts = {"Category": parsed.category, "Command": parsed.command, "Folder": parsed.directory}
+    for label, fact in (facts | {"Cause": parsed.cause}).items():
+        if fact:
+            say((f"{label:9}", "bold"), fact)
+    say(("Failures ", "bold"), f"{len(parsed.failures):,}")
+    failures(parsed.failures, most=100)
+
+
+def suspects(ranked: Sequence[Suspect], stderr: bool = False) -> None:
+    if ranked:
+        say(("Suspects", "bold"), stderr=stderr)
+    for suspect in ranked:
+        say((suspect.symbol, "cyan"), f"  {suspect.file}:{suspect.line}", indent=2, stderr=stderr)
+        say((suspect.why, "dim"), indent=4, stderr=stderr)
+
+
+def excuses(found: Mapping[CheckId, events.Excuse], stderr: bool = False) -> None:
+    for excuse in list(dict.fromkeys(found.values()))[:10]:
+        checks = [check for check, own in found.items() if own == excuse]
+        say(("Set aside ", "bold yellow"), f"{some(checks)} ({excuse.cause})", stderr=stderr)
+        say(f"{excuse.reason} {excuse.remedy}".strip(), indent=4, stderr=stderr)
+
+
+def ending(run: Run, story: Story) -> None:
+    say()
+    if story.end and story.end.proof:
+        for cause in summary.causes(story):
+            say(cause)
+            say()
+        for line in story.end.diff.splitlines():
+            style = next((style for start, style in _DIFF_STYLES if line.startswith(start)), "")
+            say((line, style), wrap=False)
+        say()
+    say(_outcome(story), f": {summary.headline(story)}")
+    for objection in story.end.objections if story.end else ():
+        say(("Review  ", "bold yellow"), str(objection))
+    if story.end and story.end.proof:
+        say(("Proof   ", "bold"), summary.proof(story, story.end.proof))
+    say(("Cost    ", "bold"), summary.cost(story))
+    say(("Report  ", "bold"), str(run.report), wrap=False)
+    say(("Next    ", "bold"), summary.next_step(run, story))
+
+
+def history(stories: Mapping[Run, Story]) -> None:
+    for run, story in stories.items():
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(story.entries[0].at))
+        outcome, style = _outcome(story)
+        cost = f"  ${story.usage.cost_usd:.4f}" if story.usage.cost_usd else ""
+        rounds = counted(len(story.all(events.Attempted)), "round")
+        say(f"{run.id}  {when}  ", (f"{outcome:14}", style), f"  {rounds}{cost}", wrap=False)
+
+
+def report(markdown: str) -> None:
+    if not sys.stdout.isatty():
+        say(markdown.rstrip())
+        return
+    from rich.markdown import Markdown
+
+    console(False).print(Markdown(safe(markdown), hyperlinks=False))
+
+
+def _outcome(story: Story) -> tuple[str, str]:
+    outcome = story.outcome
+    return (
+        outcome or "unfinished",
+        f"bold {_COLOURS.get(outcome, 'yellow') if outcome else 'yellow'}",
+    )

@@ -1,0 +1,41 @@
+"""The command that runs a project's tests."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+_NEEDS_SHELL = re.compile(r"[|&;<>$`*?~()\n]")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+class Command(Struct, frozen=True):
+    argv: tuple[str, ...]
+    directory: str = "."  # relative to the repository's root
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], directory: str) -> "Command":
+        """As typed after `--`, where people also quote the whole line or start with `NAME=x`."""
+        if len(words) == 1 and " " in words[0]:
+            return cls.from_line(words[0], directory)
+        return cls(("env", *words) if _ASSIGNMENT.match(words[0]) else tuple(words), directory)
+
+    @classmethod
+    def from_line(cls, line: str, directory: str) -> "Command":
+        try:
+            words = shlex.split(line)
+        except ValueError:
+            words = []
+        if not words or _NEEDS_SHELL.search(line) or _ASSIGNMENT.match(line):
+            # As in CI, a failure anywhere in the line fails it, also before a `| tee`.
+            words = ["bash", "-eo", "pipefail", "-c", line]
+        return cls(tuple(words), directory)
+
+    @property
+    def words(self) -> list[str]:
+        """Every word, those of a shell line included."""
+        return [word for part in self.argv for word in (part, *re.findall(r"[^\s;&|'\"()]+", part))]
+
+    def __str__(self) -> str:
+        return self.argv[4] if self.argv[:2] == ("bash", "-eo") else shlex.join(self.argv)

@@ -1,0 +1,202 @@
+"""What happens in a run. The journal stores these, and the terminal and the report show them.
+
+Stored runs must open in every later release: add fields with defaults, and never rename one.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from fixit.core.checks import Category, CheckId, Failure, Report
+from fixit.core.command import Command
+from fixit.core.conversation import Reply
+from fixit.core.findings import Evidence, Objection
+from fixit.core.outcome import Outcome
+from fixit.core.settings import Settings
+
+FORMAT_VERSION = 1
+
+
+class Purpose(StrEnum):
+    BASELINE = "baseline"
+    RERUN = "rerun"
+    BISECT = "bisect"
+    TRIAL = "trial"
+    PROOF = "proof"
+
+
+class Cause(StrEnum):
+    """Why a red check is not the code's fault."""
+
+    FLAKY = "flaky"
+    SANDBOX = "sandbox"
+    DEPENDENCY = "dependency"
+    SERVICE = "service"
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    FURTHER = "further"
+    SAME = "same"
+    WORSE = "worse"
+    REJECTED = "rejected"
+    REPEATED = "repeated"
+    UNUSABLE = "unusable"
+    SURRENDERED = "surrendered"
+
+
+class Excuse(Struct, frozen=True):
+    cause: Cause
+    reason: str  # what showed it
+    remedy: str = ""
+
+
+class Log(Struct, frozen=True):
+    """What the CI log said. The log itself is not kept."""
+
+    category: Category
+    failures: tuple[CheckId, ...]
+    cause: str | None = None
+
+
+class Proof(Struct, frozen=True):
+    tree: str
+    passed: int
+    skipped: int
+    exit_status: int
+    runs_before: int  # how often the repaired checks ran, and failed, without the patch
+    runs_after: int  # how often they ran, and passed, with it
+
+
+class _Event(Struct, frozen=True, tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Started(_Event, frozen=True):
+    format: int
+    settings: Settings
+    command: Command
+    commit: str
+    branch: str | None
+    tree: str  # the snapshot
+    log: Log | None
+    left_out: tuple[str, ...] = ()  # of the snapshot: a log that was saved in the checkout
+
+
+class Resumed(_Event, frozen=True):
+    settings: Settings
+
+
+class Confined(_Event, frozen=True):
+    sandbox: str
+
+
+class Tested(_Event, frozen=True):
+    purpose: Purpose
+    tree: str
+    report: Report
+
+
+class Triaged(_Event, frozen=True):
+    excuses: dict[CheckId, Excuse] = {}
+    polluters: dict[CheckId, CheckId] = {}
+
+
+class Blamed(_Event, frozen=True):
+    """The failing checks pass at `last_good`, and not at the next commit or the working tree."""
+
+    last_good: str | None = None  # None when the history shows nothing
+    commit: str | None = None
+    message: str = ""
+    hunks: str = ""
+
+
+class Grouped(_Event, frozen=True):
+    groups: tuple[tuple[CheckId, ...], ...]
+
+
+class Located(_Event, frozen=True):
+    evidence: Evidence
+
+
+class Asking(_Event, frozen=True):
+    model: str
+
+
+class Replied(_Event, frozen=True):
+    reply: Reply
+    seconds: float
+
+
+class Overflowed(_Event, frozen=True):
+    """In place of a reply: the prompt did not fit the model's window."""
+
+    cause: str
+    remedy: str
+
+
+class Probed(_Event, frozen=True):
+    code: str
+    output: str
+
+
+class Attempted(_Event, frozen=True):
+    round: int
+    origin: str
+    verdict: Verdict
+    reason: str
+    rationale: str = ""
+    diff: str = ""  # to read, with secrets redacted; the exact bytes are in `tree`
+    tree: str | None = None
+
+
+class Finished(_Event, frozen=True):
+    outcome: Outcome
+    summary: str
+    failing_before: tuple[CheckId, ...] = ()
+    failing_after: tuple[CheckId, ...] = ()
+    remaining: tuple[Failure, ...] = ()  # the first few of `failing_after`, in detail
+    unreproduced: tuple[CheckId, ...] = ()  # in the log, but not failing here
+    excuses: dict[CheckId, Excuse] = {}
+    objections: tuple[Objection, ...] = ()
+    diff: str = ""  # the patch, to read
+    kept_rounds: tuple[int, ...] = ()
+    proof: Proof | None = None  # present exactly when there is a patch
+    remedy: str = ""
+
+
+class Halted(_Event, frozen=True):
+    """fixit could not go on. The run can be resumed."""
+
+    cause: str
+    remedy: str
+
+
+class Applied(_Event, frozen=True):
+    paths: tuple[str, ...]
+
+
+Event = (
+    Started
+    | Resumed
+    | Confined
+    | Tested
+    | Triaged
+    | Blamed
+    | Grouped
+    | Located
+    | Asking
+    | Replied
+    | Overflowed
+    | Probed
+    | Attempted
+    | Finished
+    | Halted
+    | Applied
+)
+
+
+class Entry(Struct, frozen=True):
+    at: float  # seconds since the epoch
+    event: Event
+    key: str | None = None  # names a step that a resumed run must not do again

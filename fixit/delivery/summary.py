@@ -1,0 +1,96 @@
+"""What the terminal, the report and `--json` all say about a run."""
+
+from fixit.core import events
+from fixit.core.outcome import Outcome
+from fixit.core.text import counted
+from fixit.runs.archive import Run
+from fixit.runs.story import Story
+
+VERDICTS = {
+    events.Verdict.BETTER: "kept",
+    events.Verdict.FURTHER: "got further",
+    events.Verdict.SAME: "rolled back",
+    events.Verdict.WORSE: "rolled back",
+    events.Verdict.REJECTED: "rejected",
+    events.Verdict.REPEATED: "not run",
+    events.Verdict.UNUSABLE: "not run",
+    events.Verdict.SURRENDERED: "stopped",
+}
+
+
+def as_json(run: Run, story: Story) -> dict[str, object]:
+    end, usage = story.end, story.usage
+    failing = list(story.baseline.failures) if story.baseline else []
+    return {
+        "run": run.id,
+        "outcome": story.outcome,
+        "summary": headline(story),
+        "patch": str(run.patch) if end and end.proof else None,
+        "report": str(run.report),
+        "sandbox": story.sandbox,
+        "rounds": len(story.all(events.Attempted)),
+        "failing_before": failing,
+        "failing_after": end.failing_after if end else failing,
+        "excused": end.excuses if end else {},
+        "usage": {
+            "calls": len(story.all(events.Replied)),
+            "input_tokens": usage.input_tokens,
+            "output_tokens": usage.output_tokens,
+            "cost_usd": usage.cost_usd,
+        },
+        "pull_request": None,
+    }
+
+
+def headline(story: Story) -> str:
+    if story.end:
+        return story.end.summary
+    return story.halt.cause if story.halt else "The run has not finished."
+
+
+def causes(story: Story) -> list[str]:
+    """Why the kept rounds were made, in their proposers' words."""
+    kept = story.end.kept_rounds if story.end else ()
+    return [a.rationale for a in story.all(events.Attempted) if a.round in kept and a.rationale]
+
+
+def proof(story: Story, proved: events.Proof) -> str:
+    red = len(story.end.failing_after) if story.end else 0
+    counts = [f"{proved.passed:,} passed", f"{red:,} failed", f"{proved.skipped:,} skipped"]
+    place = "on a fresh copy" if story.sandbox == "none" else f"in a fresh {story.sandbox} sandbox"
+    return (
+        f"The whole command ran {place}: {', '.join(counts)}. The repaired checks failed"
+        f" {counted(proved.runs_before, 'run')} out of {proved.runs_before} without the patch,"
+        f" and passed {proved.runs_after} out of {proved.runs_after} with it."
+    )
+
+
+def cost(story: Story) -> str:
+    usage, calls = story.usage, len(story.all(events.Replied))
+    parts = [counted(calls, "model call")]
+    if calls:
+        parts.append(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out")
+        parts.append("price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}")
+    return ", ".join([*parts, f"{story.seconds:.1f} s"])
+
+
+def next_step(run: Run, story: Story) -> str:
+    if not (end := story.end):
+        remedy = f"{story.halt.remedy} Then carry on" if story.halt else "Carry on"
+        return f"{remedy} with `fixit resume {run.id}`."
+    if story.last(events.Applied):
+        return "The patch has been applied: review it with `git diff`, and commit."
+    steps = {
+        Outcome.FIXED: f"`fixit apply {run.id}` puts the patch in your working tree.",
+        Outcome.PROPOSED: f"If you agree with the patch, `fixit apply {run.id}`.",
+        Outcome.PARTIAL: f"`fixit apply {run.id}` takes what was fixed.",
+        Outcome.UNFIXED: "Start from the first suspect.",
+        Outcome.FLAKY: "Look for what the test leaves to chance: time, order, threads or hashing.",
+        Outcome.NOT_REPRODUCED: "Compare CI's commit, command and package versions with yours.",
+        Outcome.GREEN: "There is nothing to do.",
+    }
+    return (
+        f"{steps[end.outcome]} {end.remedy}".strip()
+        if end.proof
+        else end.remedy or steps[end.outcome]
+    )

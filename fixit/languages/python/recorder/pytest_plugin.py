@@ -1,0 +1,198 @@
+"""The recorder for pytest 6 and newer. PYTEST_DONT_REWRITE
+
+Details travel as attributes of pytest's reports, so they reach the main process under xdist too.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import stall
+from .failures import describe, shorten, watch_connections
+from .orders import ROOT, SELECTION, project_path
+from .records import Session, defined_in_project, is_nested
+from .tracing import tracer
+
+# Options that hide tests, or that would judge a few tests as if they were the whole suite.
+_HIDING = {"maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "usepdb": False}
+_WHOLE_SUITE_ONLY = {"numprocesses": 0, "dist": "no", "cov_fail_under": 0, "tbstyle": "no"}
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
+    _name_plugin(False)
+    is_worker = "PYTEST_XDIST_WORKER" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ
+    inside = f"{early_config.invocation_params.dir}/".startswith(ROOT + "/")
+    recorder = None
+    if inside and (is_worker or not is_nested()):
+        early_config.pluginmanager.register(Observer(early_config))
+        if not is_worker:
+            recorder = Recorder(early_config)
+            early_config.pluginmanager.register(recorder)
+        if SELECTION:
+            early_config.known_args_namespace.cov_source = []  # pytest-cov starts in this hook
+    outcome = yield
+    if recorder and outcome.excinfo:
+        recorder.failed_to_start(outcome.excinfo[1])
+
+
+def _name_plugin(named: bool) -> None:
+    """A pytest that a test starts may be unable to import this module, so it is not told to."""
+    others = [p for p in os.environ.pop("PYTEST_PLUGINS", "").split(",") if p not in ("", __name__)]
+    if named or others:
+        os.environ["PYTEST_PLUGINS"] = ",".join([__name__] * named + others)
+
+
+def _check_id(config: Any, node_id: str) -> str:
+    """pytest's ids start at its rootdir. fixit's start at the repository's root."""
+    path, separator, rest = node_id.partition("::")
+    return (project_path(os.path.join(str(config.rootdir), path)) or path) + separator + rest
+
+
+def _original(error: BaseException) -> BaseException:
+    wrapper = type(error).__name__ in ("CollectError", "ConftestImportFailure")
+    return (error.__cause__ or error.__context__ or error) if wrapper else error
+
+
+class Observer:
+    """Runs wherever the tests do: chooses them, and notes what each one did."""
+
+    def __init__(self, config: Any) -> None:
+        self._config = config
+        watch_connections()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
+        vars(config.option).update(_HIDING, continue_on_collection_errors=True)
+        if SELECTION:
+            vars(config.option).update(_WHOLE_SUITE_ONLY)
+        yield
+
+    def _is_unwanted(self, path: Any) -> bool | None:
+        relative = project_path(str(path))
+        if SELECTION is None or relative is None or relative.endswith("__init__.py"):
+            return None
+        return None if SELECTION.reaches_into(relative) else True
+
+    if hasattr(pytest, "version_tuple"):  # new in pytest 7, which renamed the argument
+
+        def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+            return self._is_unwanted(collection_path)
+
+    else:
+
+        def pytest_ignore_collect(self, path: Any) -> bool | None:  # type: ignore[misc]
+            return self._is_unwanted(path)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
+        yield
+        if selection := SELECTION:
+            checks = {item: _check_id(self._config, item.nodeid) for item in items}
+            chosen = [item for item in items if checks[item] in selection]
+            items[:] = sorted(chosen, key=lambda item: selection.place(checks[item]))
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_protocol(self) -> Generator[None, Any, None]:
+        if lines := tracer():
+            lines.start()
+        stall.arm()
+        yield
+        stall.disarm()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if report.failed and call.excinfo:
+            name = getattr(item, "originalname", None) or item.name
+            report.fixit_failure = self._describe(item, call.excinfo.value, name)
+            # These exceptions say nothing by themselves.
+            if (
+                type(item).__name__ == "DoctestItem"
+                or call.excinfo.typename == "FixtureLookupError"
+            ):
+                report.fixit_failure["message"] = shorten(report.longreprtext)
+        if call.when == "teardown" and (lines := tracer()):
+            report.fixit_lines = lines.stop()
+
+    def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            report.fixit_failure = self._describe(node, _original(call.excinfo.value))
+
+    def _describe(self, node: Any, error: BaseException, name: str = "") -> dict[str, Any]:
+        return describe(error, _check_id(self._config, node.nodeid).partition("::")[0], name)
+
+
+class Recorder:
+    """Runs in the main process, and writes the records."""
+
+    def __init__(self, config: Any) -> None:
+        self._config = config
+        self._session = Session()
+        self._exit_status: int | None = None
+
+    def failed_to_start(self, error: BaseException) -> None:
+        conftest = project_path(str(getattr(error, "path", "<none>")))
+        if conftest:
+            failure = describe(_original(error), conftest)
+            folder = conftest[: conftest.rfind("/") + 1]
+            self._session.write("failed", failure=dict(failure, name=conftest, hides=folder))
+        self._session.end(complete=False, hooks=[])
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            check = _check_id(self._config, report.nodeid) or "."
+            is_folder = os.path.isdir(os.path.join(ROOT, check))
+            hides = "" if check == "." else check + ("/" if is_folder else "::")
+            self._session.write(
+                "failed", failure=dict(self._failure(report), name=check, hides=hides)
+            )
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.pytest_xdist_node_collection_finished([item.nodeid for item in session.items])
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self._session.write("found", ids=[_check_id(self._config, node_id) for node_id in ids])
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._session.write("started", id=_check_id(self._config, nodeid))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        check = _check_id(self._config, report.nodeid)
+        if report.failed:
+            self._session.write("failed", failure=dict(self._failure(report), name=check))
+        elif report.skipped or (report.passed and report.when == "call"):
+            self._session.write("result", id=check, status=report.outcome, seconds=report.duration)
+        if lines := vars(report).pop("fixit_lines", None):
+            self._session.write_lines(check, lines)
+
+    def _failure(self, report: Any) -> dict[str, Any]:
+        """A strict xfail that passes, and a crashed worker, fail with no exception."""
+        file = _check_id(self._config, report.nodeid).partition("::")[0]
+        described: dict[str, Any] | None = vars(report).pop("fixit_failure", None)
+        return described or {"file": file, "message": shorten(report.longreprtext)}
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: Any) -> None:
+        # A wrapper with several sessions must go on past one that holds no chosen test.
+        if SELECTION and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
+        self._exit_status = session.exitstatus
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self) -> None:
+        hooks = [
+            f"{path} implements {name}"
+            for name, caller in vars(self._config.hook).items()
+            for hook in getattr(caller, "get_hookimpls", list)()
+            if (path := defined_in_project(hook.function))
+        ]
+        cut_short = (None, pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
+        self._session.end(self._exit_status not in cut_short, hooks)
+        _name_plugin(True)

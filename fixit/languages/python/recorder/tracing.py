@@ -1,0 +1,90 @@
+"""Which of the project's lines each test runs."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections import defaultdict
+from functools import lru_cache
+from types import CodeType, FrameType
+from typing import Any
+
+from .orders import ORDERS, project_path
+
+_TOOL = 4  # a slot that neither debuggers, coverage.py nor profilers reserve
+
+
+class Tracer:
+    """Python 3.11 and older call back on every line, so only chosen tests are traced there."""
+
+    def __init__(self) -> None:
+        self._seen: defaultdict[CodeType, set[int]] = defaultdict(set)
+        self._previous: Any = None
+
+    def start(self) -> None:
+        self._previous = sys.gettrace()
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def stop(self) -> dict[str, str]:
+        sys.settrace(self._previous)
+        threading.settrace(self._previous)
+        return self._drain()
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        return self._on_line if project_path(frame.f_code.co_filename) else None
+
+    def _on_line(self, frame: FrameType, event: str, _argument: object) -> Any:
+        if event == "line":
+            self._seen[frame.f_code].add(frame.f_lineno)
+        return self._on_line
+
+    def _drain(self) -> dict[str, str]:
+        """Each file's lines as the bits of a hexadecimal number."""
+        seen, self._seen = self._seen, defaultdict(set)
+        masks: defaultdict[str, int] = defaultdict(int)
+        for code, lines in list(seen.items()):
+            masks[project_path(code.co_filename) or ""] |= sum(1 << n for n in tuple(lines) if n)
+        return {path: f"{mask:x}" for path, mask in masks.items()}
+
+
+class MonitoringTracer(Tracer):
+    """Each line reports once a test and then runs at full speed; other code is never watched."""
+
+    def __init__(self, monitoring: Any) -> None:
+        super().__init__()
+        self._monitoring = monitoring
+        monitoring.use_tool_id(_TOOL, "fixit")
+        monitoring.register_callback(_TOOL, monitoring.events.PY_START, self._on_first_call)
+        monitoring.register_callback(_TOOL, monitoring.events.LINE, self._on_first_hit)
+        monitoring.set_events(_TOOL, monitoring.events.PY_START)
+
+    def start(self) -> None:
+        self._drain()
+
+    def stop(self) -> dict[str, str]:
+        return self._drain()
+
+    def _on_first_call(self, code: CodeType, _offset: int) -> Any:
+        if project_path(code.co_filename):
+            self._monitoring.set_local_events(_TOOL, code, self._monitoring.events.LINE)
+        return self._monitoring.DISABLE
+
+    def _on_first_hit(self, code: CodeType, line: int) -> Any:
+        self._seen[code].add(line)
+        return self._monitoring.DISABLE
+
+    def _drain(self) -> dict[str, str]:
+        # Off and on again re-arms the lines. `restart_events` would re-arm all of pytest too.
+        for code in list(self._seen):
+            self._monitoring.set_local_events(_TOOL, code, 0)
+            self._monitoring.set_local_events(_TOOL, code, self._monitoring.events.LINE)
+        return super()._drain()
+
+
+@lru_cache(maxsize=None)
+def tracer() -> Tracer | None:
+    monitoring = getattr(sys, "monitoring", None)
+    if ORDERS["trace"] and monitoring and not monitoring.get_tool(_TOOL):
+        return MonitoringTracer(monitoring)
+    return Tracer() if ORDERS["trace"] and ORDERS["selection"] else None

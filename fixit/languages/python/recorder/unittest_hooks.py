@@ -1,0 +1,130 @@
+"""The recorder for unittest, and for runners that are built on it, such as Django's."""
+
+from __future__ import annotations
+
+import sys
+import unittest
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any
+
+from . import stall
+from .failures import describe, watch_connections
+from .orders import SELECTION, project_path
+from .records import Session, is_nested
+from .tracing import tracer
+
+
+def install() -> None:
+    run: Any = unittest.TextTestRunner.run
+
+    def recorded_run(runner: Any, suite: Any) -> Any:
+        if is_nested():
+            return run(runner, suite)
+        if SELECTION:
+            _keep_selected(suite)
+        recorder, make_result = Recorder(suite), runner._makeResult
+        runner.failfast = False
+        runner._makeResult = lambda: recorder.listen_to(make_result())
+        result = run(runner, suite)
+        recorder.end(complete=not result.shouldStop)
+        return result
+
+    unittest.TextTestRunner.run = recorded_run  # type: ignore[assignment,method-assign]
+
+
+def _tests(suite: Any) -> Iterator[Any]:
+    if isinstance(suite, unittest.BaseTestSuite):
+        for member in suite:
+            yield from _tests(member)
+    elif hasattr(suite, "id"):
+        yield suite
+
+
+def _keep_selected(suite: Any) -> None:
+    # A suite that runs its members in a way of its own, as Django's parallel one does, runs whole.
+    if (selection := SELECTION) and getattr(type(suite), "run", None) is unittest.TestSuite.run:
+        chosen = [test for test in _tests(suite) if _is_unloaded(test) or test.id() in selection]
+        suite._tests = sorted(chosen, key=lambda test: selection.place(test.id()))
+
+
+def _is_unloaded(test: Any) -> bool:
+    """unittest stands a failing test in for each module that it could not import."""
+    return type(test).__name__ == "_FailedTest"
+
+
+def _file_of(test: Any) -> str | None:
+    return project_path(getattr(sys.modules.get(type(test).__module__), "__file__", None) or "<>")
+
+
+class Recorder:
+    def __init__(self, suite: Any) -> None:
+        self._session = Session()
+        watch_connections()
+        self._session.write("found", ids=[t.id() for t in _tests(suite) if not _is_unloaded(t)])
+        self._began = monotonic()
+
+    def listen_to(self, result: Any) -> Any:
+        listeners: dict[str, Any] = {
+            "startTest": self._start,
+            "stopTest": self._stop,
+            "addSuccess": lambda test: self._finish(test, "passed"),
+            "addSkip": lambda test, _reason: self._finish(test, "skipped"),
+            "addExpectedFailure": lambda test, _error: self._finish(test, "skipped"),
+            "addUnexpectedSuccess": lambda test: self._fail(test, AssertionError("it passed")),
+            "addFailure": lambda test, error: self._fail(test, error[1]),
+            "addError": lambda test, error: self._fail(test, error[1]),
+            "addSubTest": lambda test, _sub, error: self._fail(test, error[1]) if error else None,
+        }
+        for name, listener in listeners.items():
+            setattr(result, name, _after(listener, getattr(result, name)))
+        return result
+
+    def end(self, complete: bool) -> None:
+        self._session.end(complete, hooks=[])
+
+    def _start(self, test: Any) -> None:
+        if not _is_unloaded(test):
+            self._session.write("started", id=test.id())
+        self._began = monotonic()
+        stall.arm()
+        if lines := tracer():
+            lines.start()
+
+    def _stop(self, test: Any) -> None:
+        stall.disarm()
+        if lines := tracer():
+            self._session.write_lines(test.id(), lines.stop())
+
+    def _finish(self, test: Any, status: str) -> None:
+        if type(test).__name__ == "_ErrorHolder":  # a class or module that skips itself
+            self._session.write("skipped", prefix=_scope_of(test))
+        else:
+            check = getattr(test, "test_case", test).id()  # a subtest counts as its test
+            self._session.write(
+                "result", id=check, status=status, seconds=monotonic() - self._began
+            )
+
+    def _fail(self, test: Any, error: BaseException) -> None:
+        failure = describe(error, _file_of(test), getattr(test, "_testMethodName", ""))
+        if _is_unloaded(test):
+            module = test._testMethodName
+            self._session.write("failed", failure=dict(failure, name=module, hides=f"{module}."))
+        elif type(test).__name__ == "_ErrorHolder":  # a class's or module's set-up or tear-down
+            failure.update(name=test.id(), hides=_scope_of(test))
+            self._session.write("failed", failure=failure)
+        else:
+            self._session.write("failed", failure=dict(failure, name=test.id()))
+
+
+def _scope_of(holder: Any) -> str:
+    """`setUpClass (tests.test_a.Case)` stands for the tests under `tests.test_a.Case.`."""
+    return str(holder.id().partition("(")[2].rstrip(")")) + "."
+
+
+def _after(listener: Any, method: Any) -> Any:
+    def both(*arguments: Any) -> Any:
+        listener(*arguments)
+        return method(*arguments)
+
+    return both

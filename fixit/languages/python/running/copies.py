@@ -1,0 +1,55 @@
+"""The project installed as a copy, as by `pip install .` or tox. Tests then never see the tree."""
+
+import csv
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from fixit.core.trees import Tree
+
+_NAME = re.compile(rb"""(?m)^\s*name\s*=\s*["']?([\w.-]+)""")
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
+
+
+def find_copies(tree: Tree, site_packages: Sequence[Path]) -> dict[Path, str]:
+    """Each installed package or module, with the path in the tree that it was copied from."""
+    manifests = (path for path in tree.entries if PurePosixPath(path).name in _MANIFESTS)
+    names = {
+        _normal(name.decode()) for path in manifests for name in _NAME.findall(tree.read(path))
+    }
+    records = (record for site in site_packages for record in site.glob("*.dist-info/RECORD"))
+    own = (record for record in records if _normal(record.parent.name.partition("-")[0]) in names)
+    return dict(pair for record in own for pair in _sources(record, tree))
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _sources(record: Path, tree: Tree) -> Iterator[tuple[Path, str]]:
+    with record.open(encoding="utf-8", newline="") as file:
+        modules = [row[0] for row in csv.reader(file) if row and row[0].endswith(".py")]
+    pending = {module.partition("/")[0] for module in modules}
+    for module in sorted(modules, key=len):
+        top = module.partition("/")[0]
+        if top in pending and (
+            twins := [p for p in tree.entries if f"/{p}".endswith(f"/{module}")]
+        ):
+            pending.remove(top)
+            yield record.parents[1] / top, min(twins, key=len).removesuffix(module) + top
+
+
+def outdated(copies: Mapping[Path, str], base: Tree, tree: Tree) -> dict[str, bytes | None]:
+    """What to write over the installed files, or None to delete one, so that they match `tree`."""
+    writes: dict[str, bytes | None] = {}
+    for installed, source in copies.items():
+        for path in base.entries.keys() | tree.entries.keys():
+            if not f"{path}/".startswith(f"{source}/"):
+                continue
+            target = Path(f"{installed}{path.removeprefix(source)}")
+            wanted = tree.read(path) if path in tree.entries else None
+            current = target.read_bytes() if target.is_file() else None
+            # Data files that the build leaves out must stay out, or a packaging bug would hide.
+            if wanted != current and (current is not None or path.endswith(".py")):
+                writes[str(target)] = wanted
+    return writes

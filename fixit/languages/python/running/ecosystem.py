@@ -1,0 +1,61 @@
+"""Python's side of the `Ecosystem` protocol."""
+
+import os
+import re
+from pathlib import Path, PurePosixPath
+
+from fixit.core.command import Command
+from fixit.languages.python.running import environment
+from fixit.languages.python.running.runner import PythonRunner
+from fixit.languages.runner import Project
+
+_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_PYTEST_FILES = ("*.py", "*.toml", "*.ini", "*.cfg", "*requirements*")
+
+
+class PythonEcosystem:
+    litter = (
+        *("__pycache__/", "*.py[co]", "*.egg-info/", ".eggs/", ".tox/", ".nox/", ".coverage"),
+        *(".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/"),
+    )
+
+    def is_environment(self, folder: Path) -> bool:
+        return environment.is_environment(folder)
+
+    def detect_command(self, project: Project, directory: str) -> Command | None:
+        under = "" if directory == "." else f"{directory}/"
+        files = [
+            path.removeprefix(under) for path in project.tree.entries if path.startswith(under)
+        ]
+        if not (tests := [path for path in files if _TEST_FILE.search(path)]):
+            return None
+        found = environment.find_environment(project, Command(("python3",), directory))
+        python = found.python.name
+        if found.python.is_relative_to(project.root):
+            python = os.path.relpath(found.python, project.root / directory)
+        if "manage.py" in files and not _has(found, "pytest_django"):
+            return Command((python, "manage.py", "test"), directory)
+        if _has(found, "pytest") or not _uses_only_unittest(project, under):
+            return Command((python, "-m", "pytest"), directory)
+        return Command((python, "-m", "unittest", "discover", *_start(tests, files)), directory)
+
+    def runner(self, project: Project, command: Command, borrow: bool) -> PythonRunner:
+        found = environment.find_environment(project, command) if borrow else None
+        return PythonRunner(project, command, found)
+
+
+def _has(found: environment.Environment, package: str) -> bool:
+    return any((site / package).is_dir() for site in found.site_packages)
+
+
+def _uses_only_unittest(project: Project, under: str) -> bool:
+    mentions = project.tree.files_with
+    uses_pytest = mentions(["pytest"], [under + glob for glob in _PYTEST_FILES])
+    return bool(mentions(["unittest"], [f"{under}*.py"])) and not uses_pytest
+
+
+def _start(tests: list[str], files: list[str]) -> list[str]:
+    """unittest looks only into packages, so a plain folder of tests has to be named."""
+    folder = str(PurePosixPath(min(tests, key=lambda path: path.count("/"))).parent)
+    top = folder.partition("/")[0]
+    return [] if folder == "." or f"{top}/__init__.py" in files else ["-s", folder]

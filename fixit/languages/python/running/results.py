@@ -1,0 +1,193 @@
+"""Reads the recorder's records. Code under test could have written anything into them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import BinaryIO, TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fixit.core.checks import CheckId, Failure, Report, Status
+from fixit.core.coverage import Coverage, Footprint, Lines
+from fixit.sandbox.base import Completed
+
+_LONGEST_RECORD = 64 * 2**20
+_OUTPUT_KEPT = 32_000
+_RUN_SUFFIX = re.compile(r"( @[\w.-]+)?( #\d+)?$")
+T = TypeVar("T")
+
+
+class _Record(Struct, tag=lambda name: name.strip("_").lower()):
+    pass
+
+
+class _Session(_Record):
+    environment: str | None
+
+
+class _Found(_Record):
+    ids: list[str]
+
+
+class _Started(_Record):
+    id: str
+
+
+class _Result(_Record):
+    id: str
+    status: Status
+    seconds: float
+
+
+class _Skipped(_Record):
+    prefix: str
+
+
+class _Failed(_Record):
+    failure: Failure
+
+
+class _End(_Record):
+    complete: bool
+    intrusions: list[str]
+
+
+class _Lines(Struct):
+    id: str
+    lines: dict[str, str]
+
+
+_AnyRecord = _Session | _Found | _Started | _Result | _Skipped | _Failed | _End
+
+
+@dataclass
+class Session:
+    """One run of pytest or unittest. A wrapper may start several."""
+
+    environment: str | None = None
+    found: set[str] = field(default_factory=set)
+    running: set[str] = field(default_factory=set)
+    results: dict[str, Status] = field(default_factory=dict)
+    failures: dict[str, Failure] = field(default_factory=dict)
+    slowest: float = 0.0
+    end: _End | None = None
+
+    def note(self, record: _AnyRecord) -> None:
+        match record:
+            case _Session():
+                self.environment = record.environment
+            case _Found():
+                self.found.update(record.ids)
+            case _Started():
+                self.running.add(record.id)
+            case _Result():
+                self._settle(record.id, record.status)
+                self.slowest = max(self.slowest, record.seconds)
+            case _Skipped():
+                for check in sorted(c for c in self.found if c.startswith(record.prefix)):
+                    self._settle(check, Status.SKIPPED)
+            case _Failed():
+                self.fail(record.failure)
+            case _End():
+                self.end = record
+
+    def fail(self, failure: Failure) -> None:
+        self.failures.setdefault(failure.name, failure)
+        self._settle(failure.name, Status.FAILED)
+
+    def _settle(self, check: str, status: Status) -> None:
+        # A test whose subtest failed is still reported as passed afterwards: any failure wins.
+        self.results[check] = Status.FAILED if check in self.failures else status
+        self.running.discard(check)
+
+    @property
+    def complete(self) -> bool:
+        hidden = tuple(f.hides for f in self.failures.values() if f.hides is not None)
+        unreported = (check for check in self.found if check not in self.results)
+        return bool(self.end and self.end.complete) and all(
+            c.startswith(hidden) for c in unreported
+        )
+
+
+def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
+    sessions = [_read_session(file, completed) for file in files]
+    results: dict[CheckId, Status] = {}
+    failures: dict[CheckId, Failure] = {}
+    runs: Counter[str] = Counter()
+    for session in sessions:
+        for test, status in session.results.items():
+            check = f"{test} @{session.environment}" if session.environment else test
+            runs[check] += 1
+            check += f" #{runs[check]}" if runs[check] > 1 else ""
+            results[check] = status
+            if test in session.failures:
+                failures[check] = replace(session.failures[test], name=check)
+    return Report(
+        results=results,
+        failures=failures,
+        exit_status=completed.exit_status,
+        complete=bool(sessions) and all(s.complete for s in sessions) and not completed.stopped_by,
+        seconds=round(completed.seconds, 3),
+        slowest=round(max((session.slowest for session in sessions), default=0.0), 3),
+        intrusions=tuple(sorted({i for s in sessions if s.end for i in s.end.intrusions})),
+        output=completed.output[-_OUTPUT_KEPT:],
+        stopped_by=completed.stopped_by,
+    )
+
+
+def runner_id(check: CheckId) -> str:
+    """The id as pytest or unittest knows it, without what tells two runs of it apart."""
+    return _RUN_SUFFIX.sub("", check)
+
+
+def _read_session(file: BinaryIO, completed: Completed) -> Session:
+    session = Session()
+    for record in _decode(file, msgspec.json.Decoder(_AnyRecord).decode):
+        session.note(record)
+    for test in sorted(session.running):
+        message = (
+            f"The sandbox's {completed.stopped_by} limit ended the run during this test."
+            if completed.stopped_by
+            else f"The process ended during this test, with status {completed.exit_status}."
+        )
+        path = test.partition("::")[0] if "::" in test else None
+        session.fail(Failure(test, path, error_type="Crash", message=message))
+    return session
+
+
+def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Coverage:
+    """In two passes, so that passing tests' lines can be cut down as they are read."""
+    failed = {runner_id(check): check for check in report.failed}
+    failing = {failed[test]: lines for test, lines in _footprints(files(), failed.keys())}
+    suspect: defaultdict[str, Lines] = defaultdict(int)
+    for footprint in failing.values():
+        for path, lines in footprint.items():
+            suspect[path] |= lines
+    passed = {runner_id(check): check for check in report.passed} if failing else {}
+    passing = {
+        passed[test]: {
+            p: shared for p, lines in footprint.items() if (shared := lines & suspect[p])
+        }
+        for test, footprint in _footprints(files(), passed.keys())
+    }
+    return Coverage(failing, passing)
+
+
+def _footprints(
+    files: Iterable[BinaryIO], tests: Container[str]
+) -> Iterator[tuple[str, Footprint]]:
+    for file in files:
+        for record in _decode(file, msgspec.json.Decoder(_Lines).decode):
+            if record.id in tests:
+                with suppress(ValueError):
+                    yield record.id, {path: int(mask, 16) for path, mask in record.lines.items()}
+
+
+def _decode(file: BinaryIO, decode: Callable[[bytes], T]) -> Iterator[T]:
+    while line := file.readline(_LONGEST_RECORD):
+        with suppress(msgspec.DecodeError):  # the last line of a killed process
+            yield decode(line)

@@ -1,0 +1,132 @@
+"""Runs the tests on any tree, once: a run that the journal holds is never repeated."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Self, TypeVar
+
+from msgspec import structs
+
+from fixit.core.checks import Failure, Report
+from fixit.core.coverage import Coverage
+from fixit.core.events import Confined, Probed, Purpose, Tested
+from fixit.core.settings import Settings
+from fixit.core.trees import Tree
+from fixit.languages.runner import Orders, Runner, Selection
+from fixit.repair.explain import explained
+from fixit.repair.pool import WIDTH, Pool
+from fixit.runs.journal import Journal
+from fixit.sandbox.backends import choose
+from fixit.sandbox.base import Spec
+
+T = TypeVar("T")
+
+# A patch that hangs is cut off at this many times what the unpatched tests took, plus the slack.
+_PATIENCE, _SLACK_SECONDS = 5, 10
+_PROBE_SECONDS = 30
+_PROBE_OUTPUT = 4000
+_DETAILS_KEPT = 20
+
+
+class Bench:
+    def __init__(self, runner: Runner, spec: Spec, settings: Settings, journal: Journal) -> None:
+        """`spec` holds what the user has granted. The runner's loan is added to it."""
+        self.runner = runner
+        self._spec, self._journal = spec, journal
+        self.kind = choose(settings.sandbox, runner.loan.added_to(spec))
+        journal.record(Confined(self.kind))
+        self._pool = Pool(self.kind, runner.loan.added_to(spec))
+        self._workers = ThreadPoolExecutor(WIDTH)
+        self._timeout, self._test_timeout = settings.max_minutes * 60, settings.test_timeout
+        self._coverage: dict[str, Coverage] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.stop()
+        self._workers.shutdown(cancel_futures=True)
+        self._pool.close()
+
+    def baseline(self, tree: Tree) -> Report:
+        report = self._test(tree, Purpose.BASELINE, self._orders(0, trace=True))
+        if stronger := self.runner.with_more_access(report):
+            self.runner = stronger
+            self._pool.close()
+            self._pool = Pool(self.kind, stronger.loan.added_to(self._spec))
+            report = self._test(tree, Purpose.BASELINE, self._orders(1, trace=True))
+        hidden = any(failure.hides is not None for failure in report.failures.values())
+        if report.complete and not hidden:  # otherwise the suite's real time is still unknown
+            self._timeout = _PATIENCE * report.seconds + 3 * _SLACK_SECONDS
+            self._test_timeout = _PATIENCE * report.slowest + _SLACK_SECONDS
+        return report
+
+    def run(self, tree: Tree, chosen: Selection | None, purpose: Purpose, seed: int = 0) -> Report:
+        return self._test(tree, purpose, self._orders(seed, chosen))
+
+    def prove(self, tree: Tree, seed: int = 0) -> Report:
+        """The user's whole command, in a sandbox that has run nothing else."""
+        return self._test(tree, Purpose.PROOF, replace(self._orders(seed), cold=True))
+
+    def coverage(self, tree: Tree, chosen: Selection) -> Coverage:
+        """From the baseline where that was traced, and otherwise from running the chosen tests."""
+        if not self._coverage.get(tree.id, Coverage()).failing:
+            with self._pool.any() as sandbox:
+                orders = self._orders(0, chosen, trace=True)
+                self._coverage = {tree.id: self.runner.run(sandbox, tree, orders)[1]}
+        return self._coverage[tree.id]
+
+    def syntax_errors(self, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
+        with self._pool.any() as sandbox:
+            return self.runner.syntax_errors(sandbox, tree, [p for p in paths if p in tree.entries])
+
+    def probe(self, tree: Tree, code: str) -> str:
+        def run() -> Probed:
+            with self._pool.any() as sandbox:
+                done = self.runner.probe(sandbox, tree, code, _PROBE_SECONDS)
+            limit = f"[stopped by the {done.stopped_by} limit]" if done.stopped_by else ""
+            ending = limit or (f"[exit status {done.exit_status}]" if done.exit_status else "")
+            return Probed(code, done.output[-_PROBE_OUTPUT:] + ending)
+
+        return self._journal.step(step_key("probe", tree.id, code), run).output
+
+    def in_background(self, work: Callable[[], T]) -> Future[T]:
+        return self._workers.submit(work)
+
+    def _orders(self, seed: int, chosen: Selection | None = None, trace: bool = False) -> Orders:
+        # Seed 0 would turn Python's hash randomisation off, which no CI run has.
+        return Orders(self._timeout, self._test_timeout, seed + 1, chosen, trace)
+
+    def _test(self, tree: Tree, purpose: Purpose, orders: Orders) -> Report:
+        def run() -> Tested:
+            with self._pool.fresh() if orders.cold else self._pool.any() as sandbox:
+                report, coverage = self.runner.run(sandbox, tree, orders)
+            if orders.trace:
+                self._coverage = {tree.id: coverage}
+            return Tested(purpose, tree.id, _for_the_record(explained(report), purpose))
+
+        key = step_key(purpose, tree.id, orders.selection, orders.seed)
+        return self._journal.step(key, run).report
+
+
+def _for_the_record(report: Report, purpose: Purpose) -> Report:
+    """Most runs matter for their results alone, and a journal of whole reports would be huge."""
+    if purpose in (Purpose.BASELINE, Purpose.PROOF):
+        return report
+    failures = {
+        check: failure if n < _DETAILS_KEPT else Failure(check, hides=failure.hides)
+        for n, (check, failure) in enumerate(report.failures.items())
+    }
+    return structs.replace(report, failures=failures, output="")
+
+
+def selecting(failures: Iterable[Failure], first: Iterable[str] = ()) -> Selection:
+    """The tests behind these failures, after any that have to run first."""
+    failures = list(failures)
+    ids = dict.fromkeys([*first, *(failure.name for failure in failures)])
+    return Selection(tuple(ids), tuple(f.hides for f in failures if f.hides is not None))
+
+
+def step_key(name: str, *parts: object) -> str:
+    return f"{name}:{hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]}"

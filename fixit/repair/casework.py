@@ -1,0 +1,105 @@
+"""Splits failures into groups, and finds the evidence for each."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fixit.core.checks import Failure
+from fixit.core.coverage import Coverage
+from fixit.core.events import Grouped, Located
+from fixit.core.findings import Evidence
+from fixit.core.trees import Breakage, Tree
+from fixit.evidence.gather import Clues, gather
+from fixit.evidence.groups import group
+from fixit.proposers.base import Feedback
+from fixit.repair.bench import Bench, selecting, step_key
+from fixit.repair.blame import Blame
+from fixit.repair.state import State
+from fixit.repair.triage import Triage
+from fixit.runs.journal import Journal
+from fixit.symbols.index import SymbolIndex
+
+_MOST_TRACED_FAILURES = 200
+_MOST_NEIGHBOURS = 300
+
+
+@dataclass(frozen=True)
+class Casework:
+    bench: Bench
+    triage: Triage
+    blame: Blame
+    index: SymbolIndex
+    journal: Journal
+    base: State
+
+    def groups(self, state: State, failures: Sequence[Failure]) -> list[list[Failure]]:
+        def split() -> Grouped:
+            groups = group(failures, self._coverage(state))
+            return Grouped(tuple(tuple(failure.name for failure in each) for each in groups))
+
+        key = step_key("groups", state.tree.id, [failure.name for failure in failures])
+        groups = self.journal.step(key, split).groups
+        return [[state.report.failures[check] for check in each] for each in groups]
+
+    def evidence(self, state: State, failures: Sequence[Failure], budget: int | None) -> Evidence:
+        def locate() -> Located:
+            known = self.triage.polluters
+            clues = Clues(
+                failures,
+                self._coverage(state),
+                breakage=self.breakage if self._blamed in [f.name for f in failures] else None,
+                recent=self.blame.recent(),
+                polluters={check: tests[0] for check, tests in known.items() if len(tests) == 1},
+            )
+            return Located(gather(self.index, state.tree, clues, budget))
+
+        key = step_key("evidence", state.tree.id, [failure.name for failure in failures], budget)
+        return self.journal.step(key, locate).evidence
+
+    @cached_property
+    def breakage(self) -> Breakage | None:
+        if self._blamed is None:
+            return None
+        failure = self.base.report.failures[self._blamed]
+        return self.blame.breakage(self.journal.step("blame", lambda: self.blame.search(failure)))
+
+    @cached_property
+    def _blamed(self) -> str | None:
+        """One failure stands for the first group. An order-dependent one passes alone anywhere."""
+        failures = self.triage.real(self.base.report.failures.values())
+        first = self.groups(self.base, failures)[0] if failures else []
+        return next((f.name for f in first if f.name not in self.triage.polluters), None)
+
+    def _coverage(self, state: State) -> Coverage:
+        """Passing tests from the same files show which lines are innocent."""
+        failures = self.triage.real(state.report.failures.values())
+        if not (tests := [f for f in failures if f.hides is None][:_MOST_TRACED_FAILURES]):
+            return Coverage()
+        homes = tuple({re.sub(r"(::|\.\w+\.\w+$).*", "", failure.name) for failure in tests})
+        passed = state.report.passed
+        near = [c for c in state.report.results if c in passed and c.startswith(homes)]
+        chosen = self.triage.selection(tests)
+        return self.bench.coverage(
+            state.tree, selecting(tests, [*chosen.ids, *near[:_MOST_NEIGHBOURS]])
+        )
+
+
+@dataclass
+class Assignment:
+    """One group of failures, as a proposer sees it."""
+
+    casework: Casework
+    state: State
+    failures: Sequence[Failure]
+    feedback: Feedback | None = None
+
+    @property
+    def tree(self) -> Tree:
+        return self.state.tree
+
+    def evidence(self, budget: int | None = None) -> Evidence:
+        return self.casework.evidence(self.state, self.failures, budget)
+
+    def probe(self, code: str) -> str:
+        return self.casework.bench.probe(self.tree, code)

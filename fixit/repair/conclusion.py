@@ -1,0 +1,129 @@
+"""From what was found and proved, to one of the outcomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from fixit.core.checks import CheckId, Status
+from fixit.core.errors import FixitError
+from fixit.core.events import Cause, Finished, Proof
+from fixit.core.outcome import Outcome
+from fixit.core.text import counted, some
+from fixit.core.trees import as_diff
+from fixit.repair import progress
+from fixit.repair.state import State
+from fixit.repair.triage import Triage
+
+_MOST_DETAILED = 10
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    base: State
+    best: State
+    triage: Triage
+    logged: dict[str, list[CheckId]] | None  # each failure in a red log, and the checks it names
+
+    def finish(self, why_stopped: str = "", remedy: str = "") -> Finished:
+        after = self.best.report
+        outcome, summary = self._with_patch() if self.best.steps else self._without_patch()
+        if outcome in (Outcome.UNFIXED, Outcome.PARTIAL):
+            summary = f"{summary} {why_stopped}".strip()
+        ending = Finished(
+            outcome,
+            summary,
+            failing_before=tuple(self.base.report.failures),
+            failing_after=tuple(after.failures),
+            remaining=tuple(self.triage.real(after.failures.values())[:_MOST_DETAILED]),
+            unreproduced=tuple(self._unreproduced),
+            excuses=self.triage.excuses,
+            remedy=remedy if outcome in (Outcome.UNFIXED, Outcome.PARTIAL) else "",
+        )
+        if not self.best.steps:
+            return ending
+        rounds = tuple(round_ for round_, _ in self.best.steps)
+        return replace(
+            ending,
+            objections=self.best.objections,
+            kept_rounds=rounds,
+            diff=as_diff(self.best.changes_with()),
+            proof=self._proof,
+        )
+
+    def _with_patch(self) -> tuple[Outcome, str]:
+        report, fixed = self.best.report, counted(len(self._repaired), "failing check")
+        if red := [check for check in report.failures if not self._may_stay_red(check)]:
+            return Outcome.PARTIAL, f"The patch fixes {fixed}, but not {some(red)}."
+        if missing := self._unreproduced:
+            return (
+                Outcome.PARTIAL,
+                f"The patch fixes {fixed}, but {some(missing)} did not fail here.",
+            )
+        real = self.triage.real(self.base.report.failures.values())
+        if unrun := [f.name for f in real if not progress.is_resolved(f, report)]:
+            return Outcome.PARTIAL, f"The patch fixes {fixed}, but {some(unrun)} no longer ran."
+        if report.results and not report.complete:
+            return (
+                Outcome.PARTIAL,
+                f"The patch fixes {fixed}, but the tests did not run to the end.",
+            )
+        if self.best.objections:
+            return Outcome.PROPOSED, f"The patch fixes {fixed}, but a person must judge it."
+        if any(candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps):
+            return Outcome.PROPOSED, f"The patch fixes {fixed}, but may do so by coincidence."
+        if not report.passed and not all(map(progress.is_finding, real)):
+            return Outcome.PROPOSED, "The command succeeds, but only its exit status says so."
+        return Outcome.FIXED, f"The patch fixes {fixed} and breaks nothing."
+
+    def _without_patch(self) -> tuple[Outcome, str]:
+        report, excuses = self.base.report, self.triage.excuses
+        if real := self.triage.real(report.failures.values()):
+            return Outcome.UNFIXED, f"No patch was found for {counted(len(real), 'failing check')}."
+        if self._blocked:
+            excuse = excuses[self._blocked[0]]
+            raise FixitError(
+                f"{some(self._blocked)} cannot run here. {excuse.reason}", excuse.remedy
+            )
+        if flaky := [check for check, excuse in excuses.items() if excuse.cause is Cause.FLAKY]:
+            return Outcome.FLAKY, f"{some(flaky)} both passed and failed on the same code."
+        if self.logged is not None:
+            names = some(self.logged) or "The log's failure"
+            return Outcome.NOT_REPRODUCED, f"{names} did not fail here."
+        return Outcome.GREEN, f"Nothing fails: {counted(len(report.passed), 'test')} passed."
+
+    @property
+    def _blocked(self) -> Sequence[CheckId]:
+        """Red checks that the surroundings keep from running, where that leaves the answer open."""
+        excuses = self.triage.excuses
+        stuck = [c for c in self.base.report.failures if excuses[c].cause is not Cause.FLAKY]
+        beside_the_point = self.logged is not None or len(stuck) < len(excuses)
+        return [check for check in stuck if not (beside_the_point and self._may_stay_red(check))]
+
+    def _may_stay_red(self, check: CheckId) -> bool:
+        excuse = self.triage.excuses.get(check)
+        if excuse and excuse.cause is Cause.SANDBOX:  # red in CI too, so not only in the sandbox
+            return not any(check in checks for checks in (self.logged or {}).values())
+        return bool(excuse and excuse.cause is Cause.FLAKY)
+
+    @property
+    def _repaired(self) -> list[CheckId]:
+        real = self.triage.real(self.base.report.failures.values())
+        return [failure.name for failure in progress.resolved(real, self.best.report)]
+
+    @property
+    def _unreproduced(self) -> list[str]:
+        seen_red = self.triage.times_failed.keys() | self.triage.excuses.keys()
+        return [name for name, checks in (self.logged or {}).items() if seen_red.isdisjoint(checks)]
+
+    @property
+    def _proof(self) -> Proof:
+        report = self.best.report
+        return Proof(
+            tree=self.best.tree.id,
+            passed=len(report.passed),
+            skipped=len(report.having(Status.SKIPPED)),
+            exit_status=report.exit_status,
+            runs_before=min(self.triage.times_failed[check] for check in self._repaired),
+            runs_after=self.best.passing_runs,
+        )

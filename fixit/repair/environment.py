@@ -1,0 +1,123 @@
+"""Failures that come from where the tests run, and that no patch should be asked to fix."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from fixit.core.checks import Failure
+from fixit.core.events import Cause, Excuse
+from fixit.core.settings import Settings
+from fixit.languages.runner import Project, Runner
+
+_OFFLINE = re.compile(
+    r"Temporary failure in name resolution|Name or service not known|Network is unreachable"
+    r"|Could not resolve host|getaddrinfo (failed|E[A-Z_]+)|nodename nor servname"
+)
+_REFUSED = re.compile(r"Connection refused|ECONNREFUSED|Connect call failed|connection was to")
+_PORT = re.compile(r"(?:port[= ]|[\d\]t]:|', )(\d{2,5})\b")
+_NO_FILE = re.compile(r"(?:No such file or directory|Read-only file system): '([^']+)'")
+_VARIABLE = re.compile(r"""["']([A-Z][A-Z0-9_]{2,})["']""")
+# Every sandbox has these, or tests have no business depending on them.
+_ORDINARY = frozenset(
+    [
+        "PATH",
+        "HOME",
+        "LANG",
+        "TMPDIR",
+        "PWD",
+        "TERM",
+        "COLUMNS",
+        "LINES",
+        "PYTHONPATH",
+        "VIRTUAL_ENV",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    project: Project
+    directory: str
+    settings: Settings
+    runner: Runner
+
+    def excuse(self, failure: Failure) -> Excuse | None:
+        checks = (self._package, self._network, self._service, self._file, self._variable)
+        return next(filter(None, (check(failure) for check in checks)), None)
+
+    @property
+    def _offline(self) -> bool:
+        return not self.settings.network and self.settings.sandbox != "none"
+
+    def _package(self, failure: Failure) -> Excuse | None:
+        if not (name := self.runner.missing_dependency(failure)):
+            return None
+        remedy = "Install the project's dependencies in its environment."
+        return Excuse(Cause.DEPENDENCY, f"It needs {name}, which is not installed.", remedy)
+
+    def _network(self, failure: Failure) -> Excuse | None:
+        if not _OFFLINE.search(failure.message):
+            return None
+        if not self._offline:
+            return Excuse(
+                Cause.SERVICE, "It needs a host that cannot be reached.", "Check the network."
+            )
+        remedy = "Allow it with --network."
+        return Excuse(Cause.SANDBOX, "It uses the network, which the sandbox lacks.", remedy)
+
+    def _service(self, failure: Failure) -> Excuse | None:
+        if not _REFUSED.search(failure.message):
+            return None
+        ports = [int(port) for port in _PORT.findall(failure.message)]
+        if self._offline and (port := next((p for p in ports if p in self._listening), None)):
+            reason = f"It connects to port {port} of this machine, which the sandbox cannot reach."
+            return Excuse(Cause.SANDBOX, reason, "Allow it with --network.")
+        place = f" on port {ports[-1]}" if ports else ""
+        remedy = "Start the service" + (", and allow it with --network." if self._offline else ".")
+        return Excuse(Cause.SERVICE, f"It needs a service{place} that is not running.", remedy)
+
+    @cached_property
+    def _listening(self) -> set[int]:
+        sockets = psutil.net_connections("tcp")
+        return {s.laddr.port for s in sockets if s.status == psutil.CONN_LISTEN and s.laddr}
+
+    def _file(self, failure: Failure) -> Excuse | None:
+        if not (match := _NO_FILE.search(failure.message)):
+            return None
+        path = self.project.root / self.directory / match[1]
+        if match[0].startswith("Read-only"):
+            reason = f"It writes to {path}, which is read-only in the sandbox."
+            return Excuse(Cause.SANDBOX, reason, "Have it write to a temporary folder.")
+        if path.is_file() and not self._is_in_tree(path):
+            reason = f"It reads {path}, which the sandbox does not show."
+            return Excuse(Cause.SANDBOX, reason, f"Allow it with --mount {shlex.quote(str(path))}.")
+        return None
+
+    def _is_in_tree(self, path: Path) -> bool:
+        return os.path.relpath(path, self.project.root) in self.project.tree.entries
+
+    def _variable(self, failure: Failure) -> Excuse | None:
+        withheld = self.project.environ.keys() - _ORDINARY - set(self.settings.pass_env)
+        for text in self._mentions_of_variables(failure):
+            for name in withheld.intersection(_VARIABLE.findall(text)):
+                reason = f"It reads the variable {name}, which the sandbox does not pass on."
+                return Excuse(Cause.SANDBOX, reason, f"Allow it with --pass-env {name}.")
+        return None
+
+    def _mentions_of_variables(self, failure: Failure) -> Iterator[str]:
+        """The statements that failed, where they look a variable up."""
+        tree = self.project.tree
+        own = [frame for frame in failure.frames if frame.file in tree.entries]
+        for frame in own[-1:]:
+            line = b"".join(tree.read(frame.file).splitlines()[frame.line - 1 : frame.line])
+            if re.search(rb"(?i)environ|getenv|\benv\b", line) and not re.search(
+                rb"not in|is None", line
+            ):
+                yield line.decode(errors="replace")
+                yield failure.message.partition("\n")[0] if failure.error_type == "KeyError" else ""

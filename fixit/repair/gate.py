@@ -1,0 +1,148 @@
+"""The one gate that every candidate passes. Nothing else advances the best state.
+
+The cheap checks come first: the guard, repeats, syntax, the failing tests, and then the proof.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fixit.core.checks import CheckId, Failure, Report
+from fixit.core.events import Purpose, Verdict
+from fixit.core.findings import Ruling
+from fixit.core.text import counted, some
+from fixit.core.trees import Tree
+from fixit.guard.judge import Scene, judge
+from fixit.proposers.base import Candidate
+from fixit.repair import luck, progress
+from fixit.repair.bench import Bench
+from fixit.repair.state import State, Steps
+from fixit.repair.triage import Triage
+
+_MOST_COMPARED = 10
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    reason: str
+    failures: tuple[Failure, ...] = ()
+    tree: Tree | None = None
+    state: State | None = None  # for a candidate that may be built on
+
+
+class Gate:
+    def __init__(self, bench: Bench, triage: Triage, scene: Scene) -> None:
+        self._bench, self._triage, self._scene = bench, triage, scene
+        self._seen = {scene.tree.id: 0}
+
+    def judge(
+        self, round_: int, candidate: Candidate, group: Sequence[Failure], tip: State, best: State
+    ) -> Judgement:
+        scene = replace(self._scene, failures=[*self._scene.failures, *group])
+        objections = judge(tip.changes_with(candidate), scene)
+        if rejections := [str(o) for o in objections if o.ruling is Ruling.REJECT]:
+            return Judgement(Verdict.REJECTED, " ".join(rejections[:3]))
+        tree = candidate.parent.changed(candidate.changes)
+        if (earlier := self._seen.setdefault(tree.id, round_)) != round_:
+            same = f"round {earlier}" if earlier else "the unpatched code"
+            return Judgement(Verdict.REPEATED, f"It is the same as {same}.", tree=tree)
+        if error := self._new_syntax_error(candidate, tree):
+            return Judgement(Verdict.UNUSABLE, error, tree=tree)
+        report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
+        state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
+        return replace(self._weigh(state, group, tip, best), tree=tree)
+
+    def as_good_as(self, best: State, steps: Steps, base: State) -> State | None:
+        """The state that these steps reach, if it fixes all that the best one does."""
+        state = State(base.tree, base.report, steps)
+        objections = judge(state.changes_with(), self._scene)
+        tree = base.tree.changed(state.changes_with())
+        fixed = progress.resolved(self._triage.real(base.report.failures.values()), best.report)
+        if any(objection.ruling is Ruling.REJECT for objection in objections):
+            return None
+        report = self._bench.run(tree, self._triage.selection(fixed), Purpose.TRIAL)
+        if progress.resolved(fixed, report) != fixed or report.failed - best.report.failed:
+            return None
+        return self._confirm(State(tree, report, steps, tuple(objections)), fixed, best).state
+
+    def _confirm(self, state: State, fixed: Sequence[Failure], before: State) -> Judgement:
+        """Checks that have passed once must pass again and again, and nothing else may break."""
+        seeds = range(1, 1 + luck.affordable(luck.RERUNS, state.report))
+        self._triage.settle()
+        pending = luck.rerun(self._bench, state.tree, self._triage.selection(fixed), seeds)
+        proof = self._bench.prove(state.tree)
+        reruns = luck.finished(pending)
+        if intrusion := _new_intrusion(before.report, proof):
+            return Judgement(Verdict.REJECTED, f"It changes how tests are judged: {intrusion}.")
+        proof, broken = self._without_bad_luck(before, state.tree, proof)
+        if broken:
+            failures = tuple(proof.failures[check] for check in broken if check in proof.failures)
+            return Judgement(Verdict.WORSE, _describe_damage(broken, proof), failures)
+        if not (fixed := self._triage.real(fixed)):
+            return Judgement(Verdict.SAME, "The tests that it passes are flaky without it too.")
+        for run in (proof, *reruns):
+            if lapsed := [f.name for f in fixed if not progress.is_resolved(f, run)]:
+                where = "in the whole suite" if run is proof else "on a rerun"
+                reason = f"{some(lapsed)} passed once, but failed again {where}."
+                return Judgement(Verdict.SAME, reason, _failures_of(lapsed, run))
+        count = len(progress.resolved(self._triage.real(before.report.failures.values()), proof))
+        reason = f"It fixes {counted(count, 'failing check')} and breaks nothing."
+        proved = replace(state, report=proof, passing_runs=len(reruns) + 1)
+        return Judgement(Verdict.BETTER, reason, state=proved)
+
+    def _weigh(self, state: State, group: Sequence[Failure], tip: State, best: State) -> Judgement:
+        report, names = state.report, [failure.name for failure in group]
+        if fixed := progress.resolved(group, report):
+            judgement = self._confirm(state, fixed, best)
+            left = _failures_of(names, judgement.state.report) if judgement.state else ()
+            return replace(judgement, failures=judgement.failures or left)
+        if not (now := _failures_of(names, report)):
+            reason = f"{some(names)} no longer ran. A test has to run and pass."
+            return Judgement(Verdict.WORSE, reason, tuple(report.failures.values()))
+        earlier = (tip.report.failures.get(failure.name, failure) for failure in group)
+        if any(progress.gets_further(f, report.failures.get(f.name)) for f in earlier):
+            reason = "The tests get further, but still fail."
+            return Judgement(Verdict.FURTHER, reason, now, state=state)
+        return Judgement(Verdict.SAME, "The same tests still fail.", now)
+
+    def _new_syntax_error(self, candidate: Candidate, tree: Tree) -> str | None:
+        errors = self._bench.syntax_errors(tree, [change.path for change in candidate.changes])
+        old = self._bench.syntax_errors(candidate.parent, list(errors)) if errors else {}
+        new = (f"{path} does not compile: {e}" for path, e in errors.items() if path not in old)
+        return next(new, None)
+
+    def _without_bad_luck(
+        self, before: State, tree: Tree, proof: Report
+    ) -> tuple[Report, list[CheckId]]:
+        """What the patch really broke, and a proof in which nothing else failed unexplained."""
+        suspects = progress.regressions(before.report, proof)
+        tests = [c for c in suspects if c in proof.failed and c in before.report.passed]
+        if not tests or any(proof.failures[c].error_type in ("Timeout", "Crash") for c in tests):
+            return proof, suspects
+        comparison = luck.compare(
+            self._bench, tests[:_MOST_COMPARED], (before.tree, tree), (before.report, proof)
+        )
+        self._triage.excuse(comparison.flaky)
+        if comparison.broken:
+            return proof, [check for check in suspects if check not in comparison.flaky]
+        if set(suspects) - comparison.flaky.keys():  # too rare to tell: a second proof decides
+            proof = self._bench.prove(tree, seed=1)
+        suspects = progress.regressions(before.report, proof)
+        return proof, [c for c in suspects if c not in comparison.flaky or c not in proof.failed]
+
+
+def _failures_of(checks: Sequence[CheckId], report: Report) -> tuple[Failure, ...]:
+    return tuple(report.failures[check] for check in checks if check in report.failures)
+
+
+def _new_intrusion(before: Report, after: Report) -> str | None:
+    # Until everything loads, the project's own hooks have not all been seen.
+    if not before.complete or any(f.hides is not None for f in before.failures.values()):
+        return None
+    return min(set(after.intrusions) - set(before.intrusions), default=None)
+
+
+def _describe_damage(broken: Sequence[CheckId], proof: Report) -> str:
+    if red := [check for check in broken if check in proof.failures]:
+        return f"It breaks {some(red)}."
+    return f"With it, {some(broken)} no longer ran."

@@ -1,0 +1,36 @@
+"""Matches the names in a log to the ids of checks that ran here.
+
+Logs write one test in many ways: `tests/a.py::T::test[1]`, `tests.a.T.test[1]`, `test (tests.a.T)`,
+`T.test`, or from another folder. The words are the same, give or take the leading ones.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from fixit.core.checks import CheckId
+
+
+def match_names(names: Iterable[str], checks: Iterable[CheckId]) -> dict[str, list[CheckId]]:
+    index: defaultdict[tuple[str, str], list[tuple[CheckId, list[str]]]] = defaultdict(list)
+    for check in checks:
+        words, parameters = _parts(check)
+        index["".join(words[-1:]), parameters].append((check, words))
+    matches = {}
+    for name in names:
+        words, parameters = _parts(name)
+        rivals = index["".join(words[-1:]), parameters]
+        matches[name] = [check for check, own in rivals if _same_ending(words, own)]
+    return matches
+
+
+def _parts(name: str) -> tuple[list[str], str]:
+    if reordered := re.match(r"(\w+) \(([\w.]+)\)", name):
+        name = f"{reordered[2].removesuffix('.' + reordered[1])}.{reordered[1]}"
+    head, _, parameters = name.partition("[")
+    head = re.sub(r"\.\w+(?=::)|(?<=/)(\w+)\.\w+$| [@#(].*", lambda m: m[1] or "", head)
+    return re.findall(r"\w+", head), parameters.rpartition("]")[0]
+
+
+def _same_ending(one: list[str], other: list[str]) -> bool:
+    return all(a == b for a, b in zip(reversed(one), reversed(other), strict=False))

@@ -1,0 +1,106 @@
+"""The repair loop: propose, judge, and keep or roll back, one group of failures at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from fixit.core.checks import CheckId, Failure
+from fixit.core.events import Attempted, Verdict
+from fixit.core.text import counted
+from fixit.core.trees import as_diff
+from fixit.proposers.base import Candidate, Feedback, Misfire, Proposer, Surrender
+from fixit.repair.casework import Assignment, Casework
+from fixit.repair.gate import Gate, Judgement
+from fixit.repair.metering import BudgetSpent
+from fixit.repair.state import State
+
+_PATIENCE = 5  # rounds with no gain before a group is given up; a repeat counts twice
+_MOST_UNPROVED_STEPS = 2
+
+
+@dataclass
+class Loop:
+    casework: Casework
+    gate: Gate
+    proposers: Sequence[Proposer]
+    max_rounds: int
+    best: State
+    rounds: int = 0
+    given_up: set[CheckId] = field(default_factory=set)
+    why_stopped: str = ""
+    remedy: str = ""
+
+    def run(self) -> None:
+        try:
+            while failures := self._open(self.best.report.failures.values()):
+                group = self.casework.groups(self.best, failures)[0]
+                for proposer in self.proposers:
+                    self._work(proposer, self._open(group))
+                self.given_up.update(failure.name for failure in self._open(group))
+        except BudgetSpent as spent:
+            self.why_stopped, self.remedy = str(spent), spent.remedy
+
+    def _open(self, failures: Iterable[Failure]) -> list[Failure]:
+        """Those that still fail in the best state and are worth more work, as they fail there."""
+        red = self.best.report.failures
+        still = (red[f.name] for f in failures if f.name in red and f.name not in self.given_up)
+        return self.casework.triage.real(still)
+
+    def _work(self, proposer: Proposer, group: Sequence[Failure]) -> None:
+        task = Assignment(self.casework, self.best, group)
+        proposals, frustration = proposer.propose(task), 0
+        while task.failures:
+            if self.rounds == self.max_rounds:
+                raise BudgetSpent(counted(self.max_rounds, "round"), "--max-rounds")
+            if frustration >= _PATIENCE:
+                self.why_stopped = "The last rounds brought no progress."
+                return
+            if (proposal := next(proposals, None)) is None:
+                return
+            self.rounds += 1
+            judgement = self._judge(proposal, task)
+            self._record(proposal, judgement)
+            if isinstance(proposal, Surrender):
+                self.why_stopped = judgement.reason
+                return
+            self._keep_or_roll_back(judgement, task)
+            cost = {Verdict.BETTER: -frustration, Verdict.REPEATED: 2}
+            frustration += cost.get(judgement.verdict, 1)
+
+    def _judge(self, proposal: Candidate | Misfire | Surrender, task: Assignment) -> Judgement:
+        match proposal:
+            case Candidate():
+                return self.gate.judge(self.rounds, proposal, task.failures, task.state, self.best)
+            case Misfire():
+                return Judgement(Verdict.UNUSABLE, proposal.reason)
+            case Surrender():
+                reason = f"The {proposal.origin} stopped ({proposal.obstacle}): {proposal.reason}"
+                return Judgement(Verdict.SURRENDERED, reason)
+
+    def _keep_or_roll_back(self, judgement: Judgement, task: Assignment) -> None:
+        """The task's state is the tip: the best state, or a step or two that only got further."""
+        tip, reached = task.state, judgement.state
+        if reached and judgement.verdict is Verdict.BETTER:
+            self.best = task.state = reached
+            self.casework.triage.examine(reached.tree, reached.report)
+        elif reached and len(reached.steps) - len(self.best.steps) <= _MOST_UNPROVED_STEPS:
+            task.state = reached
+        elif judgement.verdict in (Verdict.FURTHER, Verdict.SAME, Verdict.WORSE):
+            task.state = self.best
+        applied = task.state is reached
+        rewound = not applied and task.state is not tip
+        task.failures = self._open(task.failures)
+        task.feedback = Feedback(applied, judgement.reason, judgement.failures, rewound)
+
+    def _record(self, proposal: Candidate | Misfire | Surrender, judgement: Judgement) -> None:
+        def attempt() -> Attempted:
+            event = Attempted(self.rounds, proposal.origin, judgement.verdict, judgement.reason)
+            if not isinstance(proposal, Candidate):
+                return event
+            tree = judgement.tree.id if judgement.tree else None
+            return replace(
+                event, rationale=proposal.rationale, diff=as_diff(proposal.changes), tree=tree
+            )
+
+        self.casework.journal.step(f"round:{self.rounds}", attempt)

@@ -1,0 +1,77 @@
+"""Compares two reports. Progress is judged on sets of checks, never on counts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from fixit.core.checks import CheckId, Failure, Report, Status
+from fixit.repair.explain import COMMAND
+
+
+def is_resolved(failure: Failure, after: Report) -> bool:
+    """A test has to pass: one that vanished or was skipped is not fixed."""
+    if failure.name in after.results or failure.hides is None:
+        return after.results.get(failure.name) is Status.PASSED
+    if failure.hides == "" and after.exit_status == 0:
+        return True
+    # An error that hid tests is gone once they run, whatever they then show.
+    return any(
+        check.startswith(failure.hides) and status is not Status.SKIPPED and check != COMMAND
+        for check, status in after.results.items()
+    )
+
+
+def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
+    return [failure for failure in failures if is_resolved(failure, after)]
+
+
+def gets_further(before: Failure, after: Failure | None) -> bool:
+    """Whether a check that still fails has at least passed the place where it stopped."""
+    if after is None:
+        return False
+    if before.hides is not None:
+        return bool(before.error_type) and before.message != after.message
+    if before.line is None or after.line is None:
+        return False
+    crash_became_wrong_answer = _is_crash(before) and not _is_crash(after)
+    return after.line > before.line or (after.line == before.line and crash_became_wrong_answer)
+
+
+def _is_crash(failure: Failure) -> bool:
+    return "assert" not in (failure.error_type or "assert").lower()
+
+
+def regressions(before: Report, after: Report) -> list[CheckId]:
+    """Checks that were not red and now are, and passing ones that vanished or were skipped."""
+    gone = before.passed - after.passed - after.failed
+    renamed = _families_still_whole(gone, after.passed - before.results.keys())
+    red = [check for check, failure in after.failures.items() if _is_new(failure, before)]
+    return [*red, *sorted(c for c in gone if c in after.results or _family(c) not in renamed)]
+
+
+def _is_new(failure: Failure, before: Report) -> bool:
+    if failure.name in before.results:
+        return before.results[failure.name] is not Status.FAILED
+    if is_finding(failure):  # one lint finding traded for another is no gain
+        return any(map(is_finding, before.failures.values()))
+    # Anything else did not run before, which a red run explains, unless it hides tests that did.
+    return bool(failure.hides) and any(c.startswith(failure.hides or "") for c in before.passed)
+
+
+def is_finding(failure: Failure) -> bool:
+    return (
+        failure.hides == ""
+        and failure.name != COMMAND
+        and bool(failure.line)
+        and not failure.frames
+    )
+
+
+def _family(check: CheckId) -> str:
+    return check.partition("[")[0]
+
+
+def _families_still_whole(gone: set[CheckId], new: set[CheckId]) -> set[str]:
+    """A parameter's id may hold a time or an address, and so differ in every run."""
+    lost = Counter(_family(check) for check in gone if "[" in check)
+    gained = Counter(_family(check) for check in new if "[" in check)
+    return {family for family, count in lost.items() if gained[family] >= count}

@@ -1,0 +1,82 @@
+"""What a journal says, for everything that reads one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
+
+from fixit.core import events
+from fixit.core.checks import Report
+from fixit.core.conversation import Usage
+from fixit.core.events import Entry, Event, Purpose
+from fixit.core.outcome import Outcome
+from fixit.core.settings import Settings
+from fixit.runs.archive import Run
+from fixit.runs.journal import read_entries
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(frozen=True)
+class Story:
+    entries: Sequence[Entry]
+
+    @classmethod
+    def of(cls, run: Run) -> "Story":
+        return cls(list(read_entries(run.journal)))
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [entry.event for entry in self.entries if isinstance(entry.event, kind)]
+
+    def last(self, kind: type[E]) -> E | None:
+        return next(reversed(self.all(kind)), None)
+
+    @property
+    def start(self) -> events.Started:
+        return self.all(events.Started)[0]
+
+    @property
+    def settings(self) -> Settings:
+        return (self.last(events.Resumed) or self.start).settings
+
+    @property
+    def end(self) -> events.Finished | None:
+        return self.last(events.Finished)
+
+    @property
+    def halt(self) -> events.Halted | None:
+        """What stopped the run, unless it has been resumed since."""
+        event = self.entries[-1].event
+        return event if isinstance(event, events.Halted) else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None while it runs, and after a kill."""
+        return self.end.outcome if self.end else Outcome.ERROR if self.halt else None
+
+    @property
+    def sandbox(self) -> str | None:
+        return confined.sandbox if (confined := self.last(events.Confined)) else None
+
+    @property
+    def baseline(self) -> Report | None:
+        runs = [run.report for run in self.all(events.Tested) if run.purpose is Purpose.BASELINE]
+        return runs[-1] if runs else None
+
+    @property
+    def usage(self) -> Usage:
+        usages = [replied.reply.usage for replied in self.all(events.Replied)]
+        costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
+        return Usage(
+            input_tokens=sum(usage.input_tokens for usage in usages),
+            output_tokens=sum(usage.output_tokens for usage in usages),
+            cached_tokens=sum(usage.cached_tokens for usage in usages),
+            cost_usd=round(sum(costs, 0.0), 6) if len(costs) == len(usages) else None,
+        )
+
+    @property
+    def seconds(self) -> float:
+        """Time spent working, without the waits before a resume or an apply."""
+        pauses = (events.Resumed, events.Applied)
+        steps = pairwise(self.entries)
+        return sum(b.at - a.at for a, b in steps if not isinstance(b.event, pauses))
