@@ -19,7 +19,7 @@ _TIMESTAMPS = (
 )
 _TASK = r"(?:test|lint|build|check|type-?check)[\w:-]{0,40}"
 _LABELS = (
-    r"[A-Za-z][\w.-]{1,80} {1,80}\|(?: |$)",  # Compose
+    r"[A-Za-z][\w.-]{1,80}+(?:(?<=[_-]\d) | {2}) {0,80}\|(?: |$)",  # Compose
     r"#\d{1,4} \d{1,6}\.\d{1,3}(?: |$)",  # BuildKit
     r"\[[^\]\n]{1,100}\] {1,80}\|(?: |$)",  # act
     rf"[@a-z][\w./-]{{0,80}}[: ]{_TASK}:(?: |$)",  # Turborepo, pnpm

@@ -36,7 +36,7 @@ def read_report(blocks: Iterable[str], formats: Sequence[LogFormat]) -> Iterator
 
 
 def _plain_failure(case: ReportedCase) -> Failure:
-    name = ".".join(filter(None, (case.classname, case.name)))
+    name = ".".join(filter(None, (case.classname, case.name))) or case.suite
     error_type = case.error_type if re.fullmatch(r"[\w.$]+", case.error_type) else None
     return Trace(error_type, case.trace.strip() or case.message).failure(name, None, case.file)
 

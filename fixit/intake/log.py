@@ -45,7 +45,7 @@ def _parse(pieces: Iterable[str]) -> ParsedLog:
     start = next(rest) + next(rest, "")
     blocks = chain([start], rest)
     if junit.is_report(start):
-        failures = distinct(junit.read_report(blocks, _FORMATS))
+        failures = distinct(junit.read_report(blocks, _FORMATS), Category.TEST)
         return ParsedLog(Category.TEST if failures else Category.NONE, failures=failures)
     return _parse_text(plain_lines(stream.condense(blocks, _CUES)))
 

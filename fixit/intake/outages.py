@@ -11,6 +11,7 @@ _STOPPED = (
     r"exceeded the maximum (?:execution time|time limit|log length)|has timed out after \d+ min",
     r"No output has been received in the last|Too long with no output|execution took longer than",
     r"runner has received a shutdown signal|lost communication with the server",
+    r"hudson\.remoting\.(?:ChannelClosed|RequestAborted)Exception|[Aa]gent went offline",
     r"Job failed \(system failure\)|Cannot connect to the Docker daemon|Build timed out",
     r"^The (?:operation|job|run) was cancell?ed|Job failed: cancell?ed|^Finished: ABORTED",
     r"(?:exit code|exited with|exit status):? (?:137|143)\b",
@@ -24,6 +25,7 @@ _NETWORK = (
     r"|(?:HTTP [Ee]rror|returned error:|HTTP response:|[Ss]tatus code:?) (?:429|50[0234])\b"
     r"|rate limit exceeded|toomanyrequests|remote end hung up unexpectedly"
 )
+_MISSING_TOOL = r"^E: (?:Unable to|Sub-process|Package|Failed to fetch)|: (?:command )?not found$"
 
 
 def stoppage(output: str) -> str | None:
@@ -32,7 +34,13 @@ def stoppage(output: str) -> str | None:
 
 
 def network_fault(output: str) -> str | None:
-    return _last_line_with(_NETWORK, output)
+    # A build tool warns of each mirror that it cannot reach, and goes on to the next.
+    return _last_line_with(_NETWORK, re.sub(r"\n\[WARN.*", "", output[-_NEAR_THE_END:]))
+
+
+def missing_tool(output: str) -> str | None:
+    """Scripts probe for tools and carry on, so only a step's very last lines count."""
+    return _last_line_with(_MISSING_TOOL, "\n".join(output[-_NEAR_THE_END:].splitlines()[-8:]))
 
 
 def _last_line_with(sign: str, output: str) -> str | None:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fixit.languages.log_text import after, before, first, last, lines, sections
+from fixit.languages.log_text import before, first, last, lines, sections
 
 CUES = ("##[", 'The command "', "Job failed", "Job succeeded", "step_script", "Finished: ")
 
 _GAVE_UP = (
-    r"(?:\[\w+\] )?BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |\w+ (?:ERR!|error) "
+    r"(?:\[\w+\] )?BUILD FAIL|FAIL(?:ED)?\b|g?make(?:\[\d+\])?: \*\*\* |\w+ (?:ERR!|error) "
     r"|(?:ERROR|[Ee]rror|Exited|##\[error\]).*(?:exit (?:code|status):?|exited with code) '?[1-9]"
 )
 
@@ -40,26 +40,27 @@ def _without_markers(output: str) -> str:
     return re.sub(r"\n##\[(?:error|warning|notice|group|endgroup)\]", "\n", output)
 
 
-def _github(log: str) -> Iterator[Step]:
-    # A script can open a group named "Run ..." too, but only the runner lists a shell or inputs.
-    heading = (
-        r"##\[group\]Run (?P<title>.*)(?P<script>(?:\n(?!##\[|shell: |with:$|env:$).*)*+)"
-        r"(?:\n(?P<shell>shell: ).*|\nwith:$|\nenv:$|(?<!\n)(?=\n##\[endgroup\]\n(?!##\[e)\Z))"
-    )
-    steps = list(sections(heading, log))
-    failed = [step for match, body in steps if (step := _failed_github_step(match, body))]
-    if failed:
-        yield from failed
-    elif first(_GITHUB_VERDICT, log) or (not steps and "##[error]" in log):
-        yield Step(_without_markers(log))
-    elif not first(r"Cleaning up orphan processes|Post job cleanup", log):
-        match, body = steps[-1] if steps else (None, log)
-        yield Step(_without_markers(body), match and _script(match), failed=False)
-
-
+# A script can open a group named "Run ..." too, but only the runner lists a shell or an action.
+_GITHUB_STEP = (
+    r"##\[group\]Run (?:(?:\S+/\S+@\S+|\./\S*)(?=\n(?:with:|env:|##\[endgroup\])$)"
+    r"|(?P<title>.*)(?P<script>(?:\n(?!##\[|shell: |with:$).*)*+)\n(?:(?P<shell>shell: ).*|with:$))"
+)
 _GITHUB_VERDICT = (
     r"##\[error\](?:Process completed with exit code|The (?:operation|action|job|runner|process) )"
 )
+_GITHUB_CLEANUP = r"Cleaning up orphan processes|Post job cleanup"
+
+
+def _github(log: str) -> list[Step]:
+    steps = list(sections(_GITHUB_STEP, log))
+    if failed := [step for match, body in steps if (step := _failed_github_step(match, body))]:
+        return failed
+    cleanup = log[len(before(_GITHUB_CLEANUP, log)) :]
+    if first(_GITHUB_VERDICT, log) or "##[error]" in before(_GITHUB_STEP, log) + cleanup:
+        return [Step(_without_markers(log))]
+    # A log that stops short, as an excerpt does, may still end in a failure.
+    match, body = steps[-1] if steps else (None, log)
+    return [] if cleanup else [Step(_without_markers(body), match and _script(match), failed=False)]
 
 
 def _failed_github_step(heading: re.Match[str], body: str) -> Step | None:
@@ -75,21 +76,27 @@ def _script(heading: re.Match[str]) -> str | None:
     return (heading["script"].strip() or heading["title"]) if heading["shell"] else None
 
 
+_TRAVIS_VERDICT = (
+    r'The command "((?:(?!" failed)(?s:.)){1,4000}?)" (?:failed and )?exited with (\d+).*'
+)
+
+
 def _travis(log: str) -> Iterator[Step]:
     if first(r"Done\. Your build exited with 0", log):
         return
+    log = re.sub(r"\n\$ cd [\w.-]+/[\w.-]+\n", "\n", log, count=1)  # into the checkout
     start, directory, failed = 0, None, False
-    for end in lines(r'The command "(?s:(.{1,4000}?))" (?:failed and )?exited with (\d+).*', log):
+    for end in lines(_TRAVIS_VERDICT, log):
         text, start = log[start : end.end()], end.end()
         earlier, prompt, output = text.partition(f"\n$ {end[1]}")
-        directory = _after_changes(directory, _prompts(after(r"\$ git checkout .*", earlier)))
+        directory = _after_changes(directory, _prompts(earlier))
         if end[2] != "0":
             failed = True
             yield Step(output if prompt else text, end[1], directory)
         directory = _after_changes(directory, [end[1]])
     if not failed:
         stopped = first(r"The (?:build|job) (?:has been terminated|exceeded)|Done\. Your", log)
-        yield _last_prompted(after(r"\$ git checkout .*", log))._replace(failed=bool(stopped))
+        yield _last_prompted(log)._replace(failed=bool(stopped))
 
 
 def _gitlab(log: str) -> Iterator[Step]:
@@ -108,7 +115,7 @@ def _jenkins(log: str) -> Iterator[Step]:
     script = before(r"\[(?:ERROR|INFO)\] BUILD FAIL|={20,}\n(?:FAIL|ERROR):|=+ FAILURES", log)
     commands = [match[1] for match in lines(r"(?:\+|\[[^\]\n]+\] \$) ([\w./].*)", script)]
     likely = [each for each in commands if re.search(r"test|lint|check|build|verify|install", each)]
-    command = (likely or commands or [""])[-1]
+    command = (likely or [""])[-1]
     earlier = commands[: commands.index(command)] if command else []
     yield Step(log, command or None, _after_changes(None, earlier))
 
@@ -139,7 +146,7 @@ def _after_changes(directory: str | None, commands: Iterable[str]) -> str | None
     return directory
 
 
-_SERVICES: tuple[tuple[str, Callable[[str], Iterator[Step]]], ...] = (
+_SERVICES: tuple[tuple[str, Callable[[str], Iterable[Step]]], ...] = (
     (r"##\[(?:group\]Run |error\])|Current runner version: ", _github),
     (r'travis_(?:fold|time):|The command ".*" .*exited with \d|Done\. Your build exited', _travis),
     (r"Running with gitlab-|section_start:\d+:|ERROR: Job failed|Job succeeded$", _gitlab),

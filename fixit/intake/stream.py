@@ -11,7 +11,7 @@ from fixit.intake.decoration import without_colour
 
 LARGEST_LOG = 1 << 30  # bytes
 BLOCK = 1 << 17
-MOST_BLOCKS = 160
+MOST_BLOCKS = 96
 MOST_PLAIN_BLOCKS = 32  # those with no cue in or beside them
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fixit.core.checks import Category, Failure
-from fixit.intake.outages import network_fault, stoppage
+from fixit.intake.outages import missing_tool, network_fault, stoppage
 from fixit.intake.services import Step
 from fixit.languages.log_format import LogFormat
 from fixit.languages.log_text import after, numbered
 
+_ENDING = 1 << 20  # characters that a format with no cues gets
 # What a command's words say of its purpose. The first match wins.
 _PURPOSES = {
     Category.LINT: r"lint|clippy|\bvet\b|fmt|format|style|pre-?commit|prek|type-?check|noEmit",
     Category.TEST: r"test|spec\b|\b[nt]ox\b",
     Category.BUILD: r"build|compile",
-    Category.DEPENDENCY: r"\b(?:install|sync)\b",
 }
 
 
@@ -41,14 +41,17 @@ def judge(step: Step, formats: Sequence[LogFormat]) -> Verdict | None:
 
 
 def purpose(command: str | None) -> Category | None:
-    return next((c for c, words in _PURPOSES.items() if re.search(words, command or "")), None)
+    words = re.sub(r" -D\S+", "", command or "")  # such as -DskipTests
+    return next((each for each, signs in _PURPOSES.items() if re.search(signs, words)), None)
 
 
-def distinct(failures: Iterable[Failure]) -> tuple[Failure, ...]:
+def distinct(failures: Iterable[Failure], category: Category) -> tuple[Failure, ...]:
     """Each failure once, however often it was printed, and under a name of its own."""
     unique: dict[tuple[str, str | None, int | None], Failure] = {}
     for failure in failures:
-        unique.setdefault((failure.name, failure.file, failure.line), failure)
+        # A test that is run again, or that fails again in its teardown, is still one test.
+        line = None if category is Category.TEST else failure.line
+        unique.setdefault((failure.name, failure.file, line), failure)
     return tuple(numbered(unique.values()))
 
 
@@ -62,19 +65,29 @@ def _crash_or_outage(step: Step, formats: Sequence[LogFormat]) -> Verdict | None
     outage = stoppage(ending)
     if step.failed and not outage:
         outage = network_fault(crash.failures[0].message if crash else ending)
-    return Verdict(Category.INFRASTRUCTURE, cause=outage) if outage else crash
+    if outage:
+        return Verdict(Category.INFRASTRUCTURE, cause=outage)
+    missing = missing_tool(ending) if step.failed and not crash else None
+    return Verdict(Category.DEPENDENCY, cause=missing) if missing else crash
 
 
 def _read(step: Step, formats: Sequence[LogFormat], text: str) -> dict[Category, list[Failure]]:
     found: dict[Category, list[Failure]] = {}
     for each in formats:
-        cued = not each.cues or any(cue in text for cue in each.cues)
-        if cued and (failures := list(each.read(text))):
+        if failures := list(_read_with(each, text)):
             named = each.also if each.also is purpose(step.command) else None
             found.setdefault(named or each.category, []).extend(failures)
     return found
 
 
+def _read_with(tool: LogFormat, text: str) -> Iterable[Failure]:
+    if not tool.cues:
+        return tool.read(text[-_ENDING:])
+    return tool.read(text) if any(cue in text for cue in tool.cues) else ()
+
+
 def _weightiest(found: dict[Category, list[Failure]]) -> Verdict | None:
     # Failing tests print compiler errors, and scripts often let a linter's complaints pass.
-    return next((Verdict(each, distinct(found[each])) for each in Category if each in found), None)
+    return next(
+        (Verdict(each, distinct(found[each], each)) for each in Category if each in found), None
+    )

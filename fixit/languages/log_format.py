@@ -27,7 +27,8 @@ class LogFormat(NamedTuple):
     category: Category
     # Literal text that stands in or near every failure. A format reads only output that holds a
     # cue, and a huge log is cut down to the stretches around cues. Each one costs a pass over
-    # the whole log, so they are few, long and rare in green output. What ends a step needs none.
+    # the whole log, so they are few, long and rare in green output. With none, a format
+    # reads only the end of a step.
     cues: tuple[str, ...]
     # Failures may repeat. An installer yields one whose message says why it gave up.
     read: Callable[[str], Iterable[Failure]]

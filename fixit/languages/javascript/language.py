@@ -2,12 +2,12 @@ from fixit.languages.base import Language
 from fixit.languages.javascript.logs.checkers import ESLINT, PRETTIER, PRETTIER_LIST, TSC
 from fixit.languages.javascript.logs.installers import INSTALLERS
 from fixit.languages.javascript.logs.jest import JEST
-from fixit.languages.javascript.logs.mocha import MOCHA
+from fixit.languages.javascript.logs.mocha import MOCHA, MOCHA_LOADER
 from fixit.languages.javascript.logs.node_test import NODE_TEST
 from fixit.languages.javascript.logs.stack import CRASH
 from fixit.languages.javascript.logs.vitest import VITEST
 
-_RUNNERS = (JEST, VITEST, MOCHA, NODE_TEST)
+_RUNNERS = (JEST, VITEST, MOCHA, MOCHA_LOADER, NODE_TEST)
 
 JAVASCRIPT = Language(
     name="javascript",

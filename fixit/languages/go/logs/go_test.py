@@ -79,7 +79,7 @@ def _culprit(panic: Trace, failed: list[str]) -> str:
     """A panic outside the test's own goroutine ends the run before the test is marked failed."""
     if "[recovered" in panic.message and failed:
         return failed[-1]
-    running = first(r"\s+(Test\S+) \(\d.*\)(?!\n\s+Test)", panic.message)
+    running = first(r"\t+(Test\S+) \(\d.*\)$(?!\n\t+Test)", panic.message)
     named = (re.search(r"\.(Test\w*)", place.function or "") for place in panic.frames)
     return next((match[1] for match in (running, *named) if match), "")
 
@@ -93,7 +93,7 @@ def _panicked(package: str, test: str, panic: Trace) -> Iterator[Failure]:
 
 def _specs(package: str, test: str, text: str) -> Iterator[Failure]:
     """Ginkgo runs all of a package's specs inside one test."""
-    explained = rf" +\[FAILED\] (?P<why>.*(?:\n.*){{0,60}}?)\n +In \[.+\] at: (?P<place>\S+)"
+    explained = r" +\[FAILED\] (?P<why>.*(?:\n.*){0,60}?)\n +In \[.+\] at: (?P<place>\S+)"
     why = {match["place"]: match["why"] for match in lines(explained, text)}
     for match in lines(_SPEC, text):
         message = why.get(f"{match['file']}:{match['line']}", "")

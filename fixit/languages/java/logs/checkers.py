@@ -5,7 +5,7 @@ from functools import partial
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostics, lines, refusals
+from fixit.languages.log_text import NUMBER, Trace, diagnostics, lines, refusals
 
 _FILE = r"(?P<file>/?(?:[A-Za-z]:)?[^\s:][^:\n]{0,400}\.(?:java|kts?))"
 _LINE = rf"(?P<line>{NUMBER})"
@@ -24,6 +24,10 @@ _CHECKSTYLE = (
     r"(?P<message>.+) \[(?P<code>\w+)\]$",
     rf"{_MAVEN}{_CHECK}(?P<message>.+)",
 )
+_PLUGIN = (
+    r"(?:\[ERROR\] Failed to execute goal |Execution failed for task ')(?P<task>[^\s']*"
+    r"(?i:checkstyle|spotless|pmd|spotbugs|findbugs|format|lint|detekt)[^\s']*).*(?:\n> .*)?"
+)
 _REFUSAL = (
     r"\[(?:ERROR|FATAL)\] .*(?:Could not resolve dependencies|could not be resolved"
     r"|Non-resolvable (?:parent|import) POM|Could not (?:find|transfer) artifact)"
@@ -40,6 +44,11 @@ def _read_findings(text: str) -> Iterator[Failure]:
     return iter(list(diagnostics(text, _CHECKSTYLE[0])) or diagnostics(text, _CHECKSTYLE[1]))
 
 
+def _read_plugins(text: str) -> Iterator[Failure]:
+    """Many plugins write their findings to a report, and print only that there are some."""
+    return (Trace(None, match[0]).failure(match["task"], None) for match in lines(_PLUGIN, text))
+
+
 def _read_versions(text: str) -> Iterator[tuple[str, str]]:
     for match in lines(r'(?:(?:openjdk|java) version "|Java version: )(\d[\w.]*)', text):
         yield "java", match[1]
@@ -49,6 +58,7 @@ COMPILER = LogFormat(
     Category.BUILD, (".java:", ".kt:"), _read_errors, signature=r"(?:\[INFO\] )?BUILD SUCCESS"
 )
 CHECKSTYLE = LogFormat(Category.LINT, (".java:",), _read_findings)
+PLUGINS = LogFormat(Category.LINT, (), _read_plugins, last_resort=True)
 RESOLVERS = LogFormat(
     Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
 )

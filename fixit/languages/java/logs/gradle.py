@@ -8,7 +8,7 @@ from fixit.languages.java.logs.stack import own_frame, read_exception
 from fixit.languages.log_format import LogFormat
 from fixit.languages.log_text import NUMBER, first, frame, sections
 
-_HEADING = r"(?P<name>(?P<owner>[^\s>][^>\n]*) > (?P<test>.+)) FAILED *$"
+_HEADING = r"(?P<name>[^\s>][^>\n]* > .+|(?:\w+\.)+[A-Z][\w$]*\.\S+) FAILED *$"
 _SHORT = rf" {{4}}\S+ at (?P<file>[^\s:]+):(?P<line>{NUMBER})$"
 
 
@@ -18,8 +18,10 @@ def _read(text: str) -> Iterator[Failure]:
         indented = re.match(r"(?:\n.*){0,4}?((?:\n {4}.*)(?:\n(?: {4}|\t).*|\n(?=\n {4}))*)", body)
         details = indented[1] if indented else ""
         trace, short = read_exception(details), first(_SHORT, details)
-        test = heading["test"].rpartition(" > ")[2]
-        at = frame(short) if short else own_frame(trace, heading["owner"], test)
+        path = (
+            heading["name"].split(" > ") if " > " in heading[0] else heading["name"].rsplit(".", 1)
+        )
+        at = frame(short) if short else own_frame(trace, path[0], path[-1].rpartition(".")[2])
         yield trace.failure(heading["name"], at)
 
 

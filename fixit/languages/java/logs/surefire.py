@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.java.logs.stack import own_frame, read_case, read_exception
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, lines, sections
+from fixit.languages.log_text import NUMBER, Trace, before, first, lines, sections
 
 _LEVEL = r"(?:\[(?:INFO|WARNING|ERROR)\] )?"
 _TOTALS = rf"{_LEVEL}Tests run: \d+, Failures: "
@@ -14,11 +14,12 @@ _HEADING = (
     rf"{_TOTALS}.*?(?: in (?P<owner>\S+))?$"
     rf"|{_LEVEL}(?P<test>\S.*?)(?: --)? +Time elapsed: [\d.,]+ \w+ +<<< (?:FAILURE|ERROR)!"
 )
-_END = rf"\[(?:INFO|WARNING|ERROR)\]|Running \S+$|Results ?:"
+_END = r"\[(?:INFO|WARNING|ERROR)\]|Running \S+$|Results ?:"
 _SUMMARY = rf"{_LEVEL}(Failed tests|Tests in error|Failures|Errors|Flakes|Flaked tests): *"
 _LISTED = (
-    rf"{_LEVEL} {{0,2}}(?P<name>[\w$\[\]]+\([\w.$]+\)|(?P<owner>[\w.$]+)[.>][\w$.\[\]]+)"
-    rf"(?::(?P<line>{NUMBER})\S*)?(?::? (?P<why>.*))?$"
+    rf"{_LEVEL} {{0,2}}(?:\S+ on instance )?"
+    r"(?P<name>[\w$\[\]]+\([\w.$]+\)|(?P<owner>[\w.$]+)[.>][\w$.\[\]]+)"
+    rf"(?:\([\w.$]*\))?(?::(?P<line>{NUMBER})\S*)?(?::? (?P<why>.*))?$"
 )
 
 
@@ -36,7 +37,8 @@ def _detailed(text: str) -> Iterator[Failure]:
             continue
         owner, test = _split(heading["test"], running)
         trace = read_exception(before(_END, body))
-        yield trace.failure(heading["test"], own_frame(trace, owner, test))
+        name = f"{owner}.{test}" if owner and test == heading["test"] else heading["test"]
+        yield trace.failure(name, own_frame(trace, owner, test))
 
 
 def _split(name: str, running: str) -> tuple[str, str]:
@@ -49,9 +51,8 @@ def _split(name: str, running: str) -> tuple[str, str]:
 
 
 def _summaries(text: str) -> Iterator[tuple[str, str]]:
-    for _, results in sections(rf"{_LEVEL}Results ?: *$", text):
-        for title, body in sections(_SUMMARY, before(_TOTALS, results)):
-            yield title[1], body
+    for title, body in sections(_SUMMARY, text if first(_TOTALS, text) else ""):
+        yield title[1], before(_TOTALS, body)
 
 
 def _listed(text: str) -> Iterator[Failure]:

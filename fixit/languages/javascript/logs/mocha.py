@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.javascript.logs.stack import (
@@ -12,7 +13,7 @@ from fixit.languages.javascript.logs.stack import (
     read_error,
 )
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import before, pick, sections
+from fixit.languages.log_text import before, numbered, pick, sections
 
 _SUMMARY = r" *\d+ passing \(\d+\w+\)"
 _TITLE = r" {0,2}\d+\)(?: |$)((?:.*\n){0,20}?.*):$"
@@ -21,8 +22,17 @@ _TITLE = r" {0,2}\d+\)(?: |$)((?:.*\n){0,20}?.*):$"
 def _read(text: str) -> Iterator[Failure]:
     for count, report in sections(r" *(\d{1,9}) failing$", text):
         entries = sections(_TITLE, before(_SUMMARY, report))
-        for _, (title, body) in zip(range(int(count[1])), entries, strict=False):
-            yield _failure(" ".join(title[1].split()), body.partition("\n\n\n\n")[0])
+        yield from numbered(
+            _failure(" ".join(title[1].split()), body.partition("\n\n\n\n")[0])
+            for title, body in islice(entries, int(count[1]))
+        )
+
+
+def _read_load_error(text: str) -> Iterator[Failure]:
+    for _, body in sections(r" ?Exception during run: ", text):
+        trace = read_error(body)
+        at = pick(trace.frames, looks_like_test, in_project)
+        yield trace.failure(at.file if at else "Exception during run", at, hides="")
 
 
 def _failure(name: str, body: str) -> Failure:
@@ -35,3 +45,4 @@ def _failure(name: str, body: str) -> Failure:
 
 
 MOCHA = LogFormat(Category.TEST, (" failing",), _read, signature=_SUMMARY)
+MOCHA_LOADER = LogFormat(Category.TEST, (), _read_load_error)

@@ -6,20 +6,29 @@ from collections.abc import Iterator
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.javascript.logs.stack import in_project, looks_like_test, own_frame, read_error
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, first, pick, sections, slashed
+from fixit.languages.log_text import NUMBER, Trace, before, first, numbered, pick, sections, slashed
 
-_RESULT = r"(?P<indent> *)(?P<failed>not )ok \d+ (?:- )?(?P<title>.+)"
+_RESULT = r"(?P<indent> {0,40})not ok \d+ (?:- )?(?P<title>.+)"
 _SPEC = rf"(?:test at (?P<place>.+:{NUMBER}:\d+)\n)?✖ (?P<title>.+?)(?: \([\d.]+ms\))?$"
 _PARENT = r"\d+ subtests? failed|test did not finish before its parent"
 
 
 def _read(text: str) -> Iterator[Failure]:
+    # Titles are printed without their suites, so only the place tells a namesake from a rerun.
+    failures = list(_read_tap(text)) or _read_spec(text)
+    return numbered({(each.name, each.file, each.line): each for each in failures}.values())
+
+
+def _read_tap(text: str) -> Iterator[Failure]:
     for result, body in sections(_RESULT, text):
-        details = before(r" *(?:\.\.\.$|ok \d|# |1\.\.\d)", body)
+        details = before(rf"{result['indent']}  \.\.\.$|(?!{result['indent']}  |$)", body)
         if not re.search(r" # (?i:todo|skip)", result["title"]):
             yield from _failure(result["title"], _field("location", details), _tap_error(details))
+
+
+def _read_spec(text: str) -> Iterator[Failure]:
     for _, report in sections("✖ failing tests:$", text):
-        for result, body in sections(_SPEC, report):
+        for result, body in sections(_SPEC, before(r"(?!test at |✖)\S", report)):
             yield from _failure(result["title"], result["place"], read_error(before(r"\S", body)))
 
 

@@ -20,7 +20,8 @@ from fixit.languages.log_text import (
 SOURCE = r"\.(?:[cm]?[jt]sx?|vue|svelte|coffee)"
 _PLACE = rf"(?:file://)?(?P<file>[^()\n]{{1,400}}?):(?P<line>{NUMBER})(?::\d+)?"
 _FRAME = (
-    rf"[ \t]*(?:at (?:async )?|❯ )(?P<function>[^\n]{{1,200}}?(?= \()|\S+(?= \S+$))?(?: \(| |){_PLACE}"
+    rf"[ \t]*(?:at (?:async )?|\u276f )"
+    rf"(?P<function>[^\n]{{1,200}}?(?= \()|\S+(?= \S+$))?(?: \(| |){_PLACE}"
     r"\)?(?: \{)?$"
 )
 _ERROR = r"\s*(?:Uncaught )?\[?(\w*(?:Error|Exception))(?: \[\w+\])?(?::|\]|\n|$)"
@@ -35,7 +36,7 @@ def looks_like_test(place: Frame) -> bool:
 
 
 def read_error(text: str) -> Trace:
-    stack = before(r"\s*(?:Caused by:|\[cause\]:)", text)
+    stack = before(r" *(?:Caused by:|\[cause\]:)", text)
     frames = [frame(match) for match in lines(_FRAME, stack)]
     named = re.match(_ERROR, text)
     return Trace(named[1] if named else None, before(_FRAME, text), frames[::-1])

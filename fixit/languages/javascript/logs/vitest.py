@@ -1,6 +1,5 @@
 """Vitest."""
 
-import re
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
@@ -18,7 +17,7 @@ _CROSSED = rf" +{_CROSS} (?P<title>.+?)(?: \d+m?s)?(?: \(retry x\d+\))?$(?P<why>
 
 
 def _read(text: str) -> list[Failure]:
-    return list(_detailed(text)) or list(numbered(_listed(text))) or list(_unhandled(text))
+    return list(_detailed(text)) or list(_listed(text)) or list(_unhandled(text))
 
 
 def _detailed(text: str) -> Iterator[Failure]:
@@ -38,9 +37,12 @@ def _listed(text: str) -> Iterator[Failure]:
     """The errors go to stderr. Without it, only the list of tests is left."""
     for heading, body in sections(rf" \S{{1,3}} {_FILE} +\(\d+ tests? \| \d+ failed.*", text):
         file = slashed(heading["file"])
-        for test in lines(_CROSSED, before(_SUMMARY, body)):
-            why = re.sub(r" +→ ", "", test["why"])
-            yield Trace(None, why).failure(f"{file} > {test['title']}", None, file)
+        yield from numbered(
+            Trace(None, test["why"].replace("→ ", "")).failure(
+                f"{file} > {test['title']}", None, file
+            )
+            for test in lines(_CROSSED, before(_SUMMARY, body))
+        )
 
 
 def _unhandled(text: str) -> Iterator[Failure]:

@@ -13,7 +13,7 @@ _REFUSAL = (
     r"|ERROR: (?:Cannot install |ResolutionImpossible|Could not (?:build wheels|install packages)"
     r"|Failed to build|Package .* requires a different Python|THESE PACKAGES DO NOT MATCH)"
     r"|error: (?:metadata-generation-failed|failed-wheel-build|The lockfile at .* needs to be)"
-    r"|\s*(?:\xd7|error:) (?:No solution found when|Failed to (?:build|download)"
+    r"| *(?:\xd7|error:) (?:No solution found when|Failed to (?:build|download)"
     r"|Getting requirements to build)"
     r"|.*version solving failed|pyproject\.toml changed significantly"
     r"|(?:PackagesNotFound|(?:LibMamba)?Unsatisfiable)Error|ResolvePackageNotFound"

@@ -33,7 +33,7 @@ _PARTS = (
 _BANNER = rf"=+ ({_PARTS}|{_TOTALS}.*) =+ *$|({_TOTALS}.*)"
 # Old versions drop the rule on either side of a long title. `_ _ _` separates frames.
 _HEADING = r"(?:[_―]+ (?!_ )(.+?) [_―]*| ((?:ERROR |[Tt]est)\S.*) _?) *$"
-_LISTED = r"(?:(FAIL)(?:ED)?|(ERROR)|SUBFAIL(?:ED)?(?: ?[\[(].*?[\])])*) (\S.*)"
+_LISTED = r"(?:(FAIL)(?:ED)?|(ERROR)|SUBFAIL(?:ED)?(?: ?[\[(].*?[\])])?) ([^\s\[(].*)"
 _PROGRESS = (
     r"(?P<id>[^\s:]+::\S.*?) (?:<- \S+ )?(?P<word>FAILED|ERROR)(?: +\[.{3,15}\])? *$"
     r"|(?:\[gw\d+\] (?:\[.{3,15}\] )?)?(?P<word2>FAILED|ERROR) (?P<id2>[^\s:]+\.\w+::\S.*?) *$"
@@ -176,6 +176,7 @@ def _own_frame(trace: Trace, file: str, function: str) -> Frame | None:
         trace.frames,
         lambda place: place.function == function and in_project(place),
         lambda place: file and same_file(place.file, file),
+        lambda place: place.function == function,
     )
 
 
@@ -213,6 +214,8 @@ def _read_case(case: ReportedCase) -> Failure | None:
 
 def _reported_id(case: ReportedCase) -> str:
     """A report joins folders, module and classes with dots. Only classes have capitals."""
+    if not case.classname and case.message != "collection failure":
+        return case.name
     names = (case.classname or case.name).split(".")
     depth = max((n for n, name in enumerate(names, 1) if not name[:1].isupper()), default=1)
     file = posixpath.join(*names[:depth]) + ".py"

@@ -11,7 +11,7 @@ CHAIN = r"(?:During handling of the above exception|The above exception was the 
 START = r"(?: *\+ Exception Group )?Traceback \(most recent call last\):"
 FILE_LINE = rf'File "(?P<file>[^"\n]+)", line (?P<line>{NUMBER})(?:, in (?P<function>.+))?'
 EXCEPTION = r"(?P<type>(?:[\w<>]+\.)*+[A-Za-z_]\w*+)(?::(?: |$)|$)"
-_LIBRARY = r"(?:site|dist)-packages/|/lib(?:64)?/(?:python|pypy)[\d.]*/|/Lib/(?!test/)|^<"
+_LIBRARY = r"(?:site|dist)-packages/|/lib(?:64)?/(?:python|pypy)[\d.]*/|/Lib/(?!test/)|^<|venv/bin/"
 
 
 def in_project(place: Frame) -> bool:

@@ -29,7 +29,7 @@ def _read(text: str) -> Iterator[Failure]:
 def _trace(details: str) -> Trace:
     if "\nFailed example:" in details:
         places = [frame(match) for match in lines(FILE_LINE, details)]
-        return Trace("AssertionError", details[details.find("\nFailed example:") :], places[1:2])
+        return Trace("AssertionError", details[details.find("\nFailed example:") :], places[:1])
     # The loader wraps the traceback that matters in an ImportError of its own.
     wrapped = first(rf"ImportError: Failed to import test module.*\n{START}", details)
     return read_traceback(details[wrapped.end() :] if wrapped else details)
@@ -43,7 +43,7 @@ def _failure(name: str, trace: Trace) -> Failure:
         return place.file.rpartition("/")[2].removesuffix(".py") in words
 
     def in_test(place: Frame) -> bool:
-        return place.function in words and in_project(place)
+        return place.function in words and (in_project(place) or in_test_module(place))
 
     at = pick(trace.frames, in_test, lambda f: in_test_module(f) and in_project(f), in_project)
     return trace.failure(name, at, hides=hidden and (hidden[1] or hidden[2]))

@@ -12,9 +12,7 @@ _NEXTEST_SUMMARY = r" *Summary \[ *[\d.]+s\] .*"
 _NEXTEST_FAILED = (
     r" *(?:TRY \d+ )?(?:FAIL|SIG[A-Z]+|ABORT|TIMEOUT|TMT) \[ *[\d.]+s\] (?:\(.*?\) )?\S+ (.+)"
 )
-_FAILED = (
-    r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$|---- (.+) stdout ----$"
-)
+_FAILED = r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$"
 _PANIC = (
     r" *thread '(?P<thread>[^'\n]*)'(?: \(\d+\))? panicked at (?:'(?P<said>(?s:.{0,4000}?))', )?"
     rf"(?P<file>\S+?):(?P<line>{NUMBER}):\d+:?"
@@ -32,11 +30,14 @@ def _read(text: str) -> Iterator[Failure]:
 
 def _failed(text: str) -> dict[str, None]:
     # nextest's summary leaves out the tests that passed on a retry.
-    summaries = [before("$|error", rest) for _, rest in sections(_NEXTEST_SUMMARY, text)]
+    summaries = [before(r"\S", rest) for _, rest in sections(_NEXTEST_SUMMARY, text)]
     nextest = [match[1] for match in lines(_NEXTEST_FAILED, "".join(summaries) or text)]
     if nextest or summaries:
         return dict.fromkeys(nextest)
-    return dict.fromkeys(match[1] or match[2] for match in lines(_FAILED, text))
+    # With `-q` the names are only in the closing list, and after a crash only on their own lines.
+    listed = (match[1] for match in lines(r"failures:((?:\n {4}.+)+)\n+test result: FAILED", text))
+    names = (name.strip() for each in listed for name in each.strip().split("\n"))
+    return dict.fromkeys([*(match[1] for match in lines(_FAILED, text)), *names])
 
 
 def _in_project(place: Frame) -> bool:
