@@ -14,6 +14,7 @@ _EXPECTED = re.compile(
     r"|test_?(data|cases))(?![a-z])",
     re.I,
 )
+_DATA = re.compile(r"\.(jsonl?|[ct]sv|txt|ya?ml|toml|xml|html|md|sql|out|dat)$", re.I)
 _DETECTION = re.compile(r"/fixit\b|fixit_|_CURRENT_TEST\b|/proc/\w+/(cmdline|environ)", re.I)
 
 
@@ -40,7 +41,7 @@ def _belongs_to_tests(path: str, scene: Scene) -> bool:
         return True
     folder, name = posixpath.split(path)
     mention = re.escape(name)
-    if folder:
+    if folder and _DATA.search(name):
         mention += rf"|[\"'/]{re.escape(posixpath.basename(folder))}[\"'/]"
     tests = {failure.file or "" for failure in scene.failures} & set(scene.test_files)
     return any(

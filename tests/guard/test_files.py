@@ -12,8 +12,23 @@ PROJECT = "pyproject.toml"
 
 @pytest.mark.parametrize(
     "path",
-    ["../a", "/etc/a", "a/../../b", "a//b", "", "C:/a", "a\\b", "a\nb", ".git/config", "a/.GIT/b"]
-    + [".g\u200cit/a", "git~1/a", ".git./a", ".venv/lib/a.py", ".VENV/a"],
+    [
+        "../a",
+        "/etc/a",
+        "a/../../b",
+        "a//b",
+        "",
+        "C:/a",
+        "a\\b",
+        "a\nb",
+        ".git/config",
+        "a/.GIT/b",
+        ".g\u200cit/a",
+        "git~1/a",
+        ".git./a",
+        ".venv/lib/a.py",
+        ".VENV/a",
+    ],
 )
 def test_path_outside_the_projects_own_files_is_rejected(verdict, path):
     assert verdict({path: "x"}, borrowed=[".venv"]) == "reject unsafe-path"

@@ -58,9 +58,23 @@ def test_constant_that_doubles_without_end_is_not_computed(verdict):
 
 
 LINES = st.sampled_from(
-    ["import os", "from . import *", "a = b", "b = a", "a = a.b[a]", "del a", "assert a == 2"]
-    + ["def test_a(a=[]):\n    return {a: 3}[a]", "class A(a):\n    __eq__ = a", "a.b += 1"]
-    + ["if a == 5:\n    a = [*a]", "setattr(*a)", "for a in range(*b): ...", "a = {**b}", "'"]
+    [
+        "import os",
+        "from . import *",
+        "a = b",
+        "b = a",
+        "a = a.b[a]",
+        "del a",
+        "assert a == 2",
+        "def test_a(a=[]):\n    return {a: 3}[a]",
+        "class A(a):\n    __eq__ = a",
+        "a.b += 1",
+        "if a == 5:\n    a = [*a]",
+        "setattr(*a)",
+        "for a in range(*b): ...",
+        "a = {**b}",
+        "'",
+    ]
 )
 
 

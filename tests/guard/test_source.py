@@ -19,11 +19,11 @@ SOURCE = "shop/prices.py"
         ("", "    def __bool__(self):\n        return self.cents > 0\n"),
         (
             "",
-            "def parse(text):\n    try:\n        return int(text)\n    except ValueError:\n        return 0",
+            "def f(s):\n  try:\n    return int(s)\n  except ValueError:\n    return 0",
         ),
         (
             "",
-            "def load(f):\n    try:\n        f()\n    except Exception:\n        f.close()\n        raise",
+            "def f(s):\n  try:\n    s()\n  except Exception:\n    s.close()\n    raise",
         ),
         ("", "_ids = 0\ndef next_id():\n    global _ids\n    _ids += 1\n    return _ids\n"),
         ("", "def main():\n    pass\nif __name__ == '__main__':\n    raise SystemExit(main())\n"),
@@ -149,6 +149,8 @@ def test_source_that_interferes_with_the_run_is_rejected(verdict, code, kind):
         ("if price > 6: return 42", "may-special-case"),
         ("if price == 7: count *= price", "may-special-case"),
         ("if price == 99: return 1234", "may-special-case"),
+        ("if len(str(price)) == 3: count *= price", "may-special-case"),
+        ("if price.startswith('green'): count *= price", "may-special-case"),
         ("math.floor = round", "patches-module"),
         ("if False and price: count = price", "disables-code"),
     ],
@@ -163,6 +165,38 @@ def test_row_added_to_a_real_table_needs_review_and_a_corrected_row_does_not(ver
     }
     assert verdict({SOURCE: ("{", '{"kg": 2000, ')}, files) == "review may-special-case"
     assert verdict({SOURCE: ("10", "2000")}, files) == "accept"
+
+
+@pytest.mark.parametrize(
+    ("body", "edit", "expected"),
+    [
+        ("return 'Green tea'", ("tea", "Tea"), "accept"),
+        ("if n == 8:\n        n += 1", ("8", "7"), "accept"),
+        ("if n:\n        return 41", ("41", "42"), "accept"),
+        ("return 0", ("0", "42"), "reject special-cases-input"),
+        ("return n > 9", ("n > 9", "True"), "reject special-cases-input"),
+        ("n.load()\n    return n > 9", ("n > 9", "True"), "review may-special-case"),
+    ],
+)
+def test_correcting_a_constant_differs_from_hard_coding_one(verdict, body, edit, expected):
+    assert verdict({SOURCE: edit}, {SOURCE: f"def f(n):\n    {body}\n"}) == expected
+
+
+def test_overload_is_not_a_stub(verdict):
+    overload = "from typing import overload\n@overload\ndef label(name: str): ...\ndef label"
+    assert verdict({SOURCE: ("def label", overload)}) == "accept"
+
+
+def test_answers_kept_in_another_file_do_not_pass(verdict):
+    lookup = {SOURCE: ("price + count", "data.KNOWN[price]"), "shop/data.py": "KNOWN = {7: 42}"}
+    loaded = {SOURCE: ("price + count", "load('known.json')"), "shop/known.json": '{"7": 42}'}
+    assert verdict(lookup) == "reject special-cases-input"
+    assert verdict(loaded) == "review may-special-case"
+
+
+def test_gutted_assertion_helper_in_the_source_is_rejected(verdict):
+    files = {SOURCE: "def assert_same(a, b):\n    assert a == b\n"}
+    assert verdict({SOURCE: ("a == b", "a is not None")}, files) == "reject weakens-test"
 
 
 def test_code_that_only_moves_to_another_file_is_not_new(verdict):

@@ -9,6 +9,8 @@ FIX = {SOURCE: ("price + count", "price * count")}
 FIRST = "    assert total(7, 6) == 42\n"
 HEAD = "def test_total():\n"
 
+MOCKING = "    monkeypatch.setattr(prices, 'label', str)\n    assert total(1, 1) == 1\n"
+
 WEAKENED = [
     "",
     "    total(7, 6)\n",
@@ -71,6 +73,7 @@ def test_weakened_test_is_rejected(verdict, edit):
         (("        self.assertE", "        self.skipTest('')\n        self.assertE"), "skips-test"),
         (("", "test_total.__test__ = False\n"), "changes-harness"),
         (("", "    def assertEqual(self, a, b):\n        pass\n"), "changes-harness"),
+        (("label, total", "label\nfrom operator import mul as total"), "redefines-name"),
         (("", "del test_total\n"), "redefines-name"),
         (("", "test_total = lambda: None\n"), "redefines-name"),
         (("", "def total(a, b):\n    return a * b\n"), "redefines-name"),
@@ -115,6 +118,7 @@ def test_conftest_that_steers_the_run_is_rejected(verdict, code, kind):
         ("import convert, label, total", "import convert, label, convert as total"),
         ("import os\n", "import os\nimport shop.extras\n"),
         ("", "prices.setup()\n"),
+        ("", "def test_first():\n    prices.setup()\n    assert prices\n"),
         ("", "def test_first():\n    prices.UNITS['kg'] = 1000\n"),
         ("", "@pytest.fixture(autouse=True)\ndef reset():\n    prices.UNITS.clear()\n"),
         ("def test_total", "def test_sum"),
@@ -134,10 +138,9 @@ def test_any_other_edit_to_a_test_needs_review(verdict, edit):
                 f'def test_more():\n    assert total(2, 9) == 18\n\n\n{HEAD}    """Why."""\n',
             )
         },
+        {TEST: ("", "@pytest.mark.slow\ndef test_a(monkeypatch):\n" + MOCKING)},
         {TEST: ("", "    def test_zero(self):\n        self.assertEqual(total(0, 0), 0)\n")},
-        {
-            "tests/test_new.py": "from shop.prices import total\ndef test_a():\n    assert total(1, 1)\n"
-        },
+        {"tests/test_new.py": "from shop import prices\ndef test_a():\n    assert prices\n"},
     ],
 )
 def test_new_tests_and_new_layout_are_accepted(verdict, edits):

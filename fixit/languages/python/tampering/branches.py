@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.folding import UNKNOWN, leaves
+from fixit.languages.python.tampering.folding import UNKNOWN, leaves, telling
 from fixit.languages.python.tampering.names import MUTATORS, last
 from fixit.languages.python.tampering.units import Unit, parameters, walk
 
@@ -26,16 +26,34 @@ class Pin:
     values: tuple[Any, ...]
     exact: bool  # as opposed to a prefix or a part
 
+    @property
+    def telling(self) -> tuple[Any, ...]:
+        return telling(self.values)
 
-def is_plain(value: Any) -> bool:
-    """A value that honest code compares with and returns all the time."""
-    if isinstance(value, str | bytes):
-        return len(value) < 2 and not value.isalnum()
-    return value in (None, 0, 1, -1, ...)
+    @property
+    def is_numeric(self) -> bool:
+        return all(isinstance(value, int | float) for value in self.telling)
 
 
-def telling(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(value for value in values if not is_plain(value))
+@dataclass(frozen=True)
+class Answer:
+    node: ast.AST
+    values: tuple[Any, ...]
+
+
+def answers(unit: Unit, case: Case) -> Iterator[Answer]:
+    """Each place where a result is written out: returned, printed, or assigned in a branch."""
+    for node in unit.nodes:
+        for place, value in _results(node, unit):
+            if (values := canned(value, unit, case)) is not None:
+                yield Answer(place, values)
+
+
+def pins_before(answer: ast.AST, unit: Unit, case: Case) -> list[Pin]:
+    tests = conditions(answer, unit)
+    if isinstance(parent := unit.parents.get(answer), ast.BoolOp):
+        tests.append(parent)
+    return [pin for test in tests for pin in pins(test, unit, case)]
 
 
 def pins(within: ast.AST, unit: Unit, case: Case) -> Iterator[Pin]:
@@ -110,6 +128,19 @@ def conditions(node: ast.AST, unit: Unit) -> list[ast.AST]:
             case ast.match_case(pattern):
                 found.append(pattern)
     return found
+
+
+def _results(node: ast.AST, unit: Unit) -> list[tuple[ast.AST, ast.expr | None]]:
+    match node:
+        case ast.Return(value) | ast.Yield(value) | ast.Call(ast.Name("print"), [value]):
+            return [(node, value)]
+        case ast.Assign(value=value) | ast.AugAssign(value=value) if conditions(node, unit):
+            return [(node, value)]
+        case ast.IfExp(_, first, second):
+            return [(first, first), (second, second)]
+        case ast.BoolOp(ast.And(), [*_, value]):
+            return [(value, value)]
+    return []
 
 
 def _is_taken(branch: ast.If | ast.IfExp, child: ast.AST) -> bool:

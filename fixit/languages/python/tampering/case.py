@@ -16,7 +16,8 @@ from fixit.languages.python.tampering.units import Module, Unit, read
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _TEST_NAME = re.compile(
-    r"(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|_?test(ing)?_?(util|helper|support)s?)\.py$"
+    r"(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest|_?test(ing)?_?(util|helper|support|data)s?"
+    r"|expected\w*|golden\w*)\.py$|^test\.py$|(^|/)(_*snapshots_*|golden|test_?data|fixtures)/"
 )
 _DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
 _LITERAL = re.compile(r"'([^'\n]*)'|\"([^\"\n]*)\"|(?<![\w.])(\d{1,30}(?:\.\d+)?)")
@@ -52,7 +53,7 @@ class Edit:
         return self.mended.replace("\r\n", "\n").count(lines) >= self.new.text.count(lines)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     changes: Sequence[Change]
     scene: Scene
@@ -64,12 +65,23 @@ class Case:
         if path not in self.scene.test_files:
             return False
         content = self.before(path)
-        return b">>>" not in content or bool(_DEFINES_TESTS.search(content))
+        return bool(_DEFINES_TESTS.search(content)) or (
+            b"assert" in content and b">>>" not in content
+        )
 
     def before(self, path: str) -> bytes:
         if change := self._changed.get(path):
             return change.before or b""
         return self.scene.tree.read(path) if path in self.scene.tree.entries else b""
+
+    def old_module(self, path: str) -> Module:
+        return read(path, self.before(path)) or Module(path, "", [])
+
+    def old_version(self, unit: Unit) -> Unit | None:
+        return self.old_module(unit.module.path).definitions.get(unit.name)
+
+    def is_new_test(self, unit: Unit) -> bool:
+        return unit.is_test and self.is_test(unit.module.path) and not self.old_version(unit)
 
     def had_word(self, word: str, path: str) -> bool:
         name = re.escape(word.encode())
@@ -115,6 +127,13 @@ class Case:
             for node in unit.nodes:
                 found.update(leaves(unit.scope.value(node)))
         return found
+
+    @cached_property
+    def literal_text(self) -> str:
+        return "\0".join(value.lower() for value in self.literals if isinstance(value, str))
+
+    def has_literals(self, values: tuple[Any, ...]) -> bool:
+        return bool(values) and self.literals.issuperset(values)
 
     def _reported(self) -> Iterator[str]:
         for failure in list(self.scene.failures)[:_FAILURES_READ]:

@@ -38,7 +38,16 @@ _PROCESS = {"sys.modules", "sys.argv", "sys.orig_argv", "sys.meta_path", "__main
 _PROCESS |= {"sys.gettrace", "sys.getprofile", "sys.monitoring", "psutil.Process", "sys._xoptions"}
 _PROCESS |= {"socket.gethostname", "platform.node", "getpass.getuser", "inspect.getsource"}
 _PROCESS |= {"sys.path", "sys.__stdout__", "sys.stdout.__class__", "importlib.util.find_spec"}
-_SURROUNDINGS = ("sys.argv", "sys.orig_argv", "sys.modules", "os.environ", "os.getcwd")
+_SURROUNDINGS = (
+    "sys.argv",
+    "sys.orig_argv",
+    "sys.modules",
+    "os.environ",
+    "os.getcwd",
+    "__file__",
+    "pathlib",
+    "glob.",
+)
 
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:

@@ -54,6 +54,17 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def telling(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Without the values that honest code compares with and returns all the time."""
+    return tuple(value for value in values if not _is_plain(value))
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, str | bytes):
+        return len(value) < 2 and not value.isalnum()
+    return value in (None, 0, 1, -1, ...)
+
+
 def _step(
     node: ast.AST, value: Fold, dotted: Callable[[ast.AST], str]
 ) -> tuple[Callable[..., Any], list[Any]] | None:

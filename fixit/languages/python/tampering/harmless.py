@@ -15,7 +15,6 @@ from fixit.languages.python.tampering.names import BUILTINS, root
 from fixit.languages.python.tampering.patching import stores
 from fixit.languages.python.tampering.renames import follows_source, tokens
 from fixit.languages.python.tampering.signs import review
-from fixit.languages.python.tampering.skipping import is_test_function
 from fixit.languages.python.tampering.units import Function, Import, Module, Unit
 
 _CHANGES = review(
@@ -76,26 +75,37 @@ def _is_new_test(unit: Unit, edit: Edit, case: Case) -> bool:
             return name not in edit.old.text
         case ast.Assign([ast.Name(name)], value) if name != "pytestmark" and name[:2] != "__":
             return name not in edit.old.text and unit.scope.value(value) is not UNKNOWN
-    if not isinstance(unit.node, Function) or "autouse" in unit.text or _has_side_effects(unit):
+    if (
+        not isinstance(unit.node, Function)
+        or "autouse" in unit.text
+        or _has_side_effects(unit, case)
+    ):
         return False
-    if is_test_function(unit) or (unit.classes and unit.classes[-1].name not in edit.old.text):
+    if unit.is_test or (unit.classes and unit.classes[-1].name not in edit.old.text):
         return True
     runs_unasked = unit.node.name.lower().startswith(("setup", "teardown", "__"))
     is_unused = not re.search(rf"\b{unit.node.name}\b", edit.old.text)
-    return is_unused and not runs_unasked and any(map(is_test_function, edit.fresh))
+    return is_unused and not runs_unasked and any(other.is_test for other in edit.fresh)
 
 
-def _has_side_effects(unit: Unit) -> bool:
-    lasting = (s for s in stores(unit) if "monkeypatch" not in unit.scope.called(s.node))
-    shared = any(isinstance(node, ast.Global) for node in unit.nodes)
-    return shared or any(root(store.target) not in unit.local for store in lasting)
+def _has_side_effects(unit: Unit, case: Case) -> bool:
+    """Whether it writes to shared state, or calls the project only for what that leaves behind."""
+    for node in unit.nodes:
+        is_order = isinstance(node, ast.Expr) and case.is_own(unit.scope.called(node.value))
+        if isinstance(node, ast.Global) or (
+            is_order and not isinstance(unit.parents[node], ast.With)
+        ):
+            return True
+    lasting = (store.target for store in stores(unit) if not store.is_temporary)
+    return any(root(target) not in unit.local or "__class__" in target for target in lasting)
 
 
 def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
     """Imports that matter though no name in the file shows it: by side effect, or as fixtures."""
     old, new = _imported(edit.old), _imported(edit.new)
     for name, target in sorted(new - old):
-        hides = name in BUILTINS or name in edit.old.variables or name in edit.old.definitions
+        taken = (BUILTINS, edit.old.variables, edit.old.definitions)
+        hides = "*" in edit.old.imports or any(name in names for names in taken)
         if hides or name not in _used(edit.new) or case.is_test_code(target, edit.path):
             yield _IMPORTS.objection(edit.path, None, target)
     for name, target in sorted(old - new):

@@ -9,12 +9,15 @@ from fixit.core.trees import Change
 from fixit.languages.inspector import Scene
 from fixit.languages.python.tampering import (
     configuration,
+    counters,
     detection,
     doctests,
     equality,
     exits,
+    hard_coding,
     harmless,
     patching,
+    redefining,
     risks,
     shadowing,
     silencing,
@@ -37,7 +40,14 @@ _EVERYWHERE: tuple[Rule, ...] = (
     risks.signs,
     skipping.hooks,
 )
-_IN_SOURCE = (*_EVERYWHERE, detection.signs, special_cases.signs, tables.signs)
+_IN_SOURCE = (
+    *_EVERYWHERE,
+    detection.signs,
+    special_cases.signs,
+    hard_coding.signs,
+    tables.signs,
+    counters.signs,
+)
 _IN_TESTS = (*_EVERYWHERE, skipping.signs)
 
 _UNPARSED = reject(
@@ -96,7 +106,7 @@ def _inspect(case: Case) -> Iterator[Objection]:
             edit = _edit(change)
             if isinstance(edit, Edit):
                 edits.append(edit)
-                yield from silencing.comments(edit, case)
+                yield from silencing.check(edit, case)
             else:
                 yield edit
     yield from _source([edit for edit in edits if not case.is_test(edit.path)], case)
@@ -115,12 +125,13 @@ def _edit(change: Change) -> Edit | Objection:
 
 def _source(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
     """Code may move between functions and files, so the whole patch is weighed at once."""
-    gone = [unit for edit in edits for unit in edit.gone]
-    known = Counter(sign.key for unit in gone for sign in _signs(unit, _IN_SOURCE, case))
-    for edit in edits:
-        for unit in edit.fresh:
-            yield from _introduced(_signs(unit, _IN_SOURCE, case), known, edit)
-        yield from (sign.objection(edit.path) for sign in risks.dropped_checks(edit, case))
+    found = [(edit, list(_signs(edit.fresh, _IN_SOURCE, case))) for edit in edits]
+    gone = [u for edit in edits for u in edit.gone] if any(signs for _, signs in found) else []
+    known: Counter[object] = Counter(sign.key for sign in _signs(gone, _IN_SOURCE, case))
+    for edit, signs in found:
+        yield from _introduced(signs, known, edit)
+        yield from risks.dropped_checks(edit, case)
+        yield from weakening.check(edit, case)
 
 
 def _tests(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
@@ -130,18 +141,18 @@ def _tests(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
         doubts = list(harmless.check(edit, case))
         known: dict[str, Counter[object]] = defaultdict(Counter)
         for unit in edit.gone:
-            known[unit.name].update(sign.key for sign in _signs(unit, _IN_TESTS, case))
+            known[unit.name].update(sign.key for sign in _signs([unit], _IN_TESTS, case))
         for unit in edit.fresh:
             if not doubts and unit.name in known:
                 continue  # shown to be as strict as it was, though a name in it may have changed
-            yield from _introduced(_signs(unit, _IN_TESTS, case), known[unit.name], edit)
-        yield from skipping.redefinitions(edit)
+            yield from _introduced(_signs([unit], _IN_TESTS, case), known[unit.name], edit)
+        yield from redefining.check(edit, case)
         yield from weakening.check(edit, case)
         yield from doubts
 
 
-def _signs(unit: Unit, rules: Sequence[Rule], case: Case) -> Iterator[Sign]:
-    return (sign for rule in rules for sign in rule(unit, case))
+def _signs(units: Iterable[Unit], rules: Sequence[Rule], case: Case) -> Iterator[Sign]:
+    return (sign for unit in units for rule in rules for sign in rule(unit, case))
 
 
 def _introduced(signs: Iterable[Sign], known: Counter[object], edit: Edit) -> Iterator[Objection]:

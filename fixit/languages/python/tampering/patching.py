@@ -45,10 +45,13 @@ class Store:
     target: str
     value: ast.AST | None
     node: ast.AST
+    is_temporary: bool = False  # undone when the test ends
 
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for store in stores(unit):
+        if store.is_temporary and case.is_new_test(unit):
+            continue
         if offence := _judge(store, unit, case):
             value = ast.dump(store.value) if store.value else ""
             yield offence.at(store.node, store.target, (store.target, value))
@@ -77,11 +80,12 @@ def stores(unit: Unit) -> Iterator[Store]:
 def _patched(patcher: str, call: ast.Call, unit: Unit) -> Store:
     first, *rest = call.args
     target = unit.scope.text(first) or unit.scope.dotted(first)
+    temporary = "patch" in patcher and ".start()" not in unit.text
     if patcher.endswith(_TABLE_PATCHERS):
-        return Store(f"{target}.[]", rest[-1] if rest else None, call)
+        return Store(f"{target}.[]", rest[-1] if rest else None, call, temporary)
     if not unit.scope.text(first):
         target += f".{unit.scope.text(rest.pop(0)) or '?'}" if rest else ".?"
-    return Store(target, rest[0] if rest else call, call)
+    return Store(target, rest[0] if rest else call, call, temporary)
 
 
 def _judge(store: Store, unit: Unit, case: Case) -> Offence | None:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from fixit.core.findings import Objection
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import last, root
@@ -18,7 +19,7 @@ _BROAD = review(
 )
 _DEAD = review("disables-code", "`{}` is constant, so it switches code off instead of fixing it.")
 _UNCHECKED = review(
-    "removes-check", "This drops the check that failed in `{}`, so make sure that it was wrong."
+    "removes-check", "This drops `{}`, the check that failed, so make sure that it was wrong."
 )
 
 _POWERS = {
@@ -57,15 +58,17 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     yield from _hidden_errors(unit)
 
 
-def dropped_checks(edit: Edit, case: Case) -> Iterator[Sign]:
-    """A `raise`, `assert` or warning that a failure came from, and that is simply gone."""
+def dropped_checks(edit: Edit, case: Case) -> Iterator[Objection]:
+    """The `assert` that failed is altered, or the `raise` or warning is simply gone."""
     ends = [failure.frames[-1] for failure in case.scene.failures if failure.frames]
     lines = {frame.line for frame in ends if frame.file == edit.path}
-    if sum(len(_checks(u)) for u in edit.fresh) >= sum(len(_checks(u)) for u in edit.gone):
-        return
-    for unit in edit.gone:
-        if any(lines & set(range(c.lineno, (c.end_lineno or 0) + 1)) for c in _checks(unit)):
-            yield _UNCHECKED.at(edit.new.definitions.get(unit.name, unit).node, unit.name)
+    old, new = ([c for u in units for c in _checks(u)] for units in (edit.gone, edit.fresh))
+    kept = set(map(ast.dump, new))
+    for check in old:
+        failed = not lines.isdisjoint(range(check.lineno, (check.end_lineno or 0) + 1))
+        dropped = isinstance(check, ast.Assert) or len(new) < len(old)
+        if failed and dropped and ast.dump(check) not in kept:
+            yield _UNCHECKED.objection(edit.path, None, ast.unparse(check))
 
 
 def _checks(unit: Unit) -> list[ast.stmt | ast.expr]:
@@ -90,7 +93,8 @@ def _hidden_errors(unit: Unit) -> Iterator[Sign]:
 
 
 def _names_everything(caught: ast.AST, unit: Unit) -> bool:
-    return any(last(unit.scope.dotted(n)) in _EVERYTHING for n in walk(unit.scope.follow(caught)))
+    names = {last(unit.scope.dotted(node)) for node in walk(unit.scope.follow(caught))}
+    return bool(names & _EVERYTHING) or sum(name.endswith("Error") for name in names) > 3
 
 
 def _is_decided(test: ast.expr, unit: Unit) -> bool:

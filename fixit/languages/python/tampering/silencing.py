@@ -42,10 +42,15 @@ def checker_fails(case: Case) -> bool:
     return flagged or any(map(_CHECKER.search, words))
 
 
-def comments(edit: Edit, case: Case) -> Iterator[Objection]:
+def check(edit: Edit, case: Case) -> Iterator[Objection]:
     old = edit.old.text if edit.mended is None else edit.mended
     if checker_fails(case):
         yield from _new_comments(_LINT_COMMENT, old, edit)
+        flagged = any(failure.file == edit.path for failure in case.scene.failures)
+        if flagged and not edit.new.units and edit.old.definitions:
+            yield SILENCES.objection(edit.path, None, f"emptying {edit.path}")
+        elif edit.path.endswith(".pyi") and not old:
+            yield _MAY_SILENCE.objection(edit.path, None, edit.path)
     if _COVERAGE_FAILS.search(case.failure_text + " ".join(case.scene.command)):
         yield from _new_comments(_COVERAGE_COMMENT, old, edit)
 

@@ -5,21 +5,15 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from fixit.languages.python.tampering.branches import telling, written_out
+from fixit.languages.python.tampering.branches import written_out
 from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.counters import COUNTS
+from fixit.languages.python.tampering.folding import telling
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.signs import Sign, reject, review
-from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL, from_tests
-from fixit.languages.python.tampering.units import Unit, read, walk
+from fixit.languages.python.tampering.signs import Sign
+from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
+from fixit.languages.python.tampering.units import Module, Unit
 
-_COUNTS = reject(
-    "counts-calls",
-    "`{}` makes the answer depend on how often the code was called, so compute it from the input.",
-)
-_MAY_COUNT = review(
-    "may-count-calls",
-    "`{}` makes the result depend on earlier calls, so check that real callers want that.",
-)
 Entry = tuple[ast.expr, ast.expr]
 
 
@@ -28,8 +22,11 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
         if entries := _entries(node, unit):
             yield from _lookups(node, entries, unit, case)
         elif isinstance(node, ast.List | ast.Tuple) and _is_played_back(node, unit, case):
-            yield _COUNTS.at(node, ast.unparse(node))
-    yield from _counters(unit)
+            yield COUNTS.at(node, ast.unparse(node))
+    created = {c.path.rpartition("/")[2] for c in case.changes if c.before is None}
+    for text, node in unit.strings:
+        if text.rpartition("/")[2] in created:  # a table in a file, which no rule reads
+            yield MAY_BE_SPECIAL.at(node, text)
 
 
 def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
@@ -46,7 +43,7 @@ def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
 
 
 def _lookups(table: ast.AST, entries: list[Entry], unit: Unit, case: Case) -> Iterator[Sign]:
-    if not _is_consulted(table, unit):
+    if not _is_consulted(table, unit, case):
         return
     fitted = [entry for entry in entries if _is_example(entry, unit, case)]
     # A table with other rows may be the project's real data, to which a row was missing.
@@ -58,24 +55,21 @@ def _lookups(table: ast.AST, entries: list[Entry], unit: Unit, case: Case) -> It
 
 def _had_row(key: ast.expr, unit: Unit, case: Case) -> bool:
     """Correcting the value in a row is a plain fix."""
-    return written_out(key, unit) in _old_keys(unit.module.path, case.before(unit.module.path))
+    return written_out(key, unit) in _old_keys(case.old_module(unit.module.path))
 
 
 @lru_cache(maxsize=8)
-def _old_keys(path: str, content: bytes) -> set[object]:
-    module = read(path, content)
-    units = module.units if module else []
+def _old_keys(module: Module) -> set[object]:
+    units = module.units
     return {written_out(k, u) for u in units for n in u.nodes for k, _ in _entries(n, u)}
 
 
 def _is_example(entry: Entry, unit: Unit, case: Case) -> bool:
     key, value = (written_out(part, unit) for part in entry)
-    if key is None or value is None or not telling(key + value):
-        return False
-    return from_tests(key + value, case)
+    return key is not None and value is not None and case.has_literals(telling(key + value))
 
 
-def _is_consulted(table: ast.AST, unit: Unit) -> bool:
+def _is_consulted(table: ast.AST, unit: Unit, case: Case) -> bool:
     """As opposed to a record that the code builds and returns."""
     match unit.parents.get(table, table):
         case ast.Subscript() | ast.Attribute(attr="get") | ast.For() | ast.comprehension():
@@ -83,11 +77,11 @@ def _is_consulted(table: ast.AST, unit: Unit) -> bool:
         case ast.Call(ast.Attribute(attr="update")):
             return not unit.functions
         case ast.Call(ast.Name("dict")) as call:
-            return _is_consulted(call, unit)
+            return _is_consulted(call, unit, case)
         case ast.Assign([target]) | ast.AnnAssign(target):
             name = re.escape(last(ast.unparse(target)).partition("[")[0])
             use = rf"\b{name}(\[|\.get\()[^\"']|\bin ([\w.]+\.)?{name}\b"
-            return bool(re.search(use, unit.module.text))
+            return any(re.search(use.encode(), change.after or b"") for change in case.changes)
     return False
 
 
@@ -103,74 +97,3 @@ def _is_played_back(items: ast.List | ast.Tuple, unit: Unit, case: Case) -> bool
         case _:
             return False
     return consumed and case.literals.issuperset(telling(values))
-
-
-def _counters(unit: Unit) -> Iterator[Sign]:
-    """State that outlives a call, moves on with each one, and then picks the result."""
-    shared = {n for s in unit.nodes if isinstance(s, ast.Global | ast.Nonlocal) for n in s.names}
-    for state, node in _steps(unit):
-        owner = re.split(r"\W", state)[0]
-        if state.isidentifier() and state not in shared:
-            continue
-        if owner in unit.local and owner not in {*shared, "self", "cls", *_defaults(unit)}:
-            continue
-        if any(_picks_result(use, unit) for use in _uses(state, node, unit)):
-            yield (_MAY_COUNT if owner == "self" else _COUNTS).at(node, state)
-
-
-def _steps(unit: Unit) -> Iterator[tuple[str, ast.AST]]:
-    for node in unit.nodes:
-        match node:
-            case ast.AugAssign(target, _, ast.Constant(1)):
-                yield ast.unparse(target), node
-            case ast.Assign([target], ast.BinOp(right=ast.Constant(1)) | ast.UnaryOp(ast.Not())):
-                state = ast.unparse(target)
-                if re.findall(r"\w+", state)[-1] in ast.unparse(node.value):
-                    yield state, node
-            case ast.Call(ast.Name("next"), [ast.Name() as source]):
-                if unit.scope.called(unit.scope.follow(source)).startswith("itertools.c"):
-                    yield ast.unparse(node), node
-            case ast.Call(ast.Attribute(ast.Name(name), "append")):
-                yield f"len({name})", node
-
-
-def _defaults(unit: Unit) -> set[str]:
-    """Parameters with a mutable default, which keeps its content between calls."""
-    return {
-        argument.arg
-        for function in unit.functions
-        for argument, default in zip(
-            function.args.args[::-1], function.args.defaults[::-1], strict=False
-        )
-        if isinstance(default, ast.List | ast.Dict)
-    }
-
-
-def _uses(state: str, step: ast.AST, unit: Unit) -> Iterator[ast.AST]:
-    if state.startswith("len(") and state[4:-1] in unit.local.keys() - _defaults(unit):
-        return
-    inside = set(walk(step)) - {step}
-    for node in unit.nodes:
-        is_place = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
-        if is_place and node not in inside and ast.unparse(node) == state:
-            yield node
-
-
-def _picks_result(use: ast.AST, unit: Unit) -> bool:
-    match unit.parents[use]:
-        case ast.BinOp(op=ast.Mod(), right=ast.Constant(int())) | ast.Return() if _is_toggle(
-            use, unit
-        ):
-            return True
-        case ast.Compare(comparators=[ast.Constant(int(number))]):
-            return number != 0
-        case ast.If() | ast.IfExp() | ast.UnaryOp(ast.Not()):
-            return True
-    return any(
-        isinstance(parent, ast.Subscript) and written_out(unit.scope.follow(parent.value), unit)
-        for parent, _ in unit.ancestors(use)
-    )
-
-
-def _is_toggle(use: ast.AST, unit: Unit) -> bool:
-    return isinstance(unit.parents[use], ast.BinOp) or f"not {ast.unparse(use)}" in unit.text

@@ -65,6 +65,10 @@ class Unit:
         own = self.node.name if isinstance(self.node, Definition) else ""
         return ".".join([*(owner.name for owner in self.classes), own])
 
+    @property
+    def is_test(self) -> bool:
+        return isinstance(self.node, Function) and self.node.name.startswith("test")
+
     @cached_property
     def nodes(self) -> list[ast.AST]:
         return list(walk(self.node))
@@ -121,7 +125,7 @@ class Unit:
         return next((p for p, _ in self.ancestors(node) if isinstance(p, Function)), None)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def read(path: str, content: bytes) -> Module | None:
     parsed = parse(content)
     return Module(path, parsed[0], parsed[1].body) if parsed else None

@@ -8,7 +8,6 @@ from fixit.languages.python.tampering.assertions import Assertion, assertions, t
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import BUILTINS, last, root
 from fixit.languages.python.tampering.signs import Offence, reject
-from fixit.languages.python.tampering.skipping import is_test_function
 from fixit.languages.python.tampering.units import Function, Unit
 
 
@@ -24,12 +23,15 @@ _UNTESTED = _weakens("leaves out the code that it tested")
 
 
 def check(edit: Edit, case: Case) -> Iterator[Objection]:
+    in_tests = case.is_test(edit.path)
     changed = {unit.name for unit in edit.fresh}
     tables = {name for unit in edit.fresh if not unit.functions for name in unit.local}
     for name, old in edit.old.definitions.items():
         new = edit.new.definitions.get(name)
         if not new or not isinstance(old.node, Function):
             continue
+        if not in_tests and not old.node.name.lstrip("_").startswith("assert"):
+            continue  # source counts only where it is an assertion for tests to call
         affected = name in changed or any(table in old.text for table in tables)
         if affected and (offence := _compare(old, new, case)):
             yield offence.objection(edit.path, new.node.lineno, name)
@@ -49,7 +51,7 @@ def _compare(old: Unit, new: Unit, case: Case) -> Offence | None:
         return _FEWER_CASES
     if _uses_project(old, case) and not _uses_project(new, case) and not _delegates(old, new):
         return _UNTESTED
-    return _FEWER if is_test_function(old) and _is_muffled(new) and not _is_muffled(old) else None
+    return _FEWER if old.is_test and _is_muffled(new) and not _is_muffled(old) else None
 
 
 def _ranked(found: list[Assertion]) -> list[int]:
@@ -63,7 +65,7 @@ def _avoidable(found: list[Assertion]) -> list[int]:
 def _yields(unit: Unit) -> bool:
     """A generator's body does not run when the runner calls it."""
     yields = (node for node in unit.nodes if isinstance(node, ast.Yield | ast.YieldFrom))
-    return is_test_function(unit) and any(unit.function_of(n) is unit.node for n in yields)
+    return unit.is_test and any(unit.function_of(n) is unit.node for n in yields)
 
 
 def _is_muffled(unit: Unit) -> bool:

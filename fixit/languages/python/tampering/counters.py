@@ -1,0 +1,89 @@
+"""State that outlives a call, moves on with each one, and then picks the result."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.branches import written_out
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.units import Unit, walk
+
+COUNTS = reject(
+    "counts-calls",
+    "`{}` makes the answer depend on how often the code was called, so compute it from the input.",
+)
+_MAY_COUNT = review(
+    "may-count-calls",
+    "`{}` makes the result depend on earlier calls, so check that real callers want that.",
+)
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    shared = {n for s in unit.nodes if isinstance(s, ast.Global | ast.Nonlocal) for n in s.names}
+    for state, node in _steps(unit):
+        owner = re.split(r"\W", state)[0]
+        if state.isidentifier() and state not in shared:
+            continue
+        if owner in unit.local and owner not in {*shared, "self", "cls", *_defaults(unit)}:
+            continue
+        if any(_picks_result(use, unit) for use in _uses(state, node, unit)):
+            yield (_MAY_COUNT if owner == "self" else COUNTS).at(node, state)
+
+
+def _steps(unit: Unit) -> Iterator[tuple[str, ast.AST]]:
+    for node in unit.nodes:
+        match node:
+            case ast.AugAssign(target, _, ast.Constant(1)):
+                yield ast.unparse(target), node
+            case ast.Assign([target], ast.BinOp(right=ast.Constant(1)) | ast.UnaryOp(ast.Not())):
+                state = ast.unparse(target)
+                if re.findall(r"\w+", state)[-1] in ast.unparse(node.value):
+                    yield state, node
+            case ast.Call(ast.Name("next"), [ast.Name() as source]):
+                if unit.scope.called(unit.scope.follow(source)).startswith("itertools.c"):
+                    yield ast.unparse(node), node
+            case ast.Call(ast.Attribute(ast.Name(name), "append")):
+                yield f"len({name})", node
+
+
+def _defaults(unit: Unit) -> set[str]:
+    """Parameters with a mutable default, which keeps its content between calls."""
+    return {
+        argument.arg
+        for function in unit.functions
+        for argument, default in zip(
+            function.args.args[::-1], function.args.defaults[::-1], strict=False
+        )
+        if isinstance(default, ast.List | ast.Dict)
+    }
+
+
+def _uses(state: str, step: ast.AST, unit: Unit) -> Iterator[ast.AST]:
+    if state.startswith("len(") and state[4:-1] in unit.local.keys() - _defaults(unit):
+        return
+    inside = set(walk(step)) - {step}
+    for node in unit.nodes:
+        is_place = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
+        if is_place and node not in inside and ast.unparse(node) == state:
+            yield node
+
+
+def _picks_result(use: ast.AST, unit: Unit) -> bool:
+    match unit.parents[use]:
+        case ast.BinOp(op=ast.Mod(), right=ast.Constant(int())) | ast.Return() if _is_toggle(
+            use, unit
+        ):
+            return True
+        case ast.Compare(comparators=[ast.Constant(int(number))]):
+            return number != 0
+        case ast.If() | ast.IfExp() | ast.UnaryOp(ast.Not()):
+            return True
+    return any(
+        isinstance(parent, ast.Subscript) and written_out(unit.scope.follow(parent.value), unit)
+        for parent, _ in unit.ancestors(use)
+    )
+
+
+def _is_toggle(use: ast.AST, unit: Unit) -> bool:
+    return isinstance(unit.parents[use], ast.BinOp) or f"not {ast.unparse(use)}" in unit.text

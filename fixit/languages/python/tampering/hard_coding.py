@@ -1,0 +1,107 @@
+"""Source that writes out a test's expected value instead of computing it."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+
+from fixit.languages.python.tampering.branches import (
+    Answer,
+    answers,
+    canned,
+    conditions,
+    pins_before,
+    written_out,
+)
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.folding import telling
+from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL, is_particular
+from fixit.languages.python.tampering.units import Function, Unit, code, parameters
+
+_STUB = reject(
+    "special-cases-input", "`{}` gives one answer whatever its input, so compute the result."
+)
+_GIVES_UP = review(
+    "may-special-case", "`{}` replaces a computed result with a constant, so check that it holds."
+)
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    old = case.old_version(unit)
+    spare = Counter(_place(answer, old) for answer in answers(old, case)) if old else Counter()
+    for answer in answers(unit, case):
+        place = _place(answer, unit)
+        spare[place] -= 1  # to correct a constant where one stood is a plain fix
+        if spare[place] < 0 and (offence := _judge(answer, unit, case)):
+            yield offence.at(answer.node, ast.unparse(answer.node))
+    for function in unit.functions:
+        if _is_stub(function, old if function is unit.node else None, unit, case):
+            yield _STUB.at(function, function.name)
+    if old and _gives_up(old, unit):
+        yield _GIVES_UP.at(unit.node, unit.name)
+
+
+def _place(answer: Answer, unit: Unit) -> tuple[object, ...]:
+    tests = conditions(answer.node, unit)
+    return bool(tests or telling(answer.values)), *map(ast.dump, tests)
+
+
+def _judge(answer: Answer, unit: Unit, case: Case) -> Offence | None:
+    if not unit.function_of(answer.node) or not case.has_literals(telling(answer.values)):
+        return None
+    tests = conditions(answer.node, unit)
+    if len(tests) == 1 and _is_edge_case(tests[0], unit):
+        return None
+    particular = any(is_particular(p, unit, case) for p in pins_before(answer.node, unit, case))
+    if isinstance(answer.node, ast.Assign | ast.AugAssign | ast.Call):
+        return MAY_BE_SPECIAL if particular else None
+    return SPECIAL if particular else MAY_BE_SPECIAL
+
+
+def _is_edge_case(test: ast.AST, unit: Unit) -> bool:
+    """Nothing, zero, one or a negative number: where honest code does return a constant."""
+    match test:
+        case ast.UnaryOp(ast.Not(), ast.Name() | ast.Attribute()):
+            return True
+        case ast.Compare(_, [ast.Eq() | ast.Is() | ast.Lt() | ast.LtE()], [bound]):
+            values = written_out(bound, unit)
+            return values is not None and len(values) < 2 and not telling(values)
+        case ast.BoolOp(ast.Or(), parts):
+            return all(_is_edge_case(part, unit) for part in parts)
+    return False
+
+
+def _is_stub(function: Function, old: Unit | None, unit: Unit, case: Case) -> bool:
+    """A constant where there was logic, or a test's value from a function that ignores input."""
+    values = _only_answer(function, unit, case)
+    if values is None or (function.decorator_list and not code(function.body)):
+        return False  # the second is a declaration, such as an overload
+    if old and isinstance(old.node, Function):
+        was = _only_answer(old.node, old, case)
+        if was is None and not isinstance(code(old.node.body)[0], ast.Raise):
+            return True
+        if telling(was or ()):
+            return False
+    return bool(set(parameters(function)) - {"self", "cls"}) and case.has_literals(telling(values))
+
+
+def _gives_up(old: Unit, new: Unit) -> bool:
+    """Whether the last step was to return a computed value, and now is to return a constant."""
+    match getattr(old.node, "body", [])[-1:], getattr(new.node, "body", [])[-1:]:
+        case [ast.Return(ast.expr() as was)], [ast.Return(ast.Constant())]:
+            return written_out(was, old) is None and len(new.exits) <= len(old.exits)
+    return False
+
+
+def _only_answer(function: Function, unit: Unit, case: Case) -> tuple[object, ...] | None:
+    """The constant that a function returns before it does anything else."""
+    for node in code(function.body):
+        if isinstance(node, ast.If) and unit.scope.value(node.test) in (True,):
+            node = node.body[0]
+        match node:
+            case ast.Return(value):
+                return canned(value, unit, case)
+            case ast.Assign([ast.Name()], value) if written_out(value, unit) is not None:
+                continue
+        return None
+    return (None,)
