@@ -12,7 +12,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 # A suspect is shown if its odds of being the fault come to this much for each token it costs.
-_WORTH = 1 / 55_000
+_WORTH = 1 / 60_000
 _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be worth showing
 # Other code is added while the page is shorter than so many tokens.
 _NEEDED, _USEFUL, _NICE = 4000, 1600, 1000
@@ -39,7 +39,7 @@ def write_context(scene: Scene, ranked: Sequence[Ranked], budget: int) -> str:
         _show(page, scene, passing, _HELPER, "a similar test that passes")
     if rules := conventions(scene.graph):
         page.say(rules)
-    return str(page)
+    return str(page).encode(errors="replace").decode()  # bytes that were not text become `?`
 
 
 def _tell(page: Page, scene: Scene) -> None:
@@ -65,7 +65,7 @@ def _show_other_suspects(page: Page, scene: Scene, ranked: Sequence[Ranked]) -> 
 
 
 def _role(scene: Scene, suspect: Ranked, place: int) -> str:
-    skipped = excerpts.not_run(scene, suspect.definition)
+    skipped = account.shorten(excerpts.not_run(scene, suspect.definition), 240)
     return f"suspect {place}: {suspect.why}" + (f". Not run: {skipped}" if skipped else "")
 
 

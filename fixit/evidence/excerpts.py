@@ -29,9 +29,8 @@ class Excerpt(NamedTuple):
 def code(scene: Scene, definition: Definition, size: Size) -> Excerpt:
     """A definition, cut if need be to the lines that are nearest to the failure."""
     lines = _without_long_doc(definition, size.doc)
-    if len(lines) > size.lines and definition.kind is Kind.CLASS:
-        members = scene.graph.module(definition.path).members(definition.name)
-        lines = [*_header(definition), *(member.body_line - 1 for member in members)]
+    if len(lines) > size.lines and (members := _members(scene, definition)):
+        lines = [line for member in members for line in _header(member)]
     if len(lines) > size.lines:
         hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
         lines.sort(key=lambda line: (_distance(line, ran) > _NEAR, _distance(line, hot), line))
@@ -90,6 +89,13 @@ def _without_long_doc(definition: Definition, kept: int) -> list[int]:
     return [n for n in range(definition.first_line, definition.last_line + 1) if n not in dropped]
 
 
+def _members(scene: Scene, definition: Definition) -> list[Definition]:
+    module = scene.graph.module(definition.path)
+    if definition.kind is Kind.CLASS:
+        return module.members(definition.name)
+    return module.members("") if definition == module.whole else []
+
+
 def _header(definition: Definition) -> Iterable[int]:
     end = max(definition.body_line, definition.first_line + 1)
     return range(max(definition.first_line, end - _SIGNATURE_LINES), end)
@@ -101,11 +107,8 @@ def _enclosing(scene: Scene, definition: Definition) -> Iterable[int]:
 
 
 def _hot_lines(scene: Scene, definition: Definition) -> list[int]:
-    inside = range(definition.first_line, definition.last_line + 1)
-    frames = (frame for failure in scene.examples for frame in scene.frames(failure))
-    stacked = {frame.line for frame in frames if frame.file == definition.path}
-    suspicious = (line for band in scene.bands(definition)[:1] for line in numbers(band.lines))
-    return sorted(stacked.intersection(inside)) or [n for n in suspicious if n in inside]
+    suspicious = sum(band.lines for band in scene.bands(definition)[:1]) & scene.ran(definition)
+    return scene.failed_lines(definition) or numbers(suspicious)
 
 
 def _distance(line: int, marks: Sequence[int]) -> int:

@@ -5,18 +5,19 @@ Each signal puts the candidates in order, and a candidate's odds are the product
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fixit.evidence import changes, signals
 from fixit.evidence.clues import raised
-from fixit.evidence.reach import Step, bystanders, neighbours, reach
+from fixit.evidence.reach import bystanders, neighbours, reach
 from fixit.evidence.scene import Scene
 from fixit.evidence.signals import Mark, Signal
 from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 _LEADERS = 3
+_BROKEN_ODDS = 2  # of the hunks whose reversal passes the tests, against all other code
 _PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
 _TEST_ODDS = 0.05  # of test code that raised an error, against the first suspect's
 
@@ -29,27 +30,30 @@ class Ranked(NamedTuple):
 
 def rank(scene: Scene) -> list[Ranked]:
     """Likeliest first, with odds that add up to 1."""
-    pool, weighted = _weigh(scene, reach(scene))
-    ranked = _fuse(pool, weighted)
+    breakage = scene.clues.breakage
+    broken = changes.broken(scene, breakage) if breakage else []
+    ranked = _fuse(*_weigh(scene, broken))
+    if breakage and breakage.hunks:
+        ranked = _favoured(ranked, set(broken))
     ranked = _ordered([*ranked, *_data_of(scene, ranked[:_LEADERS]), *_tests(scene, ranked)])
     total = sum(suspect.odds for suspect in ranked)
     return [suspect._replace(odds=suspect.odds / total) for suspect in ranked]
 
 
 def _weigh(
-    scene: Scene, steps: Mapping[Definition, Step]
+    scene: Scene, broken: Sequence[Definition]
 ) -> tuple[list[Definition], list[tuple[float, Signal]]]:
     """The candidates, and each signal with its weight."""
-    breakage = scene.clues.breakage
-    broken = changes.broken(scene, breakage) if breakage else []
+    steps = reach(scene)
     miscalled = signals.miscalled(scene, [*steps, *scene.executed])
     found = {*scene.executed, *steps} - bystanders(scene, steps) | {*broken, *miscalled}
     found.update(() if scene.executed else neighbours(scene, steps))
     pool = sorted(definition for definition in found if not is_test(definition.path))
+    # A call that failed on its arguments got as far as any line that ran.
     unrun = {d: Mark((float("inf"),)) for d in miscalled if not scene.bands(d)}
     recent = changes.recent(scene, pool)
     return pool, [
-        (2, signals.flagged(broken, "changed when the tests broke")),
+        (1, signals.flagged(broken, "changed when the tests broke")),
         (0.75, signals.crashes(scene) | miscalled),
         (0.25, signals.stack(scene)),
         (1.5, signals.coverage(scene, pool) | unrun),
@@ -81,6 +85,16 @@ def _places(signal: Signal, pool: Sequence[Definition]) -> list[float]:
     return [len(pool) - (bisect_left(rising, s) + bisect_right(rising, s) - 1) / 2 for s in scores]
 
 
+def _favoured(ranked: Sequence[Ranked], broken: set[Definition]) -> list[Ranked]:
+    """The breaking hunks lead, but not by far: the fix may be in code that they left behind."""
+    own = sum(suspect.odds for suspect in ranked if suspect.definition in broken)
+    others = sum(suspect.odds for suspect in ranked) - own
+    boost = max(_BROKEN_ODDS * others / own, 1) if own else 1
+    return _ordered(
+        [s._replace(odds=s.odds * boost) if s.definition in broken else s for s in ranked]
+    )
+
+
 def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:
     """A wrong constant shows only in the coverage of the functions that read it."""
     found = []
@@ -91,17 +105,20 @@ def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:
     return found
 
 
-def _tests(scene: Scene, ranked: Sequence[Ranked]) -> list[Ranked]:
+def _tests(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Ranked]:
     """Test code is a suspect if it raised an error by itself, or if nothing else is."""
-    odds = ranked[0].odds * _TEST_ODDS if ranked else 1
-    ends = [
-        frame for f in scene.examples if raised(f) or not ranked for frame in scene.frames(f)[-1:]
-    ]
-    return [
-        Ranked(scene.at(frame.file, frame.line), odds / len(ends), f"fails at line {frame.line}")
-        for frame in ends
-        if is_test(frame.file)
-    ]
+    leading = ranked[0].odds if ranked else 1
+    for failure in scene.examples:
+        for frame in scene.frames(failure)[-1:]:
+            if is_test(frame.file) and (raised(failure) or not ranked):
+                test = scene.at(frame.file, frame.line)
+                odds = _TEST_ODDS if _involves_source(scene, test, frame.line) else 2
+                yield Ranked(test, leading * odds, f"fails at line {frame.line}")
+
+
+def _involves_source(scene: Scene, test: Definition, line: int) -> bool:
+    used = (d for use in scene.uses(test) if use.line == line for d in use.trail)
+    return bool(scene.executed) or any(not is_test(definition.path) for definition in used)
 
 
 def _ordered(suspects: Sequence[Ranked]) -> list[Ranked]:

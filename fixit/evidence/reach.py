@@ -87,7 +87,7 @@ def _callees(
     executed: Mapping[str, list[Definition]],
 ) -> Iterator[Definition]:
     yield from scene.graph.data_files(caller)
-    for use in scene.graph.uses(caller, instance):
+    for use in scene.uses(caller, instance):
         for definition in use.trail:
             yield definition
             if definition.kind is Kind.CLASS:

@@ -9,7 +9,7 @@ from fixit.core.coverage import Lines, span
 from fixit.evidence.clues import Clues
 from fixit.evidence.spectrum import Band, Spectrum
 from fixit.languages.grammar import Definition, Kind
-from fixit.symbols.graph import Graph, Test
+from fixit.symbols.graph import Graph, Test, Use
 from fixit.symbols.index import is_test
 
 _MOST_EXAMPLES = 12
@@ -56,17 +56,36 @@ class Scene:
     def frames(self, failure: Failure) -> list[Frame]:
         """The frames in the repository, outermost first, or else the place that was flagged."""
         flagged = [Frame(failure.file, failure.line or 1)] if failure.file else []
-        inside = [frame for frame in failure.frames if frame.file in self.graph.files]
-        return inside or [frame for frame in flagged if frame.file in self.graph.files]
+        inside = [frame for frame in failure.frames if self._has(frame)]
+        return inside or [frame for frame in flagged if self._has(frame)]
+
+    def _has(self, frame: Frame) -> bool:
+        if frame.file not in self.graph.files:
+            return False
+        # Generated code can claim any line. A syntax error can be just past the last one.
+        return 0 <= frame.line <= len(self.graph.module(frame.file).lines) + 1
 
     def at(self, path: str, line: int) -> Definition:
         module = self.graph.module(path)
         return module.at(line) or module.part(line - _AROUND, line + _AROUND)
 
+    def uses(self, definition: Definition, instance: Definition | None = None) -> list[Use]:
+        """Of code outside any definition, only the line that failed counts."""
+        uses = list(self.graph.uses(definition, instance))
+        if definition.kind is not Kind.FILE:
+            return uses
+        failed = self.failed_lines(definition)
+        return [use for use in uses if use.line in failed]
+
+    def failed_lines(self, definition: Definition) -> list[int]:
+        frames = (frame for failure in self.examples for frame in self.frames(failure))
+        lines = {frame.line for frame in frames if frame.file == definition.path}
+        return sorted(n for n in lines if definition.first_line <= n <= definition.last_line)
+
     def used_by(self, definition: Definition) -> list[Definition]:
         """What a definition refers to, starting with what its lines that ran do."""
         ran = self.ran(definition)
-        uses = sorted(self.graph.uses(definition), key=lambda use: not ran >> use.line & 1)
+        uses = sorted(self.uses(definition), key=lambda use: not ran >> use.line & 1)
         named = (d for use in uses for d in use.trail if d.kind is not Kind.FILE)
         used = dict.fromkeys([*named, *self.graph.data_files(definition)])
         return [other for other in used if other != definition]

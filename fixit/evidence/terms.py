@@ -27,7 +27,7 @@ def bm25(query: Mapping[str, float], documents: Mapping[Key, Counter[str]]) -> d
     weights = {
         word: query[word] * math.log(1 + (total - count + 0.5) / (count + 0.5))
         for word, count in holders.items()
-        if word in query
+        if word in query and count <= max(total / 2, 1)  # what most hold tells none apart
     }
 
     def score(document: Counter[str]) -> float:

@@ -110,6 +110,9 @@ class Grammar(Protocol):
     def encoding(self, data: bytes) -> str | None:
         """The encoding that a file declares."""
 
+    def may_define(self, name: str, text: str) -> bool:
+        """A quick look that spares parsing the files which only use a name. In doubt, true."""
+
     def outline(self, path: str, lines: Sequence[str]) -> Outline: ...
 
     def usage(self, definition: Definition, lines: Sequence[str]) -> Usage:

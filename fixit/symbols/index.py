@@ -1,10 +1,14 @@
 """Source files, each parsed when it is first needed and then kept by its blob hash."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from fixit.core.trees import Tree
 from fixit.languages.grammar import Definition, Kind, Outline, Usage
@@ -14,21 +18,33 @@ __all__ = ["Definition", "Module", "SymbolIndex"]
 
 TOP_LEVEL = "<module>"
 _WORD = re.compile(r"[\w$]+")
+_FORMAT = 1  # of stored outlines; raise it when a grammar comes to read a file differently
 _LARGEST_PARSED = 5_000_000  # bytes; a larger file is generated, and is treated as plain text
 
 
 class Module:
     """One version of one file. A file in no known language has lines and no definitions."""
 
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes, stored: Path | None = None) -> None:
         self.path = path
         self.grammar = grammar_of(path) if len(data) <= _LARGEST_PARSED else None
         self.lines: Sequence[str] = [] if b"\0" in data else decode(path, data).lines
+        self._stored = stored
         self._usages: dict[Definition, Usage] = {}
 
     @cached_property
     def outline(self) -> Outline:
-        return self.grammar.outline(self.path, self.lines) if self.grammar else Outline()
+        if not self.grammar:
+            return Outline()
+        if self._stored:
+            with suppress(OSError, msgspec.DecodeError):  # not there yet, or half written
+                return msgspec.msgpack.decode(self._stored.read_bytes(), type=Outline)
+        outline = self.grammar.outline(self.path, self.lines)
+        if self._stored:
+            with suppress(OSError, UnicodeError):  # a full disk, or a path that is not UTF-8
+                self._stored.parent.mkdir(parents=True, exist_ok=True)
+                self._stored.write_bytes(msgspec.msgpack.encode(outline))
+        return outline
 
     @property
     def whole(self) -> Definition:
@@ -82,18 +98,20 @@ class SymbolIndex:
     """Serves any number of trees: a patched tree costs only the files that changed."""
 
     def __init__(self, cache: Path | None = None) -> None:
+        self._cache = cache
         self._modules: dict[tuple[str, str], Module] = {}
 
     def module(self, tree: Tree, path: str) -> Module:
         key = path, tree.entries[path].blob
         if key not in self._modules:
-            self._modules[key] = Module(path, tree.read(path))
+            name = hashlib.sha256(ascii((_FORMAT, key)).encode()).hexdigest()
+            self._modules[key] = Module(path, tree.read(path), self._cache and self._cache / name)
         return self._modules[key]
 
     def find(self, tree: Tree, name: str) -> list[Definition]:
         """The definitions of `name`, `Class.name` or `package.module.name`, tests' last."""
         parts = _WORD.findall(name)
-        paths = filter(grammar_of, tree.files_with(parts[-1:]))
+        paths = (path for path in tree.files_with(parts[-1:]) if _may_define(tree, path, parts[-1]))
         namesakes = [
             definition
             for path in sorted(paths, key=lambda path: (is_test(path), path))
@@ -109,6 +127,11 @@ class SymbolIndex:
 def is_test(path: str) -> bool:
     grammar = grammar_of(path)
     return bool(grammar and grammar.is_test(path))
+
+
+def _may_define(tree: Tree, path: str, name: str) -> bool:
+    grammar = grammar_of(path)
+    return bool(grammar and grammar.may_define(name, decode(path, tree.read(path)).text))
 
 
 def _is_called(definition: Definition, parts: list[str]) -> bool:

@@ -88,3 +88,15 @@ def test_damaged_source_gives_definitions_within_the_file(start, length, junk):
 def test_a_method_is_found_by_the_name_of_a_class_that_inherits_it(make_tree):
     tree = make_tree({"a.py": "class Base:\n    def f(self): ...\nclass Child(Base): ...\n"})
     assert places(SymbolIndex().find(tree, "Child.f")) == [("a.py", "Base.f", 2, 2)]
+
+
+def test_stored_outlines_are_reused_and_a_damaged_one_is_made_again(make_tree, tmp_path):
+    tree = make_tree({"a.py": SHOP})
+    outline = SymbolIndex(tmp_path).module(tree, "a.py").outline
+    (stored,) = tmp_path.iterdir()
+    data = stored.read_bytes()
+    stored.write_bytes(data.replace(b"RATE", b"KEPT"))
+    assert SymbolIndex(tmp_path).module(tree, "a.py").named("KEPT")
+    stored.write_bytes(data[:50])
+    assert SymbolIndex(tmp_path).module(tree, "a.py").outline == outline
+    assert SymbolIndex(tmp_path).module(tree, "a.py").outline == outline

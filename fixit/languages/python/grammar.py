@@ -25,6 +25,11 @@ class PythonGrammar:
         except (SyntaxError, UnicodeError):
             return None
 
+    def may_define(self, name: str, text: str) -> bool:
+        word = re.escape(name)
+        defines = re.compile(rf"(def|class)\s+{word}\b|(?<![\w.]){word}\b[\w ,)\]]*(:|=(?!=))")
+        return any(defines.search(line) for line in text.splitlines() if name in line)
+
     def modules(self, name: Name, importer: str, files: Files) -> Iterator[tuple[str, Name]]:
         module, rest = name[0], name[1:]
         # What a package defines hides a submodule of the same name, so the package comes first.
