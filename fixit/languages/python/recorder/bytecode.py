@@ -13,7 +13,7 @@ from functools import lru_cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
 from io import FileIO
-from os import getpid, stat
+from os import getpid
 
 from .orders import EXCHANGE, ORDERS, project_path
 
@@ -69,13 +69,16 @@ def cache_imports() -> None:
 
 def cache_rewrites(rewrite: Any) -> None:
     """pytest compiles test modules by itself, to rewrite their assertions."""
-    rewrite_test: Any = getattr(rewrite, "_rewrite_test", None)
+    # These functions are private, so a version that has not been tried goes without the cache.
+    if rewrite.version.partition(".")[0] not in ("6", "7", "8", "9"):
+        return
+    rewrite_test = rewrite._rewrite_test
 
-    def cached_rewrite(path: Any, config: Any) -> Any:
+    def cached_rewrite(path: Any, config: Any) -> tuple[None, CodeType]:
         with FileIO(path) as file:
             source = file.readall()
         how = f"{rewrite.PYTEST_TAG} {config.getini('enable_assertion_pass_hook')}"
-        return stat(path), _cached(str(path), source, how, lambda: rewrite_test(path, config)[1])
+        return None, _cached(str(path), source, how, lambda: rewrite_test(path, config)[1])
 
-    if rewrite_test and rewrite_test.__code__.co_varnames[:2] == ("fn", "config"):
-        rewrite._rewrite_test = cached_rewrite
+    rewrite._rewrite_test = cached_rewrite
+    rewrite._write_pyc = lambda *_: False  # the only user of the None above

@@ -114,7 +114,8 @@ class Session:
 
 
 def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
-    sessions = [_read_session(file, completed) for file in files]
+    # An empty file holds the folder open, and is no session.
+    sessions = [s for file in files if (s := _read_session(file, completed)) != Session()]
     results: dict[CheckId, Status] = {}
     failures: dict[CheckId, Failure] = {}
     runs: Counter[str] = Counter()

@@ -1,0 +1,81 @@
+"""Runs fixit on redbench cases, and grades each patch with redbench's own check.
+
+With no --base-url, a scripted server replays each case's gold patch. That measures the pipeline,
+never a fix rate. With --base-url, a real model answers, named after the case unless --model is set.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.redbench import redbench
+from tests.support.files import contents
+from tests.support.model_server import ScriptedServer
+
+FIXIT = Path(sys.executable).with_name("fixit")
+
+
+def gold_reply(case):
+    diff = redbench.diff(*redbench.trees(case)[1:]).decode()
+    return f"The maintainers' change.\n\n````diff\n{diff}````\n"
+
+
+def work(case, root, arguments):
+    if not root.exists():
+        redbench.build(case, root, arguments.history)
+    before = contents(root)
+    with ExitStack() as stack:
+        url = arguments.base_url or stack.enter_context(ScriptedServer([gold_reply(case)])).url
+        options = ["--model", arguments.model or f"openai:{case['id']}", "--base-url", url]
+        options += ["--json", "--sandbox", arguments.sandbox, "--", *redbench.test_command(case)]
+        began = time.monotonic()
+        done = subprocess.run([FIXIT, "run", *options], cwd=root, capture_output=True, text=True)
+        seconds = time.monotonic() - began
+    result = json.loads(done.stdout or "{}")
+    if "run" not in result:
+        sys.exit(f"{case['id']}: {done.stderr}")
+    patch = Path(result["patch"]).read_bytes() if result["patch"] else None
+    return result | {
+        "seconds": seconds,
+        "untouched": contents(root) == before,
+        "right": bool(patch) and redbench.check(case, patch)[0],
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where the cases' repositories are kept")
+    parser.add_argument("ids", nargs="*", help="all cases by default")
+    parser.add_argument("--sandbox", default="auto")
+    parser.add_argument("--base-url")
+    parser.add_argument("--model")
+    parser.add_argument("--history", action="store_true")
+    arguments = parser.parse_args()
+    cases = json.loads(Path(redbench.__file__).with_name("cases.json").read_text())
+    results = []
+    for case in (case for case in cases if case["id"] in arguments.ids or not arguments.ids):
+        result = work(case, arguments.folder.resolve() / case["id"], arguments)
+        results.append(result)
+        usage = result["usage"]
+        print(
+            f"{case['id']:26} {result['outcome']:9} check={result['right']!s:5}"
+            f" untouched={result['untouched']!s:5} calls={usage['calls']}"
+            f" in={usage['input_tokens']} out={usage['output_tokens']} {result['seconds']:.1f} s",
+            flush=True,
+        )
+    good = sum(r["outcome"] == "fixed" and r["right"] and r["untouched"] for r in results)
+    print(f"{good} of {len(results)} fixed, right and untouched")
+    for key in ("calls", "input_tokens", "output_tokens"):
+        values = [result["usage"][key] for result in results]
+        print(f"{key}: {sum(values)} in all, median {statistics.median(values):g}")
+    print(f"seconds: median {statistics.median(result['seconds'] for result in results):.1f}")
+    return good != len(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
