@@ -8,6 +8,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -42,8 +43,9 @@ def make_image(api):
     def make(paths, changes=()):
         archive = io.BytesIO()
         with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
-            for path in paths:
-                tar.add(path)
+            folders = {folder for path in paths for folder in Path(path).parents[:-1]}
+            for path in [*sorted(folders), *paths]:
+                tar.add(path, recursive=False)
         api.import_image_from_data(archive.getvalue(), repository=name, changes=list(changes))
         return name
 
