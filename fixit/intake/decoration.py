@@ -25,6 +25,7 @@ _LABELS = (
     rf"[@a-z][\w./-]{{0,80}}[: ]{_TASK}:(?: |$)",  # Turborepo, pnpm
 )
 _PREFIX = rf"(?m)\n(?:{'|'.join(_TIMESTAMPS)})?(?:{'|'.join(_LABELS)})?"
+_PADDING = r"(?m)[ \t](?<![ \t]{2})[ \t]*+$"
 
 
 def without_colour(text: str) -> str:
@@ -35,8 +36,9 @@ def without_colour(text: str) -> str:
 
 
 def plain_lines(text: str) -> str:
-    """Lines of bounded length that end in LF, without timestamps, labels or byte order marks."""
+    """Lines of bounded length that end in LF, without timestamps, labels or padding."""
     # A terminal in a container doubles the CR. A bare CR ends a line that was then overwritten.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = re.sub(rf"(\n.{{{LONGEST_LINE}}}).+", r"\1", "\n" + text.replace("\ufeff", ""))
-    return re.sub(_PREFIX, "\n", text)[1:]
+    # Consoles pad lines, and text that was copied from a web page has non-breaking spaces.
+    return re.sub(_PADDING, "", re.sub(_PREFIX, "\n", text.replace("\xa0", " ")))[1:]

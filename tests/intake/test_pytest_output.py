@@ -188,3 +188,10 @@ def test_a_green_run_that_logs_a_traceback_is_recognised_and_green(tmp_path):
     log = parsed(tmp_path, {"test_a.py": source}, "-s")
     assert (log.category, log.failures, log.recognised) == (Category.NONE, (), True)
     assert log.packages["pytest"] == pytest.__version__
+
+
+def test_long_titles_of_old_versions_lose_their_rules():
+    name = f"test_{'very_' * 14}long"
+    traceback = f"\n\n    def {name}():\nE       assert 0\n\ntest_a.py:2: AssertionError\n"
+    log = parse_output(f"== FAILURES ==\n {name}[a] _{traceback} {name}[b] {traceback}")
+    assert list(places(log)) == [f"test_a.py::{name}[a]", f"test_a.py::{name}[b]"]

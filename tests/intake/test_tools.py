@@ -158,7 +158,7 @@ def test_failing_tests_outweigh_a_linter_and_two_runners_add_up():
     sample=st.sampled_from(LOGS),
     prefix=st.sampled_from(PREFIXES),
     colour=st.sampled_from(["", "\x1b[1;31m", "^[[31m", "\x1b[0K", "\x1b]8;;file:///a\x07"]),
-    ending=st.sampled_from(["\n", "\r\n", "\r\r\n", "\r"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r\r\n", "\r", "  \n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_decoration_does_not_change_the_result(sample, prefix, colour, ending, encoding):

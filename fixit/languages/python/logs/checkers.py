@@ -18,8 +18,8 @@ _RUFF = (
 )
 _MYPY = rf"{_PLACE}(?::\d+:\d+)?: error: (?P<message>.+?)(?:  \[(?P<code>[a-z-]+)\])?$"
 _PYRIGHT = (
-    rf" *{_PLACE} - error: (?P<message>.+?(?:\n[ \xa0]*\xa0.+?|\n {{4,}}\S.*?){{0,20}}?)"
-    r"(?: \((?P<code>report\w+)\)$|$(?!\n[ \xa0]*\xa0|\n {4}))"
+    rf" *{_PLACE} - error: (?P<message>.+?(?:\n {{4}}.+?){{0,20}}?)"
+    r"(?: \((?P<code>report\w+)\)$|$(?!\n {4}))"
 )
 _FORMATTERS = (
     rf"[Ww]ould reformat:? {_FILE}$",

@@ -32,7 +32,7 @@ _PARTS = (
 )
 _BANNER = rf"=+ ({_PARTS}|{_TOTALS}.*) =+ *$|({_TOTALS}.*)"
 # Old versions drop the rule on either side of a long title. `_ _ _` separates frames.
-_HEADING = r"(?:[_―]+ (?!_ )(.+?) [_―]*| ((?:ERROR |[Tt]est)\S.*) _?) *$"
+_HEADING = r"(?:[_―]+ (?!_ )(.+?) [_―]+| ((?:ERROR \w+ |[Tt]est)(?=.{66})\S.*?)(?: _)?)$"
 _LISTED = r"(?:(FAIL)(?:ED)?|(ERROR)|SUBFAIL(?:ED)?(?: ?[\[(].*?[\])])?) ([^\s\[(].*)"
 _PROGRESS = (
     r"(?P<id>[^\s:]+::\S.*?) (?:<- \S+ )?(?P<word>FAILED|ERROR)(?: +\[.{3,15}\])? *$"

@@ -57,7 +57,7 @@ def _read_case(case: ReportedCase) -> Failure | None:
 
 UNITTEST = LogFormat(
     Category.TEST,
-    ("=" * 70 + "\n", "=" * 70 + "\r"),
+    ("=" * 70,),
     _read,
     signature=_SUMMARY,
     read_case=_read_case,
