@@ -17,7 +17,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 _LEADERS = 3
-_BROKEN_ODDS = 2  # of the hunks whose reversal passes the tests, against all other code
+_FAVOURED_ODDS = 2  # of breaking hunks and polluting code, against all the rest
 _PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
 _TEST_ODDS = 0.05  # of test code that raised an error, against the first suspect's
 
@@ -33,8 +33,8 @@ def rank(scene: Scene) -> list[Ranked]:
     breakage = scene.clues.breakage
     broken = changes.broken(scene, breakage) if breakage else []
     ranked = _fuse(*_weigh(scene, broken))
-    if breakage and breakage.hunks:
-        ranked = _favoured(ranked, set(broken))
+    shown_to_matter = {*(broken if breakage and breakage.hunks else ()), *_polluting(scene)}
+    ranked = _favoured(ranked, shown_to_matter)
     ranked = _ordered([*ranked, *_data_of(scene, ranked[:_LEADERS]), *_tests(scene, ranked)])
     total = sum(suspect.odds for suspect in ranked)
     return [suspect._replace(odds=suspect.odds / total) for suspect in ranked]
@@ -85,14 +85,18 @@ def _places(signal: Signal, pool: Sequence[Definition]) -> list[float]:
     return [len(pool) - (bisect_left(rising, s) + bisect_right(rising, s) - 1) / 2 for s in scores]
 
 
-def _favoured(ranked: Sequence[Ranked], broken: set[Definition]) -> list[Ranked]:
-    """The breaking hunks lead, but not by far: the fix may be in code that they left behind."""
-    own = sum(suspect.odds for suspect in ranked if suspect.definition in broken)
+def _polluting(scene: Scene) -> list[Definition]:
+    used = (d for test in scene.polluters for d in scene.used_by(test.definition))
+    return [definition for definition in used if definition.kind is Kind.FUNCTION]
+
+
+def _favoured(ranked: Sequence[Ranked], chosen: set[Definition]) -> list[Ranked]:
+    """The chosen lead, but not by far: the fix may be in code that a change left behind."""
+    own = sum(suspect.odds for suspect in ranked if suspect.definition in chosen)
     others = sum(suspect.odds for suspect in ranked) - own
-    boost = max(_BROKEN_ODDS * others / own, 1) if own else 1
-    return _ordered(
-        [s._replace(odds=s.odds * boost) if s.definition in broken else s for s in ranked]
-    )
+    boost = max(_FAVOURED_ODDS * others / own, 1) if own else 1
+    boosted = [s._replace(odds=s.odds * boost) if s.definition in chosen else s for s in ranked]
+    return _ordered(boosted)
 
 
 def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:

@@ -55,9 +55,11 @@ class Scene:
 
     def frames(self, failure: Failure) -> list[Frame]:
         """The frames in the repository, outermost first, or else the place that was flagged."""
-        flagged = [Frame(failure.file, failure.line or 1)] if failure.file else []
-        inside = [frame for frame in failure.frames if self._has(frame)]
-        return inside or [frame for frame in flagged if self._has(frame)]
+        if (inside := list(filter(self._has, failure.frames))) or not failure.file:
+            return inside
+        test = self.graph.test(failure.name)
+        line = failure.line or (test.definition.body_line if test else 1)
+        return list(filter(self._has, [Frame(failure.file, line)]))
 
     def _has(self, frame: Frame) -> bool:
         if frame.file not in self.graph.files:
@@ -112,8 +114,7 @@ def _alike(failures: Iterable[Failure]) -> list[list[Failure]]:
     """Failures by their error and where it arose: one of each is enough to read."""
     kinds = defaultdict(list)
     for failure in failures:
-        last = (
-            failure.frames[-1] if failure.frames else Frame(failure.file or "", failure.line or 0)
-        )
-        kinds[failure.error_type, last.file, last.line].append(failure)
+        last = failure.frames[-1] if failure.frames else failure
+        place = (last.file, last.line) if last.line else failure.name.partition("[")[0]
+        kinds[failure.error_type, place].append(failure)
     return list(kinds.values())

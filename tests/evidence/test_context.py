@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.conversation import estimate_tokens
+from fixit.core.coverage import Coverage
 from fixit.evidence.gather import Clues, gather
 from fixit.symbols.index import SymbolIndex
 from tests.evidence.shop import WRONG_DISCOUNT, broken
@@ -100,13 +101,15 @@ def test_one_of_many_like_failures_is_told_with_its_values(make_tree):
 
 def test_a_polluter_is_explained_and_what_it_calls_is_suspected(make_tree):
     files = {
-        "state.py": "SEEN = []\ndef remember(x):\n    SEEN.append(x)\n",
+        "state.py": "SEEN = []\ndef remember(x):\n    SEEN.append(x)\n"
+        "def seen():\n    return SEEN\n",
         "conftest.py": "@fixture\ndef blank():\n    return []\n",
         "test_a.py": "import state\ndef test_adds():\n    state.remember(1)\n",
         "test_b.py": "def test_empty(blank):\n    assert seen() == blank\n",
     }
     victim = "test_b.py::test_empty"
-    clues = Clues([Failure(victim, "test_b.py", 2)], polluters={victim: "test_a.py::test_adds"})
+    coverage, polluters = Coverage({victim: {"state.py": 1 << 5}}), {victim: "test_a.py::test_adds"}
+    clues = Clues([Failure(victim, "test_b.py", 2)], coverage, polluters=polluters)
     evidence = gather(SymbolIndex(), make_tree(files), clues)
     assert evidence.suspects[0].symbol == "remember"
     assert "fails after test_a.py::test_adds has run" in evidence.context

@@ -112,3 +112,8 @@ def test_the_place_that_a_checker_flagged_is_the_suspect(make_tree, path, conten
     evidence = gather(SymbolIndex(), make_tree({path: content}), clues)
     assert evidence.suspects[0].file == path
     assert b"bad value" in evidence.context.encode()
+
+
+def test_a_failing_doctest_leads_to_the_function_that_it_documents(make_tree):
+    clues = Clues([Failure("shop.py::shop.postage", "shop.py", error_type="DocTestFailure")])
+    assert symbols(gather(SymbolIndex(), make_tree(SHOP), clues))[0] == "postage"

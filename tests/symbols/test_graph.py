@@ -129,6 +129,7 @@ def test_fixtures_come_from_the_nearest_conftest(graph_of):
     "check",
     [
         "tests/test_cart.py::TestCart::test_shared",
+        "tests/test_cart.py::TestCart::test_shared @py3.12 #2",
         "tests.test_cart.TestCart.test_shared",
         "test_cart.TestCart.test_shared (i=1)",
     ],

@@ -43,11 +43,12 @@ class PythonGrammar:
         return bool(_TEST_FILE.search(path))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
-        path, *names = check.partition("::")
+        path, _, test = check.partition("::")
         if found := files.ending_with(path):
-            return min(found, key=len), tuple(
-                filter(None, re.split(r"[ \[]", names[1])[0].split("::"))
-            )
+            name = re.split(r"[ \[]", test)[0]  # less its parameters, and what tells runs apart
+            # A doctest has the full name of what it documents.
+            name = name.split(f"{PurePosixPath(path.removesuffix('/__init__.py')).stem}.", 1)[-1]
+            return min(found, key=len), tuple(re.findall(r"\w+", name))
         dotted = tuple(check.partition(" ")[0].split("."))
         return next(reversed(list(self.modules(dotted, "", files))), None)
 
