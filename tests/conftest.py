@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from fixit.workspace.store import open_store
 from tests.support.files import write_files
+from tests.support.project import Project
+from tests.support.sandboxes import require
 
 settings.register_profile(
     "seeded",
@@ -45,5 +47,15 @@ def make_tree(store, tmp_path_factory):
         folder = tmp_path_factory.mktemp("tree")
         write_files(folder, files)
         return store.snapshot(folder, list(files))
+
+    return make
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    require("bubblewrap")
+
+    def make(files, name="project", **options):
+        return Project(tmp_path / name, files, **options)
 
     return make

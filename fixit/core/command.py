@@ -13,6 +13,10 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 class Command(Struct, frozen=True):
     argv: tuple[str, ...]
     directory: str = "."  # relative to the repository's root
+    # What the project's CI adds to it:
+    env: dict[str, str] = {}
+    checks: tuple["Command", ...] = ()  # the job's other steps, such as a type checker
+    unproved: tuple[str, ...] = ()  # other jobs and platforms
 
     @classmethod
     def from_words(cls, words: Sequence[str], directory: str) -> "Command":

@@ -24,6 +24,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     proposers: tuple[Literal["fixers", "search", "model"], ...] = ("fixers", "search", "model")
     protected: tuple[str, ...] = ()
     apply: bool = False
+    pr: bool = False
     max_rounds: Count = 10
     max_tokens: Count = 500_000
     max_cost: Amount = 5.0
@@ -32,13 +33,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     memory_mb: Annotated[int, Meta(ge=64)] = 4096
     pass_env: tuple[str, ...] = ()
     mounts: tuple[str, ...] = ()
+    ports: tuple[Annotated[int, Meta(ge=1, le=65535)], ...] = ()
     network: bool = False
 
 
 _BUDGETS = ("max_rounds", "max_tokens", "max_cost", "max_minutes")
 # Anyone who can open a pull request can edit the repository's file.
 _REPOSITORY_MAY_SET = ("command", "protected", "test_timeout", *_BUDGETS)
-_LISTS = ("proposers", "protected", "pass_env", "mounts")
+_LISTS = ("proposers", "protected", "pass_env", "mounts", "ports")
 
 
 def user_file(environ: Mapping[str, str]) -> Path:
