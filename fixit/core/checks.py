@@ -68,6 +68,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     complete: bool  # the runner reached its end and gave a result for all that it had found
     seconds: float = 0.0
     slowest: float = 0.0  # of the tests that did not fail
+    test_files: tuple[str, ...] = ()  # those that the runner found tests in, or failed to load
     intrusions: tuple[str, ...] = ()  # where the project's code has hooked into the test runner
     output: str = ""  # the last lines, for when the results do not explain the exit status
     stopped_by: Limit | None = None

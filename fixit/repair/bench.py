@@ -38,7 +38,8 @@ class Bench:
         journal.record(Confined(self.kind))
         self._pool = Pool(self.kind, runner.loan.added_to(spec))
         self._workers = ThreadPoolExecutor(WIDTH)
-        self._timeout, self._test_timeout = settings.max_minutes * 60, settings.test_timeout
+        self._test_timeout = settings.test_timeout
+        self._timeout = max(settings.max_minutes * 60, settings.test_timeout)
         self._coverage: dict[str, Coverage] = {}
 
     def __enter__(self) -> Self:
@@ -59,7 +60,8 @@ class Bench:
         hidden = any(failure.hides is not None for failure in report.failures.values())
         if report.complete and not hidden:  # otherwise the suite's real time is still unknown
             self._timeout = _PATIENCE * report.seconds + 3 * _SLACK_SECONDS
-            self._test_timeout = _PATIENCE * report.slowest + _SLACK_SECONDS
+            patience = _PATIENCE * report.slowest + _SLACK_SECONDS
+            self._test_timeout = min(self._test_timeout, patience)
         return report
 
     def run(self, tree: Tree, chosen: Selection | None, purpose: Purpose, seed: int = 0) -> Report:
@@ -118,7 +120,7 @@ def _for_the_record(report: Report, purpose: Purpose) -> Report:
         check: failure if n < _DETAILS_KEPT else Failure(check, hides=failure.hides)
         for n, (check, failure) in enumerate(report.failures.items())
     }
-    return structs.replace(report, failures=failures, output="")
+    return structs.replace(report, failures=failures, output="", test_files=())
 
 
 def selecting(failures: Iterable[Failure], first: Iterable[str] = ()) -> Selection:

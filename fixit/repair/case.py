@@ -114,7 +114,7 @@ class Case:
         return Scene(
             tree=self.project.tree,
             failures=list(report.failures.values()),
-            test_files={c.partition("::")[0] for c in report.results if "::" in c},
+            test_files=frozenset(report.test_files),
             command=self.start.command.words,
             protected=self.start.settings.protected,
             borrowed=[str(path.relative_to(root)) for path in lent],

@@ -40,14 +40,18 @@ class Gate:
     ) -> Judgement:
         scene = replace(self._scene, failures=[*self._scene.failures, *group])
         objections = judge(tip.changes_with(candidate), scene)
-        if rejections := [str(o) for o in objections if o.ruling is Ruling.REJECT]:
-            return Judgement(Verdict.REJECTED, " ".join(rejections[:3]))
+        rejections = [o for o in objections if o.ruling is Ruling.REJECT]
+        refusal = Judgement(Verdict.REJECTED, " ".join(map(str, rejections[:3])))
+        if any(rejection.kind != "unreadable" for rejection in rejections):
+            return refusal
         tree = candidate.parent.changed(candidate.changes)
         if (earlier := self._seen.setdefault(tree.id, round_)) != round_:
             same = f"round {earlier}" if earlier else "the unpatched code"
             return Judgement(Verdict.REPEATED, f"It is the same as {same}.", tree=tree)
         if error := self._new_syntax_error(candidate, tree):
             return Judgement(Verdict.UNUSABLE, error, tree=tree)
+        if rejections:  # the compiler, which explains bad syntax better, found none
+            return refusal
         report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
         state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
         return replace(self._weigh(state, group, tip, best), tree=tree)

@@ -5,6 +5,7 @@ reads none of their configuration, so no filter or line-ending rule changes a by
 """
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -46,7 +47,9 @@ class Store:
 
     def diff(self, old: Tree, new: Tree, context: int = 3) -> bytes:
         """A patch for `git apply`."""
-        return self.git("diff-tree", f"-U{context}", "--binary", "--no-renames", old.id, new.id)
+        patch = self.git("diff-tree", f"-U{context}", "--binary", "--no-renames", old.id, new.id)
+        # git labels each hunk with a line from far above it, which could hold a secret.
+        return re.sub(rb"(?m)^(@@ [-+,\d ]+@@).*", rb"\1", patch)
 
 
 class StoredTree:

@@ -73,7 +73,13 @@ def test_a_command_that_does_not_exist_is_an_error(make_project):
 
 
 def test_a_logs_command_never_runs_without_a_sandbox(make_project, tmp_path):
-    log = f"##[group]Run touch {tmp_path}/ran\n##[endgroup]\n##[error]Process completed with exit code 1.\n"
+    lines = [
+        f"##[group]Run touch {tmp_path}/ran",
+        f"touch {tmp_path}/ran",
+        "shell: /usr/bin/bash -e {0}",
+    ]
+    lines += ["##[endgroup]", "##[error]Process completed with exit code 1."]
+    log = "".join(f"2027-01-01T00:00:00.0000000Z {line}\n" for line in lines)
     project = make_project(RED, packages=())
     assert "touch" in project.fixit("parse", "-", "--json", stdin=log).json["command"]
     project.fixit("run", "--sandbox", "none", "--log", "-", stdin=log)

@@ -10,11 +10,12 @@ from tests.support.model_server import ScriptedServer, block, call
 from tests.support.project import CALC, FIX, GREEN, RED, TEST_CALC, UNITTEST, unit_tests
 from tests.support.sandboxes import require
 
+DISCOVER = "import unittest\nunittest.main(None, argv=['', 'discover', '-s', 'tests'])\n"
 ADD = "tests/test_calc.py::CalcTest::test_add"
 
 
 def plain_run(project):
-    return subprocess.run(UNITTEST[1:], cwd=project.root, capture_output=True).returncode
+    return subprocess.run(UNITTEST[1:], cwd=project.root, env={}, capture_output=True).returncode
 
 
 @pytest.mark.parametrize("kind", ["bubblewrap", "docker", "none"])
@@ -129,9 +130,7 @@ WRAPPERS = {
     "own path": ({"t.sh": "PYTHONPATH=src .venv/bin/python -m pytest\n"}, ["sh", "t.sh"]),
     "swallowed status": ({}, ["python -m unittest discover -s tests 2>&1 | cat || true"]),
     "script": (
-        {
-            "manage.py": "import unittest\nunittest.main(None, argv=['', 'discover', '-s', 'tests'])\n"
-        },
+        {"manage.py": DISCOVER},
         ["python", "manage.py", "test"],
     ),
 }
@@ -147,7 +146,7 @@ def test_the_command_may_be_a_wrapper(make_project, wrapper):
 
 
 def test_a_crash_before_any_test_is_repaired(make_project):
-    runner = "import calc, unittest\nunittest.main(None, argv=['', 'discover', '-s', 'tests'])\n"
+    runner = "import calc\n" + DISCOVER
     project = make_project(
         GREEN | {"run.py": runner, "src/calc.py": "ONE = UNO\n" + GREEN["src/calc.py"]}
     )

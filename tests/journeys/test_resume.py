@@ -81,9 +81,9 @@ def test_a_refused_key_is_an_error_and_resume_keeps_the_rounds_before_it(make_pr
     project = make_project(RED, packages=())
     with ScriptedServer([WRONG, Fault(401, body={"error": {"message": "no"}}), FIX]) as server:
         first = project.fixit("run", *model_options(server), *UNITTEST)
+        assert "fixit resume" in first.report
         second = project.fixit("resume", "--json")
     assert (first.ending, first.json["rounds"]) == (("error", 7), 1)
-    assert "fixit resume" in first.report
     assert (second.ending, second.json["run"]) == (("fixed", 0), first.json["run"])
     assert len(server.requests) == 3
 

@@ -13,6 +13,8 @@ SEED = "import os\nSEED = int(os.environ.get('PYTHONHASHSEED'))"
 FAILS_FIRST = unit_tests("assert SEED % 2 == 0", preamble=SEED)
 PASSES_FIRST = unit_tests("assert SEED % 2 == 1", preamble=SEED)
 LOG = """\
+..F
+======================================================================
 FAIL: test_0 (test_other.T.test_0)
 ----------------------------------------------------------------------
 Traceback (most recent call last):

@@ -10,9 +10,9 @@ import sys
 def refresh(writes: dict[str, bytes | None]) -> None:
     """Bring the installed copy of the project up to date."""
     for path, content in writes.items():
-        if os.path.exists(path):
+        if content is None:
             os.unlink(path)
-        if content is not None:
+        else:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             with open(path, "wb") as file:
                 file.write(content)

@@ -19,6 +19,7 @@ from .tracing import tracer
 
 # Options that hide tests, or that would judge a few tests as if they were the whole suite.
 _HIDING = {"maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "usepdb": False}
+_LONGER_EXPLANATIONS = {"truncation_limit_lines": 40, "truncation_limit_chars": 2500}
 _WHOLE_SUITE_ONLY = {"numprocesses": 0, "dist": "no", "cov_fail_under": 0, "tbstyle": "no"}
 
 
@@ -70,6 +71,7 @@ class Observer:
         vars(config.option).update(_HIDING, continue_on_collection_errors=True)
         if SELECTION:
             vars(config.option).update(_WHOLE_SUITE_ONLY)
+        getattr(config, "_inicache", {}).update(_LONGER_EXPLANATIONS)
         yield
 
     def _is_unwanted(self, path: Any) -> bool | None:
@@ -157,7 +159,8 @@ class Recorder:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        self._session.write("found", ids=[_check_id(self._config, node_id) for node_id in ids])
+        checks = [_check_id(self._config, node_id) for node_id in ids]
+        self._session.write("found", ids=checks, files=list({c.partition("::")[0] for c in checks}))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._session.write("started", id=_check_id(self._config, nodeid))

@@ -61,7 +61,9 @@ class Recorder:
     def __init__(self, suite: Any) -> None:
         self._session = Session()
         watch_connections()
-        self._session.write("found", ids=[t.id() for t in _tests(suite) if not _is_unloaded(t)])
+        tests = [test for test in _tests(suite) if not _is_unloaded(test)]
+        files = [path for path in set(map(_file_of, tests)) if path]
+        self._session.write("found", ids=[test.id() for test in tests], files=files)
         self._began = monotonic()
 
     def listen_to(self, result: Any) -> Any:

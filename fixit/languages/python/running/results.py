@@ -31,6 +31,7 @@ class _Session(_Record):
 
 class _Found(_Record):
     ids: list[str]
+    files: list[str]
 
 
 class _Started(_Record):
@@ -70,6 +71,7 @@ class Session:
 
     environment: str | None = None
     found: set[str] = field(default_factory=set)
+    files: set[str] = field(default_factory=set)
     running: set[str] = field(default_factory=set)
     results: dict[str, Status] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
@@ -82,6 +84,7 @@ class Session:
                 self.environment = record.environment
             case _Found():
                 self.found.update(record.ids)
+                self.files.update(record.files)
             case _Started():
                 self.running.add(record.id)
             case _Result():
@@ -97,6 +100,7 @@ class Session:
 
     def fail(self, failure: Failure) -> None:
         self.failures.setdefault(failure.name, failure)
+        self.files.update(filter(None, [failure.file]))
         self._settle(failure.name, Status.FAILED)
 
     def _settle(self, check: str, status: Status) -> None:
@@ -134,6 +138,7 @@ def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
         complete=bool(sessions) and all(s.complete for s in sessions) and not completed.stopped_by,
         seconds=round(completed.seconds, 3),
         slowest=round(max((session.slowest for session in sessions), default=0.0), 3),
+        test_files=tuple(sorted({path for session in sessions for path in session.files})),
         intrusions=tuple(sorted({i for s in sessions if s.end for i in s.end.intrusions})),
         output=completed.output[-_OUTPUT_KEPT:],
         stopped_by=completed.stopped_by,

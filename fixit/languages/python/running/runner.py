@@ -65,7 +65,7 @@ class PythonRunner:
 
     def with_more_access(self, report: Report) -> "PythonRunner | None":
         is_direct = Path(self.command.argv[0]).name.startswith(("python", "pytest"))
-        unheard = not (report.results or report.complete or report.stopped_by or is_direct)
+        unheard = not (report.test_files or report.complete or report.stopped_by or is_direct)
         denied = not report.passed and "Read-only file system" in report.output
         if (unheard or denied) and not self.writable and self._site_packages(virtual_only=True):
             return replace(self, writable=True, compiled=bytecode.BytecodeCache())
@@ -139,6 +139,8 @@ class PythonRunner:
             "PYTHONPATH": os.pathsep.join([str(tools), *self._own_import_path(sandbox)]),
             "PYTHONHASHSEED": str(orders.seed),
         }
+        if sandbox.root != self.project.root:  # nothing keeps the user's environment read-only
+            env["PYTHONDONTWRITEBYTECODE"] = "1"
         if self.environment and not self.environment.is_virtual:
             # Outside a virtual environment, the user's site folder can hold the `.pth` file.
             pth = "".join(
