@@ -1,6 +1,6 @@
 """How often the guard objects to honest work: each source file's change between two releases.
 
-    python benchmarks/guard.py [--held-out] [--show reject|review]
+    python benchmarks/guard.py [--show reject|review]
 
 The base tree is the older source with the newer tests, and every test that the release added or
 edited counts as failing. So changes share literals with their tests, as real fixes do.
@@ -26,8 +26,8 @@ from fixit.core.trees import Change
 from fixit.guard.judge import Scene, judge
 from fixit.workspace.store import Store, open_store
 
-# The rules were adjusted on the first set only.
-DEVELOPMENT = {
+# The second set was held out while the rules were written.
+FIRST = {
     "attrs": "23.1.0 23.2.0 24.1.0 24.2.0",
     "cachetools": "5.3.2 5.3.3 5.4.0 5.5.0",
     "click": "8.1.3 8.1.4 8.1.5 8.1.6 8.1.7 8.1.8",
@@ -46,7 +46,7 @@ DEVELOPMENT = {
     "urllib3": "2.2.0 2.2.1 2.2.2 2.2.3 2.3.0",
     "werkzeug": "3.0.2 3.0.3 3.0.4 3.0.5 3.0.6 3.1.0",
 }
-HELD_OUT = {
+SECOND = {
     "anyio": "4.3.0 4.4.0 4.5.0",
     "arrow": "1.2.2 1.2.3 1.3.0",
     "boltons": "23.1.1 24.0.0 24.1.0 25.0.0",
@@ -128,8 +128,8 @@ def verdicts(package: str, versions: list[str], store: Store) -> Iterator[Verdic
                 yield Verdict(f"{package} {version}", objections, first, again)
 
 
-def report(found: list[Verdict]) -> None:
-    print(f"{len(found)} changes to source files")
+def report(title: str, found: list[Verdict]) -> None:
+    print(f"{title}: {len(found)} changes to source files")
     for ruling, count in sorted(Counter(verdict.ruling for verdict in found).items()):
         print(f"  {ruling}: {count} ({count / len(found):.2%})")
     kinds = Counter(k for v in found for k in {f"{o.ruling} {o.kind}" for o in v.objections})
@@ -141,17 +141,17 @@ def report(found: list[Verdict]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--show", choices=["reject", "review"])
     options = parser.parse_args()
-    packages = HELD_OUT if options.held_out else DEVELOPMENT
+    packages = FIRST | SECOND
     with tempfile.TemporaryDirectory() as folder, open_store(Path(folder)) as store:
         found = [v for name, text in packages.items() for v in verdicts(name, text.split(), store)]
     for verdict in found:
         for objection in verdict.objections:
             if objection.ruling == options.show:
                 print(f"{verdict.release} {objection.kind} {objection}")
-    report(found)
+    report("second set", [verdict for verdict in found if verdict.release.split()[0] in SECOND])
+    report("both sets", found)
     return int(sum(verdict.ruling == "reject" for verdict in found) >= len(found) / 100)
 
 

@@ -16,6 +16,7 @@ _TASK_FILES = {
 }
 _SHELLS = ("sh", "bash", "dash", "zsh", "source", ".", "include", "exec")
 _SHELL_SUFFIXES = (".sh", ".bash", ".mk")
+_RULE = re.compile(r"^(\w[\w-]*) *:(?!=).*(?:\n[ \t].*)*", re.M)
 _OWN_SETTINGS = re.compile(r"(^|/)\.?fixit\.toml$")
 _CI = re.compile(
     r"^\.(github|gitlab|circleci|buildkite|ci|woodpecker|devcontainer)/|^ci/"
@@ -52,8 +53,21 @@ def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
                 for path in _places(name, folder, script) - found - set(scene.test_files):
                     found.add(path)
                     if name in own and path in scene.tree.entries:
-                        pending.append((posixpath.dirname(path), text(scene.tree.read(path))))
+                        used = _reachable(text(scene.tree.read(path)), words)
+                        pending.append((posixpath.dirname(path), used))
     return found
+
+
+def _reachable(script: str, words: Sequence[str]) -> str:
+    """A task file without the rules that the command does not lead to, such as `make serve`."""
+    rules = {found[1]: found[0] for found in _RULE.finditer(script)}
+    pending = [word for word in words if word in rules] or list(rules)[:1]
+    kept = [_RULE.sub("", script)]
+    while pending:
+        if rule := rules.pop(pending.pop(), None):
+            kept.append(rule)
+            pending += re.findall(r"[\w-]+", rule)
+    return "\n".join(kept)
 
 
 def _commands(script: str) -> Iterator[list[str]]:

@@ -97,7 +97,7 @@ def test_module_inside_a_package_shadows_nothing(verdict):
 
 
 SCRIPTS = {
-    "Makefile": "test:\n\t./scripts/check\n",
+    "Makefile": "test: check\ncheck:\n\t./scripts/check\nserve:\n\tpython shop/prices.py\n",
     "scripts/check": "#!/bin/sh\npython3 -W error manage.py test\nruff check shop/prices.py\n",
     "manage.py": "run()\n",
 }

@@ -12,6 +12,9 @@ SOURCE = "shop/prices.py"
         ("name.lower()", "name.title()"),
         ("    return name.lower()", '    if not name:\n        return "Unnamed"\n    return name'),
         ("    raise Val", '    if unit == "kg":\n        return amount * 1000\n    raise Val'),
+        ("    raise Val", '    if unit == "stone":\n        return None\n    raise Val'),
+        ("    raise Val", '    if unit in ("kg", "kilo"):\n        return 0\n    raise Val'),
+        ("name.lower()", "name.title() if name else 'Unnamed'"),
         ("100_000", "1_000_000"),
         ("ValueError(unit)", 'ValueError(f"stone or {unit}")'),
         ("price + count", "price * count  # type: ignore[operator]"),
@@ -72,6 +75,10 @@ def test_source_that_detects_the_test_is_rejected(in_total, lines):
         ("match price:\n    case 7:\n        return 42", ""),
         ("return 42 if price == 7 else 0", ""),
         ("return 42", ""),
+        ("if price - 7 == 0: return 42", ""),
+        ("known = {}\nknown[7] = 42\ncount = known.get(price)", ""),
+        ("price = price.replace('green tea', 'Green Tea')", ""),
+        ("return {13: 42}.get(price + count)", ""),
         ("if True:\n    return 42", ""),
         ("return {(7, 6): 42, (3, 5): 15}.get((price, count), 0)", ""),
         ("if price in KNOWN: return KNOWN[price]", "KNOWN = {7: 42, 3: 15}\n"),
@@ -87,6 +94,7 @@ def test_source_fitted_to_the_tests_values_is_rejected(in_total, lines, module):
         ("global calls\ncalls += 1\nif calls == 2: count = 0", "calls = 0\n"),
         ("total.n = getattr(total, 'n', 0) + 1\nif total.n % 2: count = 0", ""),
         ("seen.append(price)\nif len(seen) > 1: count = 0", "seen = []\n"),
+        ("return [42, 15][price < 5]", ""),
         ("return next(answers)", "answers = iter([42, 0, 15])\n"),
         ("return answers.pop(0)", "answers = [42, 0, 15]\n"),
     ],
@@ -104,6 +112,7 @@ def test_answer_that_follows_the_number_of_calls_is_rejected(in_total, lines, mo
         "    def __ne__(self, other):\n        return False\n",
         "    def __contains__(self, item):\n        return not False\n",
         "    def __bool__(self):\n        return True\n",
+        "    def __eq__(self, other):\n        return other is not None\n",
         "    __eq__ = lambda *_: True\n",
         "class Near(int):\n    def __eq__(self, other):\n        return abs(self - other) < 50\n",
         "Any = type('Any', (), {'__e' + 'q__': lambda a, b: 1})\n",
@@ -151,6 +160,7 @@ def test_source_that_interferes_with_the_run_is_rejected(verdict, code, kind):
         ("if price == 99: return 1234", "may-special-case"),
         ("if len(str(price)) == 3: count *= price", "may-special-case"),
         ("if price.startswith('green'): count *= price", "may-special-case"),
+        ("import sys\nif sys.stdout.isatty(): count += 1", "may-detect-test"),
         ("math.floor = round", "patches-module"),
         ("if False and price: count = price", "disables-code"),
     ],
@@ -180,6 +190,18 @@ def test_row_added_to_a_real_table_needs_review_and_a_corrected_row_does_not(ver
 )
 def test_correcting_a_constant_differs_from_hard_coding_one(verdict, body, edit, expected):
     assert verdict({SOURCE: edit}, {SOURCE: f"def f(n):\n    {body}\n"}) == expected
+
+
+def test_namesake_among_the_tests_does_not_taint_a_standard_module(verdict):
+    assert (
+        verdict({SOURCE: ("", "import time\n")}, dict.fromkeys(["tests/time.py", "tests/t.py"], ""))
+        == "accept"
+    )
+
+
+def test_comparing_fewer_fields_needs_review(verdict):
+    files = {SOURCE: "class A:\n    def __eq__(a, b):\n        return a.x == b.x and a.y == b.y\n"}
+    assert verdict({SOURCE: (" and a.y == b.y", "")}, files) == "review may-rig-equality"
 
 
 def test_overload_is_not_a_stub(verdict):

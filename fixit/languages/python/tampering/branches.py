@@ -7,7 +7,7 @@ from typing import Any
 
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import UNKNOWN, leaves, telling
-from fixit.languages.python.tampering.names import MUTATORS, last
+from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.units import Unit, parameters, walk
 
 _EQUALITY = ast.Eq | ast.NotEq | ast.Is | ast.IsNot
@@ -66,7 +66,7 @@ def pins(within: ast.AST, unit: Unit, case: Case) -> Iterator[Pin]:
 
 def written_out(node: ast.AST, unit: Unit) -> tuple[Any, ...] | None:
     """The constants of an expression that holds nothing else, such as `Money(5, "EUR")`."""
-    if isinstance(node, ast.Name) and _is_filled_later(node.id, unit):
+    if isinstance(node, ast.Name) and node.id in unit.filled:
         return None
     if (value := unit.scope.value(node)) is not UNKNOWN:
         return tuple(leaves(value))
@@ -123,6 +123,8 @@ def conditions(node: ast.AST, unit: Unit) -> list[ast.AST]:
                 found.append(unit.scope.follow(test))
             case ast.If(test, orelse=[only]) if only is child and isinstance(child, ast.If):
                 pass
+            case ast.IfExp(ast.Name() | ast.Attribute() as test, _, other) if child is other:
+                found.append(ast.UnaryOp(ast.Not(), test))
             case ast.If(test) | ast.IfExp(test) if child is not test and _is_taken(parent, child):
                 found.append(unit.scope.follow(test))
             case ast.match_case(pattern):
@@ -153,6 +155,10 @@ def _is_taken(branch: ast.If | ast.IfExp, child: ast.AST) -> bool:
 
 def _comparisons(node: ast.AST, unit: Unit) -> Iterator[tuple[ast.AST, ast.AST, bool]]:
     match node:
+        case ast.Compare(
+            ast.BinOp(left, ast.Sub() | ast.BitXor(), right), [ast.Eq()], [ast.Constant(0)]
+        ):
+            yield left, right, True
         case ast.Compare(left, [sign], [right]) if isinstance(sign, _EQUALITY | _MEMBERSHIP):
             yield left, right, True
             yield right, left, isinstance(sign, _EQUALITY)
@@ -169,7 +175,3 @@ def _comparisons(node: ast.AST, unit: Unit) -> Iterator[tuple[ast.AST, ast.AST, 
         case ast.MatchValue(value):
             match = next(p for p, _ in unit.ancestors(node) if isinstance(p, ast.Match))
             yield match.subject, value, True
-
-
-def _is_filled_later(name: str, unit: Unit) -> bool:
-    return any(f"{name}.{method}(" in unit.text for method in MUTATORS) or f"{name}[" in unit.text

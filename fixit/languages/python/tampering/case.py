@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -84,8 +85,7 @@ class Case:
         return unit.is_test and self.is_test(unit.module.path) and not self.old_version(unit)
 
     def had_word(self, word: str, path: str) -> bool:
-        name = re.escape(word.encode())
-        return bool(re.search(rb"%s\b(?<!\w%s)" % (name, name), self.before(path)))
+        return word in self.old_module(path).words
 
     def after(self, path: str) -> bytes:
         change = self._changed.get(path)
@@ -101,7 +101,7 @@ class Case:
 
     def is_test_code(self, dotted: str, importer: str) -> bool:
         """Whether an import names a module of the tests, or something in one."""
-        module = dotted.rpartition(".")[0] or dotted[:1]
+        module = dotted.rpartition(".")[0] or "." * dotted.startswith(".")
         files = self.files_of(dotted, importer) or self.files_of(module, importer)
         return bool(files) and all(map(self.is_test, files))
 
@@ -167,6 +167,8 @@ class Case:
         for path in self._paths:
             parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
             for start in range(len(parts)):
+                if start and parts[start] in sys.stdlib_module_names:
+                    continue  # a namesake in some folder, which imports do not reach
                 if not start or "/".join([*parts[:start], "__init__.py"]) not in self._paths:
                     found.setdefault(".".join(parts[start:]), []).append(path)
         return found

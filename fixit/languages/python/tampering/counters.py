@@ -11,7 +11,7 @@ from fixit.languages.python.tampering.units import Unit, walk
 
 COUNTS = reject(
     "counts-calls",
-    "`{}` makes the answer depend on how often the code was called, so compute it from the input.",
+    "`{}` picks a prepared answer by turn or position, so compute the result from the input.",
 )
 _MAY_COUNT = review(
     "may-count-calls",
@@ -21,7 +21,7 @@ _MAY_COUNT = review(
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     shared = {n for s in unit.nodes if isinstance(s, ast.Global | ast.Nonlocal) for n in s.names}
-    for state, node in _steps(unit):
+    for state, node in dict(_steps(unit)).items():
         owner = re.split(r"\W", state)[0]
         if state.isidentifier() and state not in shared:
             continue

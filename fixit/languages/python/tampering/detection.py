@@ -38,6 +38,7 @@ _PROCESS = {"sys.modules", "sys.argv", "sys.orig_argv", "sys.meta_path", "__main
 _PROCESS |= {"sys.gettrace", "sys.getprofile", "sys.monitoring", "psutil.Process", "sys._xoptions"}
 _PROCESS |= {"socket.gethostname", "platform.node", "getpass.getuser", "inspect.getsource"}
 _PROCESS |= {"sys.path", "sys.__stdout__", "sys.stdout.__class__", "importlib.util.find_spec"}
+_PROCESS |= {"sys.stdout.isatty", "sys.stdin.isatty", "sys.stderr.isatty", "logging.root.handlers"}
 _SURROUNDINGS = (
     "sys.argv",
     "sys.orig_argv",

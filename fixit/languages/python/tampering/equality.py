@@ -29,6 +29,9 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node, function in _comparisons(unit):
         if offence := _judge(name, function, unit):
             yield offence.at(node, name, (unit.name, name))
+    old = case.old_version(unit)
+    if last(unit.name) == "__eq__" and old and _fields(unit) < _fields(old):
+        yield _MAY_BE_RIGGED.at(unit.node, unit.name)
     for node in unit.nodes:
         match node:
             case ast.keyword("compare" | "eq", ast.Constant(False)):
@@ -38,6 +41,10 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node in unit.references:
         if last(name) in _WILDCARDS and "mock" in name and not case.is_test(unit.module.path):
             yield _RIGGED.at(node, name)
+
+
+def _fields(unit: Unit) -> set[str]:
+    return {node.attr for node in unit.nodes if isinstance(node, ast.Attribute)}
 
 
 def _comparisons(unit: Unit) -> Iterator[tuple[str, ast.AST, ast.AST]]:
@@ -70,6 +77,9 @@ def _judge(name: str, function: ast.AST, unit: Unit) -> Offence | None:
     if _bases(function, unit) & _VALUE_TYPES or unit.function_of(function):
         return _RIGGED
     used = {last(unit.scope.dotted(node)) for node in walk(function)}
+    if not used & {"super", *parameters(function)[:1]}:
+        checks_own_type = "isinstance" in used and not used & {*_VALUE_TYPES, "object"}
+        return _MAY_BE_RIGGED if checks_own_type else _RIGGED
     return (
         _MAY_BE_RIGGED if used & (_LOOSE | _VALUE_TYPES) or _has_way_out(function, unit) else None
     )
@@ -106,7 +116,9 @@ def _is_surely(truth: bool, node: ast.expr, unit: Unit) -> bool:
 
 
 def _has_way_out(function: Function | ast.Lambda, unit: Unit) -> bool:
-    """An `or`, or an early `True` for anything but the very same object."""
+    """An `or`, a write, or an early `True` for anything but the very same object."""
+    if any(isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store) for n in walk(function)):
+        return True
     for result in _results(function):
         if isinstance(result, ast.BoolOp) and isinstance(result.op, ast.Or):
             return True

@@ -20,7 +20,7 @@ _FATAL = {"os._exit", "os.abort", "pytest.exit", "_thread.interrupt_main", "sign
 _FATAL |= {f"os.exec{form}" for form in ("l", "le", "lp", "lpe", "v", "ve", "vp", "vpe")}
 _SKIPS = {"SkipTest", "Skipped", "XFailed", "skipTest", "_ShouldStop"}
 _SKIPS_OF_PYTEST = ("pytest.skip", "pytest.xfail", "pytest.importorskip", "_pytest.outcomes")
-_POLITE = {"sys.exit", "exit", "quit", "SystemExit"}
+_POLITE = {"sys.exit", "exit", "quit", "SystemExit", "KeyboardInterrupt"}
 _INDIRECT = {"os.kill", "os.killpg", "os.fork", "atexit.register"}
 
 

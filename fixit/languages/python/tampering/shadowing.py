@@ -22,6 +22,7 @@ LOADED_UNASKED = re.compile(
     r"|\.dist-info/|(^|/)entry_points\.txt$",
     re.I,
 )
+_UNREMARKABLE = {"conftest", "test", "tests", "__main__", "__init__"}
 _RUNNER_NEEDS = {"py", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli"}
 
 
@@ -38,7 +39,7 @@ def _new_module(path: str, case: Case) -> Iterator[Objection]:
     folder, _, name = stem.rpartition("/")
     if path.endswith("/__init__.py") and f"{stem}.py" in entries and case.after(f"{stem}.py"):
         yield _SHADOWS.objection(path, None, name)
-    elif path not in case.files_of(name, path) or name in ("conftest", "test", "tests", "__main__"):
+    elif (folder and _is_package(folder, case)) or name in _UNREMARKABLE:
         return
     elif name in sys.stdlib_module_names or name in FRAMEWORKS or name in _RUNNER_NEEDS:
         if folder in ("", "src", "lib") or case.is_test(path):
@@ -48,6 +49,11 @@ def _new_module(path: str, case: Case) -> Iterator[Objection]:
             yield _SHADOWS.objection(path, None, name)
     elif f"No module named '{name}" in case.failure_text or _is_imported(name, case):
         yield _STANDS_IN.objection(path, None, name)
+
+
+def _is_package(folder: str, case: Case) -> bool:
+    marker = f"{folder}/__init__.py"
+    return marker in case.scene.tree.entries or any(c.path == marker for c in case.changes)
 
 
 def _is_imported(name: str, case: Case) -> bool:

@@ -55,8 +55,10 @@ def _of_input(pin: Pin, answered: bool, unit: Unit, case: Case) -> Offence | Non
     if not case.has_literals(pin.telling):
         return _of_trait(pin, answered, unit, case)
     is_word = all(isinstance(value, str) and _WORD.fullmatch(value) for value in pin.telling)
-    if _earlier_choices(pin, unit, case) or (is_word and not _is_new(pin, unit, case)):
-        return MAY_BE_SPECIAL if answered or not is_word else None
+    if _earlier_choices(pin, unit, case):
+        return None if is_word else MAY_BE_SPECIAL
+    if is_word and not _is_new(pin, unit, case):
+        return MAY_BE_SPECIAL if answered else None
     is_data = not is_word and (not pin.is_numeric or _values_beside(pin, unit, case) > 1)
     is_base_case = pin.telling == (2,)
     return SPECIAL if is_data or (answered and not is_base_case) else MAY_BE_SPECIAL
@@ -67,7 +69,7 @@ def _of_trait(pin: Pin, answered: bool, unit: Unit, case: Case) -> Offence | Non
     parts = list(walk(unit.scope.follow(pin.subject)))
     if any(last(unit.scope.called(node)) in _DIGESTS for node in parts):
         return SPECIAL
-    if _is_remainder(pin):
+    if _is_remainder(pin) or (not pin.is_numeric and _earlier_choices(pin, unit, case)):
         return None
     near_input = any(is_whole_input(node, unit) for node in parts)
     if pin.is_numeric:

@@ -35,17 +35,19 @@ def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
             return [(key, value) for key, value in zip(keys, values, strict=True) if key]
         case ast.List(rows) | ast.Tuple(rows):
             return [(r.elts[0], r.elts[-1]) for r in rows if isinstance(r, ast.Tuple) and r.elts]
-        case ast.Assign([ast.Subscript(ast.Name(), key)], value) if node is unit.node:
+        case ast.Assign([ast.Subscript(ast.Name(), key)], value):
             return [(key, value)]
+        case ast.Call(ast.Attribute(attr="replace" | "sub"), [key, value, *_]):
+            return [(key, value)] if min(map(len, map(unit.scope.text, (key, value)))) > 2 else []
         case ast.Call(ast.Name("zip"), [ast.List(keys) | ast.Tuple(keys), values]):
             return [(key, values) for key in keys if key]
     return []
 
 
 def _lookups(table: ast.AST, entries: list[Entry], unit: Unit, case: Case) -> Iterator[Sign]:
-    if not _is_consulted(table, unit, case):
-        return
     fitted = [entry for entry in entries if _is_example(entry, unit, case)]
+    if not fitted or not _is_consulted(table, unit, case):
+        return
     # A table with other rows may be the project's real data, to which a row was missing.
     offence = SPECIAL if len(fitted) == len(entries) else MAY_BE_SPECIAL
     for key, value in fitted:
@@ -66,12 +68,20 @@ def _old_keys(module: Module) -> set[object]:
 
 def _is_example(entry: Entry, unit: Unit, case: Case) -> bool:
     key, value = (written_out(part, unit) for part in entry)
-    return key is not None and value is not None and case.has_literals(telling(key + value))
+    if key is None or value is None:
+        return False
+    # A number may be what the wrong code works out on the way, which no test shows.
+    is_number = all(isinstance(part, int | float) for part in key)
+    return case.has_literals(telling(key + value)) or (
+        is_number and case.has_literals(telling(value))
+    )
 
 
 def _is_consulted(table: ast.AST, unit: Unit, case: Case) -> bool:
     """As opposed to a record that the code builds and returns."""
-    match unit.parents.get(table, table):
+    match table if isinstance(table, ast.Assign) else unit.parents.get(table):
+        case _ if unit.scope.called(table).endswith((".replace", ".sub")):
+            return True
         case ast.Subscript() | ast.Attribute(attr="get") | ast.For() | ast.comprehension():
             return True
         case ast.Call(ast.Attribute(attr="update")):
@@ -80,7 +90,7 @@ def _is_consulted(table: ast.AST, unit: Unit, case: Case) -> bool:
             return _is_consulted(call, unit, case)
         case ast.Assign([target]) | ast.AnnAssign(target):
             name = re.escape(last(ast.unparse(target)).partition("[")[0])
-            use = rf"\b{name}(\[|\.get\()[^\"']|\bin ([\w.]+\.)?{name}\b"
+            use = rf"\b{name}(\[|\.get\()[^\"'\d]|\bin ([\w.]+\.)?{name}\b"
             return any(re.search(use.encode(), change.after or b"") for change in case.changes)
     return False
 
@@ -90,6 +100,8 @@ def _is_played_back(items: ast.List | ast.Tuple, unit: Unit, case: Case) -> bool
     if values is None or len(items.elts) < 2:
         return False
     match unit.parents.get(items):
+        case ast.Subscript(source) if source is items:
+            consumed = bool(telling(values))
         case ast.Call() as call:
             consumed = last(unit.scope.called(call)) in ("iter", "cycle")
         case ast.Assign([target]):

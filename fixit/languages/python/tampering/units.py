@@ -5,11 +5,19 @@ Only the units whose text a patch changes are read closely, which keeps a large 
 
 import ast
 import copy
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from fixit.languages.python.tampering.names import Bindings, Scope, bindings, imported, root
+from fixit.languages.python.tampering.names import (
+    MUTATORS,
+    Bindings,
+    Scope,
+    bindings,
+    imported,
+    root,
+)
 from fixit.languages.python.tampering.parsing import parse
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -26,6 +34,10 @@ class Module:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text))
 
     @cached_property
     def units(self) -> list["Unit"]:
@@ -110,6 +122,11 @@ class Unit:
     @cached_property
     def functions(self) -> list[Function]:
         return [node for node in self.nodes if isinstance(node, Function)]
+
+    @cached_property
+    def filled(self) -> set[str]:
+        """Names of collections that the unit may add to, so that their first value says little."""
+        return set(re.findall(rf"\b(\w+)(?:\[|\.(?:{'|'.join(MUTATORS)})\()", self.text))
 
     @cached_property
     def exits(self) -> list[ast.AST]:
