@@ -89,7 +89,8 @@ def diagnose(job: Job) -> tuple[list[Failure], Evidence]:
         start = _describe_start(repository, job)
         with open_journal(Path(scratch, "journal"), job.redact, job.listener) as journal:
             journal.record(start)
-            with _open_case(repository, start, journal, job.redact) as case:
+            index = SymbolIndex(repository.archive.symbols)
+            with _open_case(repository, start, journal, job.redact, index) as case:
                 return case.diagnose()
 
 
@@ -135,7 +136,7 @@ def _repair(
     if start.log and start.log.category is Category.INFRASTRUCTURE:
         summary = f"The failure is the CI service's own: {start.log.cause or 'no test failed'}"
         return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
-    index = SymbolIndex()
+    index = SymbolIndex(repository.archive.symbols)
     proposers = _proposers(start.settings, index, journal, redact)
     with _open_case(repository, start, journal, redact, index) as case:
         ending = case.repair(proposers)
@@ -160,12 +161,10 @@ def _open_case(
     start: events.Started,
     journal: Journal,
     redact: Redactor,
-    index: SymbolIndex | None = None,
+    index: SymbolIndex,
 ) -> Iterator[Case]:
     settings = start.settings
     project = repository.project(repository.store.tree(start.tree))
     runner = runner_for(project, start.command, settings)
-    with Bench(runner, granted(repository, settings), settings, journal) as bench:
-        yield Case(
-            start, project, repository.checkout, bench, index or SymbolIndex(), journal, redact
-        )
+    with Bench(runner, granted(repository, settings), start, journal) as bench:
+        yield Case(start, project, repository.checkout, bench, index, journal, redact)

@@ -66,6 +66,7 @@ class Proof(Struct, frozen=True):
     exit_status: int
     runs_before: int  # how often the repaired checks ran, and failed, without the patch
     runs_after: int  # how often they ran, and passed, with it
+    unproved: tuple[str, ...] = ()  # what CI does that this proof did not
 
 
 class _Event(Struct, frozen=True, tag=str.lower, omit_defaults=True):

@@ -10,15 +10,15 @@ from msgspec import structs
 
 from fixit.core.checks import Failure, Report
 from fixit.core.coverage import Coverage
-from fixit.core.events import Confined, Probed, Purpose, Tested
-from fixit.core.settings import Settings
+from fixit.core.events import Confined, Probed, Purpose, Started, Tested
 from fixit.core.trees import Tree
 from fixit.languages.runner import Orders, Runner, Selection
 from fixit.repair.explain import explained
+from fixit.repair.other_checks import check_id, is_step, with_steps
 from fixit.repair.pool import WIDTH, Pool
 from fixit.runs.journal import Journal
 from fixit.sandbox.backends import choose
-from fixit.sandbox.base import Spec
+from fixit.sandbox.base import Sandbox, Spec
 
 T = TypeVar("T")
 
@@ -30,9 +30,9 @@ _DETAILS_KEPT = 20
 
 
 class Bench:
-    def __init__(self, runner: Runner, spec: Spec, settings: Settings, journal: Journal) -> None:
+    def __init__(self, runner: Runner, spec: Spec, start: Started, journal: Journal) -> None:
         """`spec` holds what the user has granted. The runner's loan is added to it."""
-        self.runner = runner
+        self.runner, self._steps, settings = runner, start.command.checks, start.settings
         self._spec, self._journal = spec, journal
         self.kind = choose(settings.sandbox, runner.loan.added_to(spec))
         journal.record(Confined(self.kind))
@@ -103,13 +103,22 @@ class Bench:
     def _test(self, tree: Tree, purpose: Purpose, orders: Orders) -> Report:
         def run() -> Tested:
             with self._pool.fresh() if orders.cold else self._pool.any() as sandbox:
-                report, coverage = self.runner.run(sandbox, tree, orders)
-            if orders.trace:
-                self._coverage = {tree.id: coverage}
-            return Tested(purpose, tree.id, _for_the_record(explained(report), purpose))
+                report = self._run_tests(sandbox, tree, orders)
+                chosen = orders.selection
+                steps = [s for s in self._steps if not chosen or check_id(s) in chosen.ids]
+                report = with_steps(report, steps, sandbox, tree)
+            return Tested(purpose, tree.id, _for_the_record(report, purpose))
 
         key = step_key(purpose, tree.id, orders.selection, orders.seed)
         return self._journal.step(key, run).report
+
+    def _run_tests(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Report:
+        if orders.selection and all(map(is_step, orders.selection.ids)):
+            return Report({}, {}, exit_status=0, complete=True)
+        report, coverage = self.runner.run(sandbox, tree, orders)
+        if orders.trace:
+            self._coverage = {tree.id: coverage}
+        return explained(report)
 
 
 def _for_the_record(report: Report, purpose: Purpose) -> Report:

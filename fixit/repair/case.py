@@ -23,6 +23,7 @@ from fixit.repair.gate import Gate
 from fixit.repair.logged import match_names
 from fixit.repair.loop import Loop
 from fixit.repair.minimise import minimise
+from fixit.repair.other_checks import is_step
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
 from fixit.runs.journal import Journal
@@ -67,7 +68,9 @@ class Case:
         logged = self._logged({*base.report.results, *best.report.results, *triage.times_failed})
         named = {check for checks in (logged or {}).values() for check in checks}
         triage.look_for_flakes(base.tree, base.report, named)
-        return Conclusion(base, best, triage, logged).finish(why_stopped, remedy)
+        return Conclusion(base, best, triage, logged, self.start.command.unproved).finish(
+            why_stopped, remedy
+        )
 
     @cached_property
     def _casework(self) -> Casework:
@@ -84,7 +87,8 @@ class Case:
 
     def _require_tests(self, report: Report) -> None:
         command, ending = self.start.command, " ".join(report.output.split())[-300:]
-        if report.passed or report.failures.keys() - {COMMAND}:
+        ran = (report.passed | report.failed) - {COMMAND}
+        if not all(map(is_step, ran)):
             return
         if report.exit_status in _NOT_FOUND:
             cause = f"`{command}` cannot be started in the sandbox: {ending}"
@@ -95,7 +99,9 @@ class Case:
         found_nothing = (
             report.complete or "ERROR: " in report.output[:200] or "usage: " in report.output[:200]
         )
-        if found_nothing or not (report.failures or parse_output(report.output).recognised):
+        if found_nothing or not (
+            COMMAND in report.failures or parse_output(report.output).recognised
+        ):
             cause = f"`{command}` ran no tests." + (f" It ended with: {ending}" if ending else "")
             raise UsageError(cause, "Give the project's test command after `--`.")
 

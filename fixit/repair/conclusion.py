@@ -12,6 +12,7 @@ from fixit.core.outcome import Outcome
 from fixit.core.text import counted, some
 from fixit.core.trees import as_diff
 from fixit.repair import progress
+from fixit.repair.other_checks import is_step
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
 
@@ -24,6 +25,7 @@ class Conclusion:
     best: State
     triage: Triage
     logged: dict[str, list[CheckId]] | None  # each failure in a red log, and the checks it names
+    unproved: Sequence[str]
 
     def finish(self, why_stopped: str = "", remedy: str = "") -> Finished:
         after = self.best.report
@@ -63,7 +65,7 @@ class Conclusion:
         real = self.triage.real(self.base.report.failures.values())
         if unrun := [f.name for f in real if not progress.is_resolved(f, report)]:
             return Outcome.PARTIAL, f"The patch fixes {fixed}, but {some(unrun)} no longer ran."
-        if report.results and not report.complete:
+        if report.test_files and not report.complete:
             return (
                 Outcome.PARTIAL,
                 f"The patch fixes {fixed}, but the tests did not run to the end.",
@@ -72,7 +74,7 @@ class Conclusion:
             return Outcome.PROPOSED, f"The patch fixes {fixed}, but a person must judge it."
         if any(candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps):
             return Outcome.PROPOSED, f"The patch fixes {fixed}, but may do so by coincidence."
-        if not report.passed and not all(map(progress.is_finding, real)):
+        if not report.test_files and not all(map(progress.is_finding, real)):
             return Outcome.PROPOSED, "The command succeeds, but only its exit status says so."
         return Outcome.FIXED, f"The patch fixes {fixed} and breaks nothing."
 
@@ -119,11 +121,16 @@ class Conclusion:
     @property
     def _proof(self) -> Proof:
         report = self.best.report
+        skipped = sorted(report.having(Status.SKIPPED))
         return Proof(
             tree=self.best.tree.id,
             passed=len(report.passed),
-            skipped=len(report.having(Status.SKIPPED)),
+            skipped=len(skipped),
             exit_status=report.exit_status,
             runs_before=min(self.triage.times_failed[check] for check in self._repaired),
             runs_after=self.best.passing_runs,
+            unproved=(
+                *(f"{step}, which cannot run here" for step in skipped if is_step(step)),
+                *self.unproved,
+            ),
         )

@@ -15,6 +15,7 @@ from fixit.guard.judge import Scene, judge
 from fixit.proposers.base import Candidate
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
+from fixit.repair.other_checks import is_step
 from fixit.repair.state import State, Steps
 from fixit.repair.triage import Triage
 
@@ -81,6 +82,8 @@ class Gate:
         proof, broken = self._without_bad_luck(before, state.tree, proof)
         if broken:
             failures = tuple(proof.failures[check] for check in broken if check in proof.failures)
+            # The next patch may try to game these instead.
+            self._scene = replace(self._scene, failures=[*self._scene.failures, *failures])
             return Judgement(Verdict.WORSE, _describe_damage(broken, proof), failures)
         if not (fixed := self._triage.real(fixed)):
             return Judgement(Verdict.SAME, "The tests that it passes are flaky without it too.")
@@ -121,7 +124,8 @@ class Gate:
         """What the patch really broke, and a proof in which nothing else failed unexplained."""
         suspects = progress.regressions(before.report, proof)
         tests = [c for c in suspects if c in proof.failed and c in before.report.passed]
-        if not tests or any(proof.failures[c].error_type in ("Timeout", "Crash") for c in tests):
+        too_slow = any(proof.failures[check].error_type in ("Timeout", "Crash") for check in tests)
+        if not tests or too_slow or any(map(is_step, tests)):
             return proof, suspects
         comparison = luck.compare(
             self._bench, tests[:_MOST_COMPARED], (before.tree, tree), (before.report, proof)

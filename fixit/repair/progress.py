@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.repair.explain import COMMAND
+from fixit.repair.other_checks import is_step
 
 
 def is_resolved(failure: Failure, after: Report) -> bool:
@@ -15,8 +16,9 @@ def is_resolved(failure: Failure, after: Report) -> bool:
         return True
     # An error that hid tests is gone once they run, whatever they then show.
     return any(
-        check.startswith(failure.hides) and status is not Status.SKIPPED and check != COMMAND
+        check.startswith(failure.hides) and status is not Status.SKIPPED
         for check, status in after.results.items()
+        if check != COMMAND and not is_step(check)
     )
 
 
@@ -28,6 +30,8 @@ def gets_further(before: Failure, after: Failure | None) -> bool:
     """Whether a check that still fails has at least passed the place where it stopped."""
     if after is None:
         return False
+    if is_step(before.name):
+        return after.message.count("\n") < before.message.count("\n")
     if before.hides is not None:
         return bool(before.error_type) and before.message != after.message
     if before.line is None or after.line is None:

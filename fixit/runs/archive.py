@@ -44,6 +44,7 @@ class Archive:
     def __init__(self, state: Path) -> None:
         self._state = state
         self.store = state / "store"
+        self.symbols = state / "symbols"
         self.scratch = state / "scratch"
 
     def runs(self) -> list[Run]:
@@ -80,7 +81,7 @@ class Archive:
     def delete_if_empty(self) -> None:
         """Runs share their snapshots, so those go with the last run."""
         if not self.runs():
-            for folder in (self.store, self._state / "runs"):
+            for folder in (self.store, self.symbols, self._state / "runs"):
                 shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
