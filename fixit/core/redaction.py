@@ -12,7 +12,7 @@ T = TypeVar("T")
 PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
 
 _SECRET_NAME = re.compile(
-    r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEY|KEY|PAT)($|_)", re.I
+    r"(TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|APIKEY|(^|_)(KEY|PAT|PASS))($|_)", re.I
 )
 _SHORTEST_SECRET = 8
 # Each pattern starts with a literal, which lets `re` skip through long text quickly.

@@ -4,11 +4,13 @@ Logs write one test in many ways: `tests/a.py::T::test[1]`, `tests.a.T.test[1]`,
 `T.test`, or from another folder. The words are the same, give or take the leading ones.
 """
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from fixit.core.checks import CheckId
+from fixit.languages.registry import language_of
 
 
 def match_names(names: Iterable[str], checks: Iterable[CheckId]) -> dict[str, list[CheckId]]:
@@ -25,11 +27,14 @@ def match_names(names: Iterable[str], checks: Iterable[CheckId]) -> dict[str, li
 
 
 def _parts(name: str) -> tuple[list[str], str]:
-    if reordered := re.match(r"(\w+) \(([\w.]+)\)", name):
-        name = f"{reordered[2].removesuffix('.' + reordered[1])}.{reordered[1]}"
+    if reordered := re.match(r"(\S+) \(([\w.]+)\)", name):
+        test, owner = reordered.groups()
+        name = test if "._FailedTest" in owner else f"{owner.removesuffix(f'.{test}')}.{test}"
     head, _, parameters = name.partition("[")
-    head = re.sub(r"\.\w+(?=::)|(?<=/)(\w+)\.\w+$| [@#(].*", lambda m: m[1] or "", head)
-    return re.findall(r"\w+", head), parameters.rpartition("]")[0]
+    path, _, rest = re.sub(r" [@#(].*", "", head).partition("::")
+    if rest or language_of(path):
+        path = posixpath.splitext(path)[0]
+    return re.findall(r"\w+", f"{path} {rest}"), parameters.rpartition("]")[0]
 
 
 def _same_ending(one: list[str], other: list[str]) -> bool:

@@ -1,0 +1,100 @@
+import pytest
+
+from fixit.core.checks import Failure, Report, Status
+from fixit.repair.explain import COMMAND, explained
+from fixit.repair.logged import match_names
+from fixit.repair.luck import Tally, chance_of_gap
+from fixit.repair.progress import gets_further, is_resolved, regressions
+
+TEST = Failure("a.py::t")
+MODULE = Failure("a.py", hides="a.py::")
+
+
+def report(passed=(), failed=(), skipped=(), status=1):
+    results = dict.fromkeys(passed, Status.PASSED) | dict.fromkeys(skipped, Status.SKIPPED)
+    failures = {failure.name: failure for failure in failed}
+    return Report(results | dict.fromkeys(failures, Status.FAILED), failures, status, True)
+
+
+def linted(*lines):
+    return explained(Report({}, {}, 1, False, output="".join(f"{line}\n" for line in lines)))
+
+
+@pytest.mark.parametrize(
+    ("failure", "after", "expected"),
+    [
+        (TEST, report(passed=["a.py::t"]), True),
+        (TEST, report(skipped=["a.py::t"], status=0), False),
+        (TEST, report(passed=["a.py::other"], status=0), False),
+        (MODULE, report(failed=[TEST]), True),
+        (MODULE, report(passed=["b.py::t"], status=0), False),
+        (MODULE, report(skipped=["a.py::t"], status=0), False),
+        (MODULE, report(failed=[Failure(COMMAND, hides="")]), False),
+    ],
+)
+def test_only_a_check_that_ran_is_resolved(failure, after, expected):
+    assert is_resolved(failure, after) is expected
+
+
+def test_equal_counts_do_not_hide_a_swap():
+    before = report(passed=["b.py::t"], failed=[TEST])
+    assert regressions(before, report(["a.py::t"], [Failure("b.py::t")])) == ["b.py::t"]
+
+
+def test_vanished_skipped_and_unloadable_tests_are_regressions():
+    before = report(passed=["a.py::t", "b.py::t", "c.py::t"])
+    after = report(failed=[MODULE], skipped=["b.py::t"])
+    assert regressions(before, after) == ["a.py", "a.py::t", "b.py::t", "c.py::t"]
+
+
+def test_failures_that_a_load_error_hid_are_no_regression():
+    assert regressions(report(failed=[MODULE]), report(failed=[TEST])) == []
+
+
+def test_parameters_whose_ids_change_in_every_run_are_no_regression():
+    before = report(passed=["a.py::t[12:00]", "a.py::t[x]"])
+    assert regressions(before, report(["a.py::t[12:01]", "a.py::t[x]"])) == []
+    assert regressions(before, report(["a.py::t[x]"])) == ["a.py::t[12:00]"]
+
+
+def test_one_lint_finding_for_another_is_a_regression():
+    before = linted("a.py:1:1: F401 'os' imported but unused")
+    after = linted("a.py:9:1: F821 undefined name 'x'")
+    assert regressions(before, after) == list(after.failures) != []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ((3, "AssertionError"), (4, "AssertionError"), True),
+        ((3, "KeyError"), (3, "AssertionError"), True),
+        ((3, "AssertionError"), (3, "KeyError"), False),
+        ((3, "AssertionError"), (2, "AssertionError"), False),
+    ],
+)
+def test_getting_further(before, after, expected):
+    assert gets_further(Failure("t", "f", *before), Failure("t", "f", *after)) is expected
+
+
+def test_the_chance_of_a_gap_is_fishers():
+    assert chance_of_gap(Tally(6, 0), Tally(0, 6)) == pytest.approx(1 / 924)
+    assert chance_of_gap(Tally(3, 1), Tally(1, 3)) == pytest.approx(17 / 70)
+
+
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        ("tests/test_a.py::T::test_x[a b-1]", "api/tests/test_a.py::T::test_x[a b-1]"),
+        ("tests.test_a.T.test_x[1.5]", "tests/test_a.py::T::test_x[1.5]"),
+        ("T.test_x", "tests/test_a.py::T::test_x @py312"),
+        ("test_x (tests.test_a.T)", "tests.test_a.T.test_x"),
+        ("test_x (tests.test_a.T.test_x) (n=1)", "tests/test_a.py::T::test_x"),
+        ("tests/test_a.py", "tests/test_a.py"),
+        ("test_a.py", "test_a.py"),
+        ("tests.test_a", "tests/test_a.py"),
+        ("test_a (unittest.loader._FailedTest.test_a)", "test_a"),
+    ],
+)
+def test_a_logs_name_finds_its_check_and_no_other(name, check):
+    others = ["tests/test_b.py::U::test_x", "tests/test_a.py::T::test_x[other]", "test_b.py"]
+    assert match_names([name], [*others, check]) == {name: [check]}
