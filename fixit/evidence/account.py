@@ -12,6 +12,7 @@ from fixit.symbols.index import is_test
 _FRAMES = 6
 _FRAMES_WITH_VALUES = 2
 _NAMED = 3
+_LONGEST_LINE = 200
 
 
 def failure(scene: Scene, alike: Sequence[Failure], room: int) -> str:
@@ -70,13 +71,18 @@ def _stack(scene: Scene, failed: Failure, room: int) -> Iterator[str]:
         if position and depth >= _FRAMES:
             yield from [f"[... {len(frames) - _FRAMES} frames ...]"] if position == 1 else []
             continue
-        yield f"{_place(frame)}: {shorten(scene.source(frame), 160)}"
+        yield _quoted(frame, scene.source(frame))
         values = [value for value in _values(frame) if value not in told]
         if values and (depth <= _FRAMES_WITH_VALUES or not position):
             told.update(values)
             yield f"    with {shorten(', '.join(values), room)}"
     if failed.frames and failed.frames[-1].file not in scene.graph.files:
         yield f"{shorten(_place(failed.frames[-1]), 160)} (outside the repository)"
+
+
+def _quoted(frame: Frame, source: str) -> str:
+    """A long line is left out whole, since half of a secret would not be redacted."""
+    return f"{_place(frame)}: {source}" if 0 < len(source) <= _LONGEST_LINE else _place(frame)
 
 
 def _place(frame: Frame) -> str:

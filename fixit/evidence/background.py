@@ -8,7 +8,11 @@ from fixit.languages.grammar import Definition
 from fixit.symbols.graph import Graph
 
 _GUIDES = ("AGENTS.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md")
-_ABOUT_CODE = re.compile(r"#+ .*\b(style|conventions?|cod(e|ing) (standards|guidelines))\b", re.I)
+_ABOUT_CODE = re.compile(
+    r"#+ (?!.*\b(test|commit|git|branch|pull|pr\b|doc|writing|changelog|release))"
+    r".*\b(style|conventions?|cod(e|ing) (standards|guidelines))\b",
+    re.I,
+)
 _ROOM = 400  # characters
 _MOST_COMPARED = 200
 

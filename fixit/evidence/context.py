@@ -2,66 +2,94 @@
 
 from collections.abc import Iterator, Sequence
 
-from fixit.evidence import account, excerpts
+from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
 from fixit.evidence.excerpts import Excerpt, Size, line_range
 from fixit.evidence.page import Page
 from fixit.evidence.ranking import Ranked
 from fixit.evidence.scene import Scene
-from fixit.languages.grammar import Definition, Kind
+from fixit.languages.grammar import Definition
 from fixit.symbols.index import is_test
 
 # A suspect is shown if its odds of being the fault come to this much for each token it costs.
 _WORTH = 1 / 60_000
 _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be worth showing
+_UNLINKED = 0.3  # of its odds count, if all that speaks for a function is that it ran
+_CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
 # Other code is added while the page is shorter than so many tokens.
 _NEEDED, _USEFUL, _NICE = 4000, 1600, 1000
 _IN_DETAIL = 3  # so many failures are told in full, and so many suspects explained
 
 _LEADER, _SUSPECT = Size(lines=200, doc=10), Size(lines=150, doc=2)
-_TEST, _FIXTURE, _HELPER = Size(lines=50, doc=10), Size(lines=25, doc=2), Size(lines=15, doc=2)
+_TEST, _OTHER_TEST, _HELPER = Size(lines=60, doc=10), Size(lines=25, doc=2), Size(lines=15, doc=2)
+_FIXTURE_LINES = 25
 
 
 def write_context(scene: Scene, ranked: Sequence[Ranked], budget: int) -> str:
     page = Page(scene.graph, budget)
-    _tell(page, scene)
+    _tell(page, scene, room=min(budget // 2, 1200), most=_IN_DETAIL if budget >= _NEEDED else 1)
     for test in scene.tests[:1] + scene.polluters[:1]:
         role = "runs first" if test in scene.polluters else "the failing test"
         _show(page, scene, test.definition, _TEST, role, within=budget * 2 // 3)
-    for leader in ranked[:1]:
-        _show(page, scene, leader.definition, _LEADER, _role(scene, leader, 1))
+    _show_suspects(page, scene, ranked[:1], start=1)
     for excerpt in _needed(scene, ranked):
         page.show(excerpt, within=min(_NEEDED, budget * 3 // 4))
-    _show_other_suspects(page, scene, ranked)
+    _show_suspects(page, scene, ranked[1:], start=2)
     for excerpt in _useful(scene, ranked):
         page.show(excerpt, within=_USEFUL)
     if page.tokens < _NICE and (passing := similar_passing_test(scene)):
         _show(page, scene, passing, _HELPER, "a similar test that passes")
     if rules := conventions(scene.graph):
         page.say(rules)
-    return str(page).encode(errors="replace").decode()  # bytes that were not text become `?`
+    return str(page)
 
 
-def _tell(page: Page, scene: Scene) -> None:
-    room = min(page.budget // 2, 1200)  # characters
-    told = scene.alike[: _IN_DETAIL if page.budget >= _NEEDED else 1]
-    for position, alike in enumerate(told):
+def write_update(scene: Scene, known: str) -> str:
+    """How tests fail after an edit, with the source of any that is not in the `known` text."""
+    page = Page(scene.graph, _USEFUL)
+    _tell(page, scene, room=600, most=_IN_DETAIL)
+    for test in scene.tests[:2]:
+        excerpt = excerpts.code(scene, test.definition, _OTHER_TEST)
+        source = scene.graph.module(excerpt.path).lines
+        if any(source[line - 1] not in known for line in excerpt.lines):
+            page.show(excerpt)
+    return str(page)
+
+
+def _tell(page: Page, scene: Scene, room: int, most: int) -> None:
+    """The first failure gets `room` characters, and the others less."""
+    for position, alike in enumerate(scene.alike[:most]):
         page.say(account.failure(scene, alike, room // 3 if position else room))
-    if others := [failure for alike in scene.alike[len(told) :] for failure in alike]:
+    if others := [failure for alike in scene.alike[most:] for failure in alike]:
         page.say(f"Also failing: {account.listed(others)}")
     if scene.clues.breakage:
         page.say(account.breakage(scene.clues.breakage, room * 2))
 
 
-def _show_other_suspects(page: Page, scene: Scene, ranked: Sequence[Ranked]) -> None:
-    for place, suspect in enumerate(ranked[1:], 2):
-        excerpt = excerpts.code(scene, suspect.definition, _SUSPECT)
-        if suspect.odds < _WORTH * (page.cost(excerpt) + _DISTRACTION):
+def _show_suspects(page: Page, scene: Scene, suspects: Sequence[Ranked], start: int) -> None:
+    shown = [test.definition for test in scene.tests[:1]]
+    for place, suspect in enumerate(suspects, start):
+        if suspect.definition in shown:
             continue
-        if place <= _IN_DETAIL:
-            _show(page, scene, suspect.definition, _SUSPECT, _role(scene, suspect, place))
-        else:
-            page.show(excerpt)
+        if place == 1:
+            _show(page, scene, suspect.definition, _LEADER, _role(scene, suspect, place))
+        elif not related.is_stub(scene, suspect.definition):
+            _show_if_worth_it(page, scene, suspect, place)
+
+
+def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> None:
+    excerpt = excerpts.code(scene, suspect.definition, _SUSPECT)
+    odds = suspect.odds * (1 if suspect.linked else _UNLINKED)
+    if odds < _WORTH * (page.cost(excerpt) + _DISTRACTION):
+        return
+    if place <= _IN_DETAIL:
+        _show(page, scene, suspect.definition, _SUSPECT, _role(scene, suspect, place))
+    elif not page.show(excerpt):
+        return
+    words = related.vocabulary if place <= _IN_DETAIL else related.constants
+    for word in words(scene, suspect.definition):
+        if word.path == excerpt.path and page.cost(word) <= _CHEAP:
+            page.show(word, within=_NEEDED)
 
 
 def _role(scene: Scene, suspect: Ranked, place: int) -> str:
@@ -81,39 +109,28 @@ def _show(
 
 
 def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
-    """What the first suspect and the first test cannot be understood without."""
-    for leader in ranked[:1]:
-        yield from _vocabulary(scene, leader.definition)
+    """What the first suspect and the failures that were told cannot be understood without."""
+    for leader in (suspect.definition for suspect in ranked[:1]):
+        yield from related.vocabulary(scene, leader)
+        if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change
+            sites = related.mentions(scene, [_called_as(leader)])
+            yield from (site for site in sites if not is_test(site.path))
     for test in scene.tests[:1] + scene.polluters[:1]:
-        yield from (excerpts.code(scene, d, _FIXTURE) for d in scene.graph.fixtures(test))
+        yield from (excerpts.whole(scene, d, _FIXTURE_LINES) for d in scene.graph.fixtures(test))
+    yield from (excerpts.code(scene, t.definition, _OTHER_TEST) for t in scene.tests[1:_IN_DETAIL])
 
 
 def _useful(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
-    yield from (excerpts.code(scene, t.definition, _FIXTURE) for t in scene.tests[1:_IN_DETAIL])
-    for test in scene.tests[:1]:
-        helpers = (d for d in scene.used_by(test.definition) if is_test(d.path))
-        yield from (excerpts.code(scene, helper, _HELPER) for helper in helpers)
     for leader in ranked[:1]:
-        yield from _helpers(scene, leader.definition)
-    for suspect in ranked[1:_IN_DETAIL]:
-        yield from _vocabulary(scene, suspect.definition)
-    yield from (excerpts.imports(scene, test.definition) for test in scene.tests[:1])
-    yield from (excerpts.signature(scene, suspect.definition) for suspect in ranked[:5])
+        yield from related.callees(scene, leader.definition)
+    for test in scene.tests[:1]:
+        for helper in scene.used_by(test.definition):
+            if is_test(helper.path) and not related.is_stub(scene, helper):
+                yield excerpts.whole(scene, helper, _HELPER.lines)
+        yield excerpts.imports(scene, test.definition)
 
 
-def _vocabulary(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
-    yield excerpts.imports(scene, definition)
-    for used in scene.used_by(definition):
-        if used.kind in (Kind.VALUE, Kind.FILE):
-            yield excerpts.code(scene, used, _HELPER)
-
-
-def _helpers(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
-    """What it calls, and what sets up its instance: short ones whole, the rest as signatures."""
-    owner = scene.graph.owner(definition)
-    implicit = scene.graph.implicit_members(owner) if owner else []
-    constructors = [m for m in implicit if scene.graph.module(m.path).usage(m).fields][:1]
-    for helper in scene.used_by(definition) + constructors:
-        if helper.kind is Kind.FUNCTION:
-            whole = excerpts.code(scene, helper, _SUSPECT)
-            yield whole if len(whole.lines) <= _HELPER.lines else excerpts.signature(scene, helper)
+def _called_as(function: Definition) -> str:
+    """A constructor is called by the name of its class."""
+    is_constructor = function.implicit and function.owner
+    return function.owner.rpartition(".")[2] if is_constructor else function.short_name

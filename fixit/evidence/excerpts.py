@@ -1,5 +1,6 @@
 """Chooses which lines of a definition to show."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,8 +9,12 @@ from fixit.core.coverage import span
 from fixit.evidence.scene import Scene
 from fixit.evidence.spectrum import numbers
 from fixit.languages.grammar import Definition, Kind
+from fixit.symbols.index import is_test
 
 _SIGNATURE_LINES = 8
+_STATEMENT_LINES = 8
+_BRIEF_DOC = 1
+_AHEAD = 4  # lines of a test shown after its failure, for each one before it
 _NEAR = 2  # lines kept on each side of one that ran
 
 
@@ -27,26 +32,33 @@ class Excerpt(NamedTuple):
 
 
 def code(scene: Scene, definition: Definition, size: Size) -> Excerpt:
-    """A definition, cut if need be to the lines that are nearest to the failure."""
+    """A definition, cut if need be to the statements that are nearest to the failure."""
     lines = _without_long_doc(definition, size.doc)
     if len(lines) > size.lines and (members := _members(scene, definition)):
-        lines = [line for member in members for line in _header(member)]
+        lines = [line for member in members for line in _header(scene, member)]
     if len(lines) > size.lines:
-        hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
-        lines.sort(key=lambda line: (_distance(line, ran) > _NEAR, _distance(line, hot), line))
-        lines = [*_header(definition), *lines[: size.lines]]
+        lines = [*_header(scene, definition), *_nearest(scene, definition, lines, size.lines)]
     return Excerpt(definition.path, frozenset([*_enclosing(scene, definition), *lines]))
 
 
+def whole(scene: Scene, definition: Definition, most: int) -> Excerpt:
+    """All of a definition but its long documentation, or nothing."""
+    if len(_without_long_doc(definition, _BRIEF_DOC)) > most:
+        return Excerpt(definition.path, frozenset())
+    return code(scene, definition, Size(most, _BRIEF_DOC))
+
+
 def signature(scene: Scene, definition: Definition) -> Excerpt:
-    summary = []
-    if definition.doc:
-        text = scene.graph.module(definition.path).lines
-        first, last = definition.doc
-        worded = (n for n in range(first, last + 1) if any(map(str.isalpha, text[n - 1])))
-        summary = list(range(first, next(worded, first) + 1))
-    lines = [*_enclosing(scene, definition), *_header(definition), *summary]
+    lines = [*_enclosing(scene, definition), *_header(scene, definition)]
     return Excerpt(definition.path, frozenset(lines))
+
+
+def statement(scene: Scene, path: str, line: int) -> Excerpt:
+    """The statement at a line, under the heading of the definition that it is in."""
+    if not (definition := scene.graph.module(path).at(line)):
+        return Excerpt(path, frozenset([line]))
+    lines = _completed(scene, definition, [line])
+    return Excerpt(path, signature(scene, definition).lines.union(lines))
 
 
 def imports(scene: Scene, definition: Definition) -> Excerpt:
@@ -96,14 +108,41 @@ def _members(scene: Scene, definition: Definition) -> list[Definition]:
     return module.members("") if definition == module.whole else []
 
 
-def _header(definition: Definition) -> Iterable[int]:
-    end = max(definition.body_line, definition.first_line + 1)
-    return range(max(definition.first_line, end - _SIGNATURE_LINES), end)
+def _header(scene: Scene, definition: Definition) -> Iterable[int]:
+    """The whole signature, with its decorators unless they are long."""
+    lines = range(definition.first_line, max(definition.body_line, definition.first_line + 1))
+    if len(lines) <= _SIGNATURE_LINES:
+        return lines
+    text = scene.graph.module(definition.path).lines
+    named = re.compile(rf"\s{re.escape(definition.short_name)}\s*[(\[:]")
+    return range(next((n for n in lines if named.search(text[n - 1])), lines.start), lines.stop)
 
 
 def _enclosing(scene: Scene, definition: Definition) -> Iterable[int]:
     owner = scene.graph.owner(definition)
-    return _header(owner) if owner else ()
+    return _header(scene, owner) if owner else ()
+
+
+def _nearest(scene: Scene, definition: Definition, lines: Sequence[int], most: int) -> set[int]:
+    hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
+
+    def remoteness(line: int) -> tuple[bool, float]:
+        if not is_test(definition.path):
+            return _distance(line, ran) > _NEAR, _distance(line, hot)
+        # What a test checks after the line that failed has to pass too.
+        return False, _distance(line, hot) / (_AHEAD if hot and line > hot[-1] else 1)
+
+    body = [line for line in lines if line >= definition.body_line]
+    return _completed(scene, definition, sorted(body, key=remoteness)[:most])
+
+
+def _completed(scene: Scene, definition: Definition, lines: Iterable[int]) -> set[int]:
+    """These lines, and the rest of each short statement that they are part of."""
+    chosen = set(lines)
+    for first, last in scene.graph.module(definition.path).usage(definition).statements:
+        if last - first < _STATEMENT_LINES and not chosen.isdisjoint(range(first, last + 1)):
+            chosen.update(range(first, last + 1))
+    return chosen
 
 
 def _hot_lines(scene: Scene, definition: Definition) -> list[int]:

@@ -1,15 +1,18 @@
 """From a red build to ranked suspects, and the text that a model needs to repair it."""
 
+from collections.abc import Sequence
+
+from fixit.core.checks import Failure
 from fixit.core.findings import Evidence, Suspect
 from fixit.core.trees import Tree
 from fixit.evidence.clues import Clues
-from fixit.evidence.context import write_context
+from fixit.evidence.context import write_context, write_update
 from fixit.evidence.ranking import rank
 from fixit.evidence.scene import Scene
 from fixit.symbols.graph import Graph
 from fixit.symbols.index import SymbolIndex
 
-__all__ = ["Clues", "gather"]
+__all__ = ["Clues", "gather", "retell"]
 
 BUDGET = 7000  # tokens; reached only when suspicion is spread over long functions
 _SUSPECTS = 15
@@ -19,5 +22,10 @@ def gather(index: SymbolIndex, tree: Tree, clues: Clues, budget: int | None = No
     """The same clues always give the same evidence. Its context never passes `budget` tokens."""
     scene = Scene(Graph(index, tree), clues)
     ranked = rank(scene)[:_SUSPECTS]
-    suspects = tuple(Suspect(d.path, d.name, d.first_line, why) for d, _, why in ranked)
+    suspects = tuple(Suspect(d.path, d.name, d.first_line, why) for d, _, why, _ in ranked)
     return Evidence(suspects, write_context(scene, ranked, BUDGET if budget is None else budget))
+
+
+def retell(index: SymbolIndex, tree: Tree, failures: Sequence[Failure], known: str) -> str:
+    """How tests fail on a patched tree, for a reader who has seen the `known` text."""
+    return write_update(Scene(Graph(index, tree), Clues(failures)), known)

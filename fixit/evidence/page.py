@@ -9,7 +9,9 @@ from fixit.evidence.excerpts import Excerpt, line_range
 from fixit.symbols.graph import Graph
 
 _LONGEST_LINE = 1000  # a longer one is left out whole: half a line could not be searched for
-_GAP_FILLED = 40  # characters; a shorter stretch costs less than the note that it is left out
+_GAP_FILLED = (
+    60  # characters; a shorter stretch costs little more than the note that it is left out
+)
 
 
 class Page:
@@ -24,7 +26,8 @@ class Page:
         self._listings: dict[str, str] = {}
 
     def __str__(self) -> str:
-        return "\n\n".join([*self._prose, *self._listings.values()])
+        text = "\n\n".join([*self._prose, *self._listings.values()])
+        return text.encode(errors="replace").decode()  # bytes that were not text become `?`
 
     def say(self, text: str) -> bool:
         if fits := self._spend(_tokens(text), self.budget):

@@ -17,6 +17,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 _LEADERS = 3
+_LONGEST_WHY = 76  # indented, it fits a terminal of 80 columns
 _FAVOURED_ODDS = 2  # of breaking hunks and polluting code, against all the rest
 _PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
 _TEST_ODDS = 0.05  # of test code that raised an error, against the first suspect's
@@ -26,6 +27,7 @@ class Ranked(NamedTuple):
     definition: Definition
     odds: float
     why: str
+    linked: bool = True  # by more than having run
 
 
 def rank(scene: Scene) -> list[Ranked]:
@@ -71,11 +73,19 @@ def _fuse(pool: Sequence[Definition], weighted: Sequence[tuple[float, Signal]]) 
         for definition, place in zip(pool, _places(signal, pool), strict=True):
             odds[definition] /= place**weight
 
-    def why(definition: Definition) -> str:
-        reasons = (signal[definition].why for _, signal in weighted if definition in signal)
-        return "; ".join(filter(None, reasons)) or "near the failing code"
+    def judged(definition: Definition) -> Ranked:
+        marks = (signal[definition] for _, signal in weighted if definition in signal)
+        reasons = [mark for mark in marks if mark.why]
+        why = _in_brief([mark.why for mark in reasons] or ["near the failing code"])
+        return Ranked(definition, odds[definition], why, any(mark.links for mark in reasons))
 
-    return _ordered([Ranked(definition, odds[definition], why(definition)) for definition in pool])
+    return _ordered([judged(definition) for definition in pool])
+
+
+def _in_brief(reasons: Sequence[str]) -> str:
+    """The strongest reason, and the next one that fits on a line with it."""
+    pairs = (f"{reasons[0]}; {other}" for other in reasons[1:])
+    return next((pair for pair in pairs if len(pair) <= _LONGEST_WHY), reasons[0])
 
 
 def _places(signal: Signal, pool: Sequence[Definition]) -> list[float]:
@@ -102,7 +112,7 @@ def _favoured(ranked: Sequence[Ranked], chosen: set[Definition]) -> list[Ranked]
 def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:
     """A wrong constant shows only in the coverage of the functions that read it."""
     found = []
-    for definition, odds, _ in leaders:
+    for definition, odds, *_ in leaders:
         data = [d for d in scene.used_by(definition) if d.kind in (Kind.VALUE, Kind.FILE)]
         why = f"used by {definition.name}"
         found += [Ranked(d, odds * _PASSED_ON / len(data), why) for d in data]

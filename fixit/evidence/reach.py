@@ -58,7 +58,7 @@ def bystanders(scene: Scene, steps: Mapping[Definition, Step]) -> set[Definition
 
 def _is_exercised(scene: Scene, member: Definition) -> bool:
     if member.describes:
-        tests = (scene.graph.module(t.definition.path).text(t.definition) for t in scene.tests)
+        tests = (scene.text(test.definition) for test in scene.tests)
         return any(terms(member.short_name) & terms(test) for test in tests)
     return bool(scene.ran(member)) or not scene.executed
 

@@ -92,6 +92,9 @@ class Scene:
         used = dict.fromkeys([*named, *self.graph.data_files(definition)])
         return [other for other in used if other != definition]
 
+    def text(self, definition: Definition) -> str:
+        return self.graph.module(definition.path).text(definition)
+
     def source(self, frame: Frame) -> str:
         return "".join(self.graph.module(frame.file).lines[frame.line - 1 : frame.line]).strip()
 

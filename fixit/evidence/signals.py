@@ -21,6 +21,7 @@ _CALL = re.compile(r"([\w.]+)\(\)")
 class Mark(NamedTuple):
     score: tuple[float, ...]  # only its order among the same signal's scores matters
     why: str = ""
+    links: bool = True  # false for a reason that holds for much innocent code too
 
 
 Signal = dict[Definition, Mark]
@@ -38,9 +39,11 @@ def coverage(scene: Scene, pool: Iterable[Definition]) -> Signal:
             best, total = bands[0], scene.spectrum.failing
             share = max(band.failing for band in bands) / total
             line = numbers(best.lines & body(definition))[0]
-            why = f"line {line} ran in {best.failing} of {total} failing tests"
+            why = f"line {line} ran in {best.failing}/{total} failing tests"
             score = best.score * share**2, _mean_score(bands, definition)
-            marks[definition] = Mark(score, f"{why} and {best.passing} passing")
+            marks[definition] = Mark(
+                score, f"{why}, {best.passing} passing", links=not best.passing
+            )
     return marks
 
 
@@ -87,12 +90,12 @@ def nearness(steps: Mapping[Definition, Step]) -> Signal:
 
 
 def names(scene: Scene, pool: Sequence[Definition]) -> Signal:
-    return _matches(scene, {d: d.name for d in pool}, "its name matches the failure")
+    return _matches(scene, {d: d.name for d in pool}, "named like the failure")
 
 
 def wording(scene: Scene, pool: Sequence[Definition]) -> Signal:
     texts = {d: f"{d.name} {_text(scene, d)}" for d in pool}
-    return _matches(scene, texts, "its code shares words with the failure")
+    return _matches(scene, texts, "worded like the failure")
 
 
 def _matches(scene: Scene, texts: Mapping[Definition, str], why: str) -> Signal:

@@ -117,6 +117,69 @@ def test_a_polluter_is_explained_and_what_it_calls_is_suspected(make_tree):
 
 
 def test_only_the_style_section_of_a_guide_is_quoted(diagnose):
-    guide = "# Guide\nFork us.\n\n## Code style\n\nNo bare except.\n\n## Releasing\nTag it.\n"
+    guide = (
+        "## Test conventions\nUse tox.\n## Code style\n\nNo bare except.\n\n## Releasing\nTag.\n"
+    )
     context = diagnose(WRONG_DISCOUNT | {"CONTRIBUTING.md": guide}).context
     assert "from CONTRIBUTING.md\n```\nNo bare except.\n```" in context
+
+
+def apart(*pieces):
+    """Source in which nothing is shown merely for being next to something else."""
+    return f"\n# {'-' * 80}\n".join(pieces) + "\n"
+
+
+def context_of(make_tree, files, *failures):
+    return gather(SymbolIndex(), make_tree(files), Clues(failures)).context
+
+
+def test_the_kin_of_a_constant_and_the_class_table_of_a_key_are_shown(make_tree):
+    source = apart(
+        "ALIGN_LEFT = 1",
+        "ALIGN_NONE = 2",
+        "WIDTH = 3",
+        "class Cell:",
+        "    spec = {'parser': str}",
+        "    colours = {'red': 1}",
+        "    def run(self):\n        return self.options['parser'](ALIGN_LEFT)",
+    )
+    failure = Failure("t", error_type="TypeError", frames=(Frame("cell.py", 14),))
+    context = context_of(make_tree, {"cell.py": source}, failure)
+    assert "ALIGN_NONE" in context and "spec = " in context
+    assert "WIDTH" not in context and "colours" not in context
+
+
+def test_a_function_that_is_called_wrongly_comes_with_its_call_sites(make_tree):
+    files = {
+        "rows.py": "def row(tag):\n    return tag\ndef build(f):\n    return f()\n",
+        "html.py": apart("HEAD = partial(\n    row,\n    'th', True)", "OTHER = 1"),
+    }
+    message = "row() takes 1 positional argument but 2 were given"
+    failure = Failure("t", None, None, "TypeError", message, (Frame("rows.py", 4),))
+    context = context_of(make_tree, files, failure)
+    assert "HEAD = partial(\n    row,\n    'th', True)" in context and "OTHER" not in context
+
+
+def test_a_long_test_is_shown_past_its_failure_in_whole_statements_beside_the_others(make_tree):
+    checks = "".join(f"    assert f(\n        {n},\n    )\n" for n in range(100))
+    files = {"test_f.py": apart(f"def test_long():\n{checks}", "def test_b():\n    assert b")}
+    failures = (
+        Failure("test_f.py::test_long", "test_f.py", 2 + 3 * 50),
+        Failure("test_f.py::test_b"),
+    )
+    context = context_of(make_tree, files, *failures)
+    assert "  65,\n" in context and "  40,\n" not in context
+    assert context.count("    assert f(\n") == context.count("\n    )\n")
+    assert context.count("test_long (") == 1
+    assert "def test_b():" in context
+
+
+def test_a_callee_is_shown_whole_and_a_stub_is_not(make_tree):
+    source = apart(
+        "def hook(x): ...",
+        "def clean(x):\n    return x.strip()",
+        "def parse(x):\n    return hook(clean(x))[0]",
+    )
+    failure = Failure("t", error_type="TypeError", frames=(Frame("p.py", 7),))
+    context = context_of(make_tree, {"p.py": source}, failure)
+    assert "return x.strip()" in context and "def hook" not in context

@@ -20,7 +20,7 @@ def test_the_function_with_a_line_that_only_the_failing_test_ran_comes_first(dia
     evidence = diagnose(WRONG_DISCOUNT)
     first = evidence.suspects[0]
     assert (first.file, first.symbol, first.line) == ("shop.py", "discount", 13)
-    assert "line 17 ran in 1 of 1 failing tests and 0 passing" in first.why
+    assert "line 17 ran in 1/1 failing tests, 0 passing" in first.why and len(first.why) <= 76
     assert {suspect.file for suspect in evidence.suspects} == {"shop.py"}
 
 

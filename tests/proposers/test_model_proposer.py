@@ -112,12 +112,30 @@ def test_rollback_says_what_broke_and_which_text_stands(start):
     )
     session.judge(session.next(), Feedback(False, "It broke 50 tests.", broken))
     assert isinstance(session.next(), Candidate)
-    for part in ("rolled back. It broke 50 tests.", "test_2", "calc.py:5 in depth5", "47 more"):
+    for part in ("rolled back. It broke 50 tests.", "test_2", "46 more"):
         assert part in session.told
     assert "as first shown" in session.told and "another cause" in session.told
-    assert "test_3" not in session.told and "depth1" not in session.told
+    assert "calc.py:3 in depth3: return a * b" in session.told
+    assert session.told.count("ValueError") == 1
     assert estimate_tokens(session.told) < 550
     assert session.messages[:2] == session.server.requests[0]["messages"]
+
+
+def test_a_test_that_an_edit_broke_is_shown_once(start):
+    files = {"test_calc.py": "def test_limit():\n    limit = 3\n    assert LIMIT == limit\n"}
+    session = start(WRONG, WRONG, FIX, files=files)
+    broken = Feedback(False, "It broke one.", (Failure("test_calc.py::test_limit"),))
+    session.judge(session.next(), broken)
+    session.judge(session.next(), broken)
+    assert files["test_calc.py"] in session.told
+    session.next()
+    assert "def test_limit" not in session.told
+
+
+def test_an_ambiguous_name_lists_only_a_few_places(answer_to):
+    files = {f"m{n:02}.py": "def run():\n    pass\n" for n in range(30)}
+    answer = answer_to(call("read", symbol="run"), files)
+    assert "m10.py:1 and 19 more" in answer and "m11.py" not in answer
 
 
 def test_shortening_a_message_leaves_no_half_of_a_secret(start):
@@ -125,7 +143,7 @@ def test_shortening_a_message_leaves_no_half_of_a_secret(start):
     failure = Failure("test_add", message=f"ghp_{'a1' * 18} " * 100)
     session.judge(session.next(), Feedback(False, "No better.", (failure,)))
     session.next()
-    assert "[...]" in session.told and "a1a1" not in session.told
+    assert "characters ...]" in session.told and "a1a1" not in session.told
 
 
 def test_next_edit_builds_on_a_kept_one(start):

@@ -144,4 +144,4 @@ class _Reader:
 
 
 def _can_run(statement: Node) -> bool:
-    return statement.children[0].type not in ("string", "global", "nonlocal")
+    return statement.children[0].type not in ("string", "ellipsis", "global", "nonlocal")

@@ -7,9 +7,11 @@ import msgspec
 from fixit.core.conversation import Ending, Model, Prompt, Reply, Request, estimate_tokens
 from fixit.core.errors import ContextOverflow
 from fixit.core.redaction import Redactor
-from fixit.proposers.base import Feedback, Obstacle, Task
+from fixit.evidence.gather import retell
+from fixit.proposers.base import Candidate, Feedback, Obstacle, Task
 from fixit.proposers.model.calls import tools
 from fixit.proposers.model.templates import render
+from fixit.symbols.index import SymbolIndex
 
 SMALLEST_BUDGET = 400
 
@@ -17,9 +19,11 @@ SMALLEST_BUDGET = 400
 class Dialogue:
     """It only grows at its end, so that the vendor's cache holds all but the newest turns."""
 
-    def __init__(self, model: Model, task: Task, redact: Redactor) -> None:
+    def __init__(self, model: Model, task: Task, index: SymbolIndex, redact: Redactor) -> None:
         self._model = model
         self._task = task
+        self._index = index
+        self._redact = redact
         self._render = partial(render, redact=redact)
         self._system = render("system", obstacles=list(Obstacle))
         self._attempts: list[tuple[str, Feedback]] = []
@@ -42,9 +46,9 @@ class Dialogue:
     def tell(self, prompt: Prompt) -> None:
         self._turns.append(prompt)
 
-    def account_of(self, rationale: str, feedback: Feedback) -> str:
+    def account_of(self, candidate: Candidate, feedback: Feedback) -> str:
         """What to tell the model of the edit that it has just made."""
-        self._attempts.append((rationale, feedback))
+        self._attempts.append((candidate.rationale, feedback))
         self._edits += 1
         context = ""
         if feedback.applied:
@@ -53,7 +57,19 @@ class Dialogue:
                 self._seen |= self._failing()
                 context = self._task.evidence(self._budget).context
         base = self._edit_behind.get(self._task.tree.id)
-        return self._render("feedback", feedback=feedback, base=base, context=context)
+        failures = "" if context else self._retold(candidate, feedback)
+        return self._render(
+            "feedback", feedback=feedback, failures=failures, base=base, context=context
+        )
+
+    def _retold(self, candidate: Candidate, feedback: Feedback) -> str:
+        """Line numbers are those of the tree that was tried, whether or not it was kept."""
+        if not feedback.failures:
+            return ""
+        tried = candidate.parent.changed(candidate.changes)
+        failures = [self._redact.within(failure) for failure in feedback.failures]
+        known = "\n".join(turn.text for turn in self._turns)
+        return self._redact(retell(self._index, tried, failures, known))
 
     def _begin(self) -> None:
         self._context = self._task.evidence(self._budget).context

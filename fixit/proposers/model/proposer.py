@@ -34,7 +34,7 @@ class ModelProposer:
         self._redact = redact
 
     def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
-        dialogue = Dialogue(self._model, task, self._redact)
+        dialogue = Dialogue(self._model, task, self._index, self._redact)
         toolbox = Toolbox(task, self._index, self._redact)
         while True:
             reply = _browse(dialogue, toolbox, task.tree)
@@ -48,7 +48,7 @@ class ModelProposer:
                 if isinstance(proposal, Surrender):
                     return
                 assert task.feedback, "the loop judges each candidate before it asks for another"
-                news = dialogue.account_of(proposal.rationale, task.feedback)
+                news = dialogue.account_of(proposal, task.feedback)
             # Calls that came with an edit are answered now, about the code as the trial left it.
             dialogue.tell(Prompt(news, toolbox.answers(reply.calls)))
 

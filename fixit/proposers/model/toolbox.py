@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from fixit.core.conversation import ToolCall
 from fixit.core.redaction import Redactor
+from fixit.core.text import some
 from fixit.core.trees import Tree
 from fixit.proposers.base import Task
 from fixit.proposers.edits.applying import no_such_file
@@ -19,6 +20,7 @@ MOST_CALLS = 8
 MOST_LINES = 250
 MOST_CHARACTERS = 12_000
 MOST_DEFINITIONS = 3
+MOST_NAMESAKES = 8
 MOST_MATCHES = 40
 LONGEST_LINE = 1000
 LONGEST_MATCH = 200
@@ -62,8 +64,10 @@ class Toolbox:
             raise CallError(f"Nothing named {symbol} is defined in the repository. Try search.")
         shown, rest = found[:MOST_DEFINITIONS], found[MOST_DEFINITIONS:]
         parts = [self._read_lines(d.path, d.first_line, d.last_line) for d in shown]
-        others = [f"Also {d.name} at {d.path}:{d.first_line}" for d in rest[:MOST_MATCHES]]
-        return "\n".join(parts + others)
+        if rest:
+            places = [f"{d.name} at {d.path}:{d.first_line}" for d in rest]
+            parts.append(f"Also {some(places, MOST_NAMESAKES)}. Give a class or a path to choose.")
+        return "\n".join(parts)
 
     def _read_lines(self, path: str, start: int, end: int) -> str:
         if not path:

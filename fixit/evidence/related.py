@@ -1,0 +1,74 @@
+"""The code that a definition cannot be understood, or safely changed, without."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from fixit.evidence import excerpts
+from fixit.evidence.excerpts import Excerpt
+from fixit.evidence.scene import Scene
+from fixit.languages.grammar import Definition, Kind
+from fixit.symbols.index import is_test
+from fixit.symbols.source import grammar_of
+
+_VALUE_LINES, _CALLEE_LINES = 25, 35
+_MOST_KIN = 4
+_MOST_FILES, _MOST_MENTIONS = 10, 8
+_KEY = re.compile(r"""["'](\w[\w-]{2,})["']""")
+
+
+def vocabulary(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
+    yield excerpts.imports(scene, definition)
+    yield from constants(scene, definition)
+    files = (used for used in scene.used_by(definition) if used.kind is Kind.FILE)
+    yield from (excerpts.code(scene, file, excerpts.Size(lines=15, doc=2)) for file in files)
+
+
+def constants(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
+    """The values that it names, their kin, and its class's tables of the keys that it looks up."""
+    named = [used for used in scene.used_by(definition) if used.kind is Kind.VALUE]
+    kin = (other for value in named for other in _kin(scene, value))
+    for value in dict.fromkeys([*named, *kin, *_tables(scene, definition)]):
+        if "=" in scene.text(value):  # a bare declaration says nothing
+            yield excerpts.whole(scene, value, _VALUE_LINES)
+
+
+def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
+    """What it calls, those that ran first, and what sets up its instance."""
+    owner = scene.graph.owner(definition)
+    implicit = scene.graph.implicit_members(owner) if owner else []
+    constructors = [m for m in implicit if scene.graph.module(m.path).usage(m).fields][:1]
+    called = sorted(scene.used_by(definition), key=lambda callee: not scene.ran(callee))
+    for callee in called + constructors:
+        if callee.kind is Kind.FUNCTION and not is_stub(scene, callee):
+            body = excerpts.whole(scene, callee, _CALLEE_LINES if scene.ran(callee) else 12)
+            yield body if body.lines else excerpts.signature(scene, callee)
+
+
+def mentions(scene: Scene, names: Collection[str]) -> Iterator[Excerpt]:
+    """The statements that hold any of these words, file by file and tests last."""
+    word = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
+    paths = filter(grammar_of, scene.graph.files.tree.files_with(names))
+    for path in sorted(paths, key=is_test)[:_MOST_FILES]:
+        lines = scene.graph.module(path).lines
+        found = [number for number, line in enumerate(lines, 1) if word.search(line)]
+        yield from (excerpts.statement(scene, path, line) for line in found[:_MOST_MENTIONS])
+
+
+def is_stub(scene: Scene, definition: Definition) -> bool:
+    usage = scene.graph.module(definition.path).usage(definition)
+    return definition.kind is Kind.FUNCTION and not usage.statements
+
+
+def _kin(scene: Scene, value: Definition) -> list[Definition]:
+    """Code that uses ALIGN_LEFT and ALIGN_RIGHT may have forgotten ALIGN_NONE."""
+    family = re.match(r"_*[A-Z]+_", value.short_name)
+    beside = scene.graph.module(value.path).members(value.owner)
+    kin = [other for other in beside if family and other.short_name.startswith(family[0])]
+    return kin if len(kin) <= _MOST_KIN + 1 else []
+
+
+def _tables(scene: Scene, definition: Definition) -> Iterator[Definition]:
+    keys = set(_KEY.findall(scene.text(definition)))
+    members = scene.graph.module(definition.path).members(definition.owner)
+    values = (member for member in members if member.owner and member.kind is Kind.VALUE)
+    return (value for value in values if keys.intersection(_KEY.findall(scene.text(value))))
