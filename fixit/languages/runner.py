@@ -31,8 +31,15 @@ class Loan:
     planted: Mapping[Path, bytes] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
 
+    def __add__(self, other: "Loan") -> "Loan":
+        """What both lend. A path that one of them copies is not borrowed as well."""
+        copied = dict.fromkeys((*self.copied, *other.copied))
+        borrowed = dict.fromkeys(p for p in (*self.borrowed, *other.borrowed) if p not in copied)
+        planted, env = {**self.planted, **other.planted}, {**self.env, **other.env}
+        return Loan(tuple(borrowed), tuple(copied), planted, env)
+
     def added_to(self, spec: Spec) -> Spec:
-        borrowed, env = (*self.borrowed, *spec.borrowed), {**self.env, **spec.env}
+        borrowed, env = (*self.borrowed, *spec.borrowed), {**spec.env, **self.env}
         return replace(spec, borrowed=borrowed, copied=self.copied, planted=self.planted, env=env)
 
 
@@ -70,6 +77,11 @@ class Runner(Protocol):
     def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
         """By path, as the project's own toolchain sees them."""
 
+    def stand_ins(
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, paths: Sequence[str]
+    ) -> dict[str, str]:
+        """Run the tests, and name the file that they load in the place of any of these."""
+
     def missing_dependency(self, failure: Failure) -> str | None:
         """The name of the package whose absence explains this failure, if one does."""
 
@@ -83,6 +95,9 @@ class Ecosystem(Protocol):
         """Whether this folder holds installed dependencies, whatever its name."""
 
     def detect_command(self, project: Project, directory: str) -> Command | None: ...
+
+    def installed(self, project: Project, command: Command) -> Mapping[str, str]:
+        """The versions of the runtime and the packages that a sandbox would borrow, by name."""
 
     def runner(self, project: Project, command: Command, borrow: bool) -> Runner:
         """Without `borrow`, an image supplies the toolchain and the dependencies."""

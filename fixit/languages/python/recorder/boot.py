@@ -7,7 +7,7 @@ import sys
 from importlib.machinery import PathFinder
 
 from . import bytecode
-from .orders import ORDERS, ROOT
+from .orders import EXCHANGE, ORDERS, RECORDING, ROOT, shown_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,30 @@ def _attach_to_unittest(_module: ModuleType) -> None:
     from . import unittest_hooks
 
     unittest_hooks.install()
+
+
+def _skip_installing(_module: ModuleType) -> None:
+    """The environment is ready, and nothing could be fetched. A test's own pip is left alone."""
+    if "install" in sys.argv and RECORDING not in os.environ:
+        sys.exit(0)
+
+
+def _reuse_environments(_module: ModuleType) -> None:
+    if RECORDING not in os.environ:
+        sys.argv.insert(1, "-R")
+
+
+class _Witness:
+    """An import hook that notes which file each of some modules is loaded from."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> None:
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :] if name in ORDERS["sought"] else []
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
+        if spec and spec.origin:
+            with open(f"{EXCHANGE}/origins/{os.getpid()}", "ab") as file:
+                file.write(os.fsencode(f"{name} {shown_path(spec.origin)}\n"))
 
 
 class _Watcher:
@@ -74,10 +98,14 @@ def start() -> None:
         "_pytest.config": _attach_to_pytest,
         "_pytest.assertion.rewrite": bytecode.cache_rewrites,
         "unittest": _attach_to_unittest,
+        "pip._internal.cli.main": _skip_installing,
+        "nox.tasks": _reuse_environments,
     }
     for name in actions.keys() & sys.modules.keys():
         actions[name](sys.modules[name])
     sys.meta_path.insert(0, _Watcher(actions))
+    if ORDERS["sought"]:
+        sys.meta_path.insert(0, _Witness())
 
 
 def start_as_sitecustomize(own_folder: str) -> None:

@@ -17,6 +17,8 @@ with open(os.path.join(EXCHANGE, "orders"), "rb") as _file:
     ORDERS: dict[str, Any] = marshal.loads(_file.read())
 
 ROOT: str = ORDERS["root"]
+# Tests that start a runner of their own inherit this, and their results are not the project's.
+RECORDING = "FIXIT_RECORDER_SESSION"
 _FOREIGN = ("/site-packages/", "/dist-packages/")
 
 

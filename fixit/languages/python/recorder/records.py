@@ -9,10 +9,8 @@ from json import JSONEncoder
 from time import time_ns
 from typing import Any
 
-from .orders import EXCHANGE, project_path
+from .orders import EXCHANGE, RECORDING, project_path
 
-# Tests that start a runner of their own inherit this, and their results are not the project's.
-_RECORDING = "FIXIT_RECORDER_SESSION"
 _encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _JUDGES = (
     *("builtins", "pytest", "_pytest.runner", "_pytest.outcomes", "_pytest.python:Function"),
@@ -23,7 +21,7 @@ _JUDGES = (
 
 
 def is_nested() -> bool:
-    return _RECORDING in os.environ
+    return RECORDING in os.environ
 
 
 class Session:
@@ -31,7 +29,7 @@ class Session:
         name = f"{time_ns():020}-{os.getpid()}"
         self._results = FileIO(f"{EXCHANGE}/results/{name}", "a")
         self._lines = FileIO(f"{EXCHANGE}/lines/{name}", "a")
-        os.environ[_RECORDING] = name
+        os.environ[RECORDING] = name
         self.write("session", environment=os.environ.get("TOX_ENV_NAME"))
 
     def write(self, record: str, **fields: Any) -> None:
@@ -44,7 +42,7 @@ class Session:
         self.write("end", complete=complete, intrusions=hooks + _patched_judges())
         self._results.close()
         self._lines.close()
-        os.environ.pop(_RECORDING, None)
+        os.environ.pop(RECORDING, None)
 
 
 def _append(file: FileIO, record: dict[str, Any]) -> None:

@@ -21,6 +21,7 @@ def install() -> None:
     def recorded_run(runner: Any, suite: Any) -> Any:
         if is_nested():
             return run(runner, suite)
+        suite = _in_one_process(suite)
         if SELECTION:
             _keep_selected(suite)
         recorder, make_result = Recorder(suite), runner._makeResult
@@ -31,6 +32,28 @@ def install() -> None:
         return result
 
     unittest.TextTestRunner.run = recorded_run  # type: ignore[assignment,method-assign]
+    _keep_import_errors(unittest.loader)
+
+
+def _keep_import_errors(loader: Any) -> None:
+    """The loader keeps only their text, and of a module that was named, only the last word."""
+    make_stand_in = loader._make_failed_import_test
+
+    def make_and_keep(name: str, suite_class: Any) -> Any:
+        suite, message = make_stand_in(name, suite_class)
+        module = sys._getframe(1).f_locals.get("module_name", name)
+        for test in suite:
+            test.fixit_unloaded = module, sys.exc_info()[1]
+        return suite, message
+
+    loader._make_failed_import_test = make_and_keep
+
+
+def _in_one_process(suite: Any) -> Any:
+    """Django's workers cannot be told what to run, and without tblib one failure ends them all."""
+    if type(suite).__name__ == "ParallelTestSuite" and (SELECTION or "tblib" not in sys.modules):
+        return unittest.TestSuite(suite.subsuites)
+    return suite
 
 
 def _tests(suite: Any) -> Iterator[Any]:
@@ -42,7 +65,7 @@ def _tests(suite: Any) -> Iterator[Any]:
 
 
 def _keep_selected(suite: Any) -> None:
-    # A suite that runs its members in a way of its own, as Django's parallel one does, runs whole.
+    # A suite that runs its members in a way of its own runs whole.
     if (selection := SELECTION) and getattr(type(suite), "run", None) is unittest.TestSuite.run:
         chosen = [test for test in _tests(suite) if _is_unloaded(test) or test.id() in selection]
         suite._tests = sorted(chosen, key=lambda test: selection.place(test.id()))
@@ -108,10 +131,10 @@ class Recorder:
             )
 
     def _fail(self, test: Any, error: BaseException) -> None:
-        failure = describe(error, _file_of(test), getattr(test, "_testMethodName", ""))
+        name, error = getattr(test, "fixit_unloaded", (getattr(test, "_testMethodName", ""), error))
+        failure = describe(error, _file_of(test), name)
         if _is_unloaded(test):
-            module = test._testMethodName
-            self._session.write("failed", failure=dict(failure, name=module, hides=f"{module}."))
+            self._session.write("failed", failure=dict(failure, name=name, hides=f"{name}."))
         elif type(test).__name__ == "_ErrorHolder":  # a class's or module's set-up or tear-down
             failure.update(name=test.id(), hides=_scope_of(test))
             self._session.write("failed", failure=failure)

@@ -28,7 +28,11 @@ def _normal(name: str) -> str:
 
 def _sources(record: Path, tree: Tree) -> Iterator[tuple[Path, str]]:
     with record.open(encoding="utf-8", newline="") as file:
-        modules = [row[0] for row in csv.reader(file) if row and row[0].endswith(".py")]
+        files = [row[0] for row in csv.reader(file) if row]
+    for file_name in files:
+        if file_name.endswith(".so") and "/" not in file_name:  # compiled, and in no package
+            yield record.parents[1] / file_name, file_name
+    modules = [name for name in files if name.endswith(".py")]
     pending = {module.partition("/")[0] for module in modules}
     for module in sorted(modules, key=len):
         top = module.partition("/")[0]

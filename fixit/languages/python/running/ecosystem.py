@@ -5,8 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 
 from fixit.core.command import Command
-from fixit.languages.python.running import environment
+from fixit.languages.python.running import environment, versions
 from fixit.languages.python.running.runner import PythonRunner
+from fixit.languages.python.running.setup import Setup
 from fixit.languages.runner import Project
 
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
@@ -16,7 +17,7 @@ _PYTEST_FILES = ("*.py", "*.toml", "*.ini", "*.cfg", "*requirements*")
 class PythonEcosystem:
     litter = (
         *("__pycache__/", "*.py[co]", "*.egg-info/", ".eggs/", ".tox/", ".nox/", ".coverage"),
-        *(".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/"),
+        *(".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", "*.so"),
     )
 
     def is_environment(self, folder: Path) -> bool:
@@ -33,19 +34,18 @@ class PythonEcosystem:
         python = found.python.name
         if found.python.is_relative_to(project.root):
             python = os.path.relpath(found.python, project.root / directory)
-        if "manage.py" in files and not _has(found, "pytest_django"):
+        if "manage.py" in files and not found.has("pytest_django"):
             return Command((python, "manage.py", "test"), directory)
-        if _has(found, "pytest") or not _uses_only_unittest(project, under):
+        if found.has("pytest") or not _uses_only_unittest(project, under):
             return Command((python, "-m", "pytest"), directory)
         return Command((python, "-m", "unittest", "discover", *_start(tests, files)), directory)
 
+    def installed(self, project: Project, command: Command) -> dict[str, str]:
+        return versions.installed(environment.find_environment(project, command))
+
     def runner(self, project: Project, command: Command, borrow: bool) -> PythonRunner:
         found = environment.find_environment(project, command) if borrow else None
-        return PythonRunner(project, command, found)
-
-
-def _has(found: environment.Environment, package: str) -> bool:
-    return any((site / package).is_dir() for site in found.site_packages)
+        return PythonRunner(Setup(project, command, found))
 
 
 def _uses_only_unittest(project: Project, under: str) -> bool:

@@ -2,18 +2,20 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
+from fixit.languages.python.running import managers
+from fixit.languages.python.running.programs import find_program, interpreter_of_script
 from fixit.languages.runner import Project
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
+_MATRICES = (".tox", ".nox")
+_RUNNERS = ("pytest", "py.test", "coverage", "django-admin", "nose2")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Environment:
         found = sorted(path.parent.name for path in self.base.glob("lib/python3*/os.py"))
         return real if real in found or not found else found[-1]
 
+    def has(self, package: str) -> bool:
+        return any((site / package).is_dir() for site in self.site_packages)
+
     def folders(self) -> Iterator[Path]:
         """All that it needs to run, including each link on the way to the real interpreter."""
         step = self.python
@@ -75,7 +80,7 @@ def is_environment(folder: Path) -> bool:
 def local_environments(project: Project) -> list[Path]:
     """Those in the checkout. A tracked one could name any host folder, so it is never trusted."""
     folders = (project.root / path for path in project.ignored)
-    nested = (e for f in folders for e in (f.iterdir() if f.name in (".tox", ".nox") else [f]))
+    nested = (e for f in folders for e in (f.glob("[!.]*") if f.name in _MATRICES else [f]))
     return sorted(folder for folder in nested if is_environment(folder))
 
 
@@ -96,71 +101,46 @@ def find_environment(project: Project, command: Command) -> Environment:
 
 def _candidates(project: Project, command: Command) -> Iterator[Path]:
     """From the most specific sign of the user's intent to the least."""
-    here = project.root / command.directory
-    local = [e for e in local_environments(project) if e.parent.name not in (".tox", ".nox")]
-    program = command.argv[0]
+    here, program = project.root / command.directory, command.argv[0]
+    local = local_environments(project)
     if "/" in program:
         named = Path(os.path.normpath(here / program))
-        if named.parent.parent in local_environments(project) or not _inside(named, project):
+        if named.parent.parent in local or not named.is_relative_to(project.root):
             yield from _interpreter_for(named)
-    variables = ("VIRTUAL_ENV", "CONDA_PREFIX")
-    active = [Path(prefix) for name in variables if (prefix := project.environ.get(name))]
+    active = [p for p in _active(project) if p in local or not p.is_relative_to(project.root)]
     nearest = sorted(
-        (e for e in local if here.is_relative_to(e.parent)),
+        (prefix for prefix in local if here.is_relative_to(prefix.parent)),
         key=lambda e: (e not in active, -len(e.parts), e.name not in _USUAL_NAMES),
     )
-    yield from (prefix / "bin/python" for prefix in nearest)
-    for name in (program, "python3", "python"):
-        if "/" not in name and (found := find_program(name, project, here)):
-            yield from _interpreter_for(found)
+    yield from (p / "bin/python" for p in (*managers.named(project, command), *nearest, *active))
+    yield from _best_first(managers.kept_outside(project, command.directory))
+    on_path = (find_program(n, project, here) for n in (program, "python3", "python"))
+    found = [python for each in on_path if each for python in _interpreter_for(each)]
+    if not (found and Environment(found[0]).has("pytest")):
+        matrix = _best_first(e for e in local if e.parent.name in _MATRICES)
+        yield from (python for python in matrix if Environment(python).has("pytest"))
+    yield from found
+
+
+def _active(project: Project) -> Iterator[Path]:
+    """Not conda's base, which is active in every shell, nor the one that `uv run fixit` made so."""
+    environ = project.environ
+    if (prefix := environ.get("VIRTUAL_ENV")) and not ("UV" in environ and prefix == sys.prefix):
+        yield Path(prefix)
+    if (prefix := environ.get("CONDA_PREFIX")) and environ.get("CONDA_DEFAULT_ENV") != "base":
+        yield Path(prefix)
+
+
+def _best_first(prefixes: Iterable[Path]) -> list[Path]:
+    """Those that can run tests, and of them the newest. One that is broken is passed over."""
+    usable = (Environment(python) for p in prefixes if (python := p / "bin/python").exists())
+    ranked = sorted(usable, key=lambda e: (not e.has("pytest"), -e.python.parent.stat().st_mtime))
+    return [environment.python for environment in ranked]
 
 
 def _interpreter_for(program: Path) -> Iterator[Path]:
-    """The program itself if it is a Python, or the one that runs it if it is a pytest script."""
+    """The program itself if it is a Python, or the one that runs it if it loads the project."""
     if program.name.startswith(("python", "pypy")):
         yield program
-    elif program.name in ("pytest", "py.test", "coverage", "django-admin") or is_environment(
-        program.parent.parent
-    ):
+    elif program.name in _RUNNERS:
         yield from interpreter_of_script(program)
-
-
-def interpreter_of_script(script: Path) -> Iterator[Path]:
-    if script.is_file():
-        with script.open("rb") as file:
-            start = os.fsdecode(file.read(1024))
-        # Installers write a two-line shell trampoline when the path is long or holds a space.
-        pattern = r"#!(/\S*/python[\d.]*)\s|#!/bin/sh\n'''exec' [\"']?(/.*/python[\d.]*)[\"']? "
-        if match := re.match(pattern, start):
-            yield Path(match[1] or match[2])
-        elif (script.resolve().parent / "python").exists():
-            yield script.resolve().parent / "python"
-
-
-def find_program(name: str, project: Project, here: Path) -> Path | None:
-    """Look on the user's PATH, outside the checkout, and see through version managers' shims."""
-    folders = [Path(f) for f in project.environ.get("PATH", os.defpath).split(os.pathsep) if f]
-    usable = [f for f in folders if f.is_absolute() and not _inside(f, project)]
-    # `uv run fixit` and `uvx` put fixit's own environment first, and that is not the project's.
-    if "UV" in project.environ:
-        usable.sort(key=lambda folder: folder == Path(sys.prefix, "bin"))
-    for folder in usable:
-        if shutil.which(name, path=folder):
-            real = _behind_shim(folder, name, here) if folder.name == "shims" else folder / name
-            if real:
-                return real
-    return None
-
-
-def _behind_shim(shims: Path, name: str, here: Path) -> Path | None:
-    python = shims / (name if name.startswith("python") else "python3")
-    if not python.exists():
-        return None
-    query = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
-    answer = subprocess.run(query, cwd=here, capture_output=True, stdin=subprocess.DEVNULL)
-    real = Path(os.fsdecode(answer.stdout).strip()).parent / name
-    return real if answer.returncode == 0 and real.exists() else None
-
-
-def _inside(path: Path, project: Project) -> bool:
-    return path.is_relative_to(project.root)

@@ -193,6 +193,16 @@ def _footprints(
                     yield record.id, {path: int(mask, 16) for path, mask in record.lines.items()}
 
 
+def read_origins(files: Iterable[BinaryIO]) -> dict[str, set[str]]:
+    """The files that each module was loaded from."""
+    origins = defaultdict(set)
+    for file in files:
+        for line in file.read(_LONGEST_RECORD).decode(errors="replace").splitlines():
+            module, _, origin = line.partition(" ")
+            origins[module].add(origin)
+    return origins
+
+
 def _decode(file: BinaryIO, decode: Callable[[bytes], T]) -> Iterator[T]:
     while line := file.readline(_LONGEST_RECORD):
         with suppress(msgspec.DecodeError):  # the last line of a killed process

@@ -1,0 +1,112 @@
+"""Finds the programs that a command starts, also through its scripts and makefiles."""
+
+import os
+import posixpath
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from fixit.core.command import Command
+from fixit.core.trees import Tree
+from fixit.languages.runner import Project
+
+SYSTEM_PATH = tuple(map(Path, ("/usr/local/bin", "/usr/bin", "/bin")))
+_RECIPES = {
+    "make": ("GNUmakefile", "makefile", "Makefile"),
+    "just": ("justfile", "Justfile"),
+    "tox": ("tox.ini", "tox.toml"),
+    "nox": ("noxfile.py",),
+}
+_WORD = re.compile(r"[\w.~/+][\w.~/+-]*")
+_COMMENT = re.compile(r"(?m)(^|\s)#(?!!).*")
+_LONGEST_SCRIPT = 200_000
+
+
+def mentions(tree: Tree, command: Command) -> set[str]:
+    """The words of a command, and of the scripts and recipes that it may run."""
+    pending = [word for each in (command, *command.checks) for word in each.words]
+    found: set[str] = set()
+    while pending:
+        if (word := pending.pop()) not in found:
+            found.add(word)
+            for script in _scripts(tree, command.directory, word):
+                pending += _WORD.findall(_COMMENT.sub("", script))
+    return found
+
+
+def _scripts(tree: Tree, directory: str, word: str) -> Iterator[str]:
+    recipes = _RECIPES.get(posixpath.basename(word), ())
+    for name in (word, *recipes):
+        if (path := posixpath.normpath(f"{directory}/{name}")) in tree.entries:
+            text = tree.read(path)[:_LONGEST_SCRIPT].decode(errors="replace")
+            is_script = name.endswith((".sh", ".bash", ".mk")) or re.match(r"#!.*sh\b", text)
+            if is_script or name in recipes:
+                yield text
+
+
+def find_tools(project: Project, command: Command, words: set[str], own: Path) -> list[Path]:
+    """The programs that these words name, unless the folder `own` has them."""
+    here, first = project.root / command.directory, command.argv[0]
+    on_path = {entry.name for folder in _search_path(project) for entry in folder.iterdir()}
+    names = sorted(name for name in words & on_path if not (own / name).exists())
+    found = [find_program(name, project, here) for name in names]
+    found += [Path(word) for word in sorted(words) if word[:1] == "/" and shutil.which(word)]
+    outside = (tool for tool in found if tool and not tool.is_relative_to(project.root))
+    # Anyone can edit a makefile, and a script of the user's own may hold a password.
+    return [tool for tool in outside if first in (tool.name, str(tool)) or _is_installed(tool)]
+
+
+def _is_installed(program: Path) -> bool:
+    """Whether it is compiled, or a package's entry point."""
+    start = _start_of(program)
+    return start.startswith("\x7fELF") or bool(re.search(r"(?m)^ +sys\.exit\([\w.]+\(\)\)$", start))
+
+
+def _start_of(program: Path) -> str:
+    if not (program.is_file() and os.access(program, os.R_OK)):
+        return ""
+    with program.open("rb") as file:
+        return os.fsdecode(file.read(1024))
+
+
+def interpreter_of_script(script: Path) -> Iterator[Path]:
+    start = _start_of(script)
+    # Installers write a two-line shell trampoline when the path is long or holds a space.
+    pattern = r"#!(/\S*/python[\d.]*)\s|#!/bin/sh\n'''exec' [\"']?(/.*/python[\d.]*)[\"']? "
+    if match := re.match(pattern, start):
+        yield Path(match[1] or match[2])
+    elif start.startswith("#!") and (script.resolve().parent / "python").exists():
+        yield script.resolve().parent / "python"
+
+
+def find_program(name: str, project: Project, here: Path) -> Path | None:
+    """Look on the user's PATH, outside the checkout, and see through version managers' shims."""
+    for folder in _search_path(project) if "/" not in name else []:
+        if shutil.which(name, path=folder):
+            is_shim = folder.name == "shims"
+            if real := _behind_shim(folder, name, project, here) if is_shim else folder / name:
+                return real
+    return None
+
+
+def _search_path(project: Project) -> list[Path]:
+    folders = map(Path, project.environ.get("PATH", os.defpath).split(os.pathsep))
+    outside = (f for f in folders if f.is_absolute() and not f.is_relative_to(project.root))
+    usable = [f for f in outside if os.access(f, os.R_OK) and f.is_dir()]
+    # `uv run fixit` and `uvx` put fixit's own environment first, and that is not the project's.
+    if "UV" in project.environ:
+        usable.sort(key=lambda folder: folder == Path(sys.prefix, "bin"))
+    return usable
+
+
+def _behind_shim(shims: Path, name: str, project: Project, here: Path) -> Path | None:
+    python = shims / (name if re.fullmatch(r"python[\d.]*", name) else "python3")
+    if not python.exists():
+        return None
+    query = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
+    answer = subprocess.run(query, cwd=here, env=project.environ, capture_output=True, input=b"")
+    real = Path(os.fsdecode(answer.stdout).strip()).parent / name
+    return real if answer.returncode == 0 and real.exists() else None

@@ -1,0 +1,121 @@
+"""Makes a sandbox ready for a run: the tree, what is installed or built from it, the recorder."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fixit.core.errors import FixitError
+from fixit.core.redaction import PLACEHOLDER
+from fixit.core.trees import Tree
+from fixit.languages.python.running import bytecode, chores, copies, managers, results
+from fixit.languages.python.running.builder import Builder
+from fixit.languages.python.running.setup import PTH, Setup
+from fixit.languages.runner import Orders, Selection
+from fixit.sandbox.base import Sandbox
+
+_OUTPUTS = ("results", "lines", "origins", *bytecode.FOLDERS)
+_SITECUSTOMIZE = b"""import sys
+if sys.version_info >= (3, 8):
+    from fixit_recorder.boot import start_as_sitecustomize
+    start_as_sitecustomize(__file__.rpartition("/")[0])
+"""
+
+
+class Stage:
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._root = setup, setup.project.root
+        self.builder = Builder(setup)
+        self.bytecode = bytecode.BytecodeCache()
+
+    def prepare(
+        self,
+        sandbox: Sandbox,
+        tree: Tree,
+        orders: Orders,
+        share: bool = False,
+        sought: Sequence[str] = (),
+    ) -> dict[str, str]:
+        """Returns the variables that start the recorder. Raises BuildError."""
+        self._lay_out(sandbox, tree, orders.cold)
+        files = {f"tools/fixit_recorder/{name}": code for name, code in chores.recorder().items()}
+        files |= {f"{folder}/_": b"" for folder in _OUTPUTS}
+        files["tools/sitecustomize.py"] = _SITECUSTOMIZE
+        files["bytecode"] = self.bytecode.content(with_project=not orders.cold)
+        wishes = {"share_bytecode": share, "sought": tuple(sought)}
+        files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
+        sandbox.put(files)
+        env = {"PYTHONPATH": self._import_path(sandbox), "PYTHONHASHSEED": str(orders.seed)}
+        if sandbox.root != self._root:  # nothing keeps the user's environment read-only
+            env["PYTHONDONTWRITEBYTECODE"] = "1"
+        return env | self._put_user_site(sandbox) | self._put_shims(sandbox)
+
+    def _lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
+        setup = self._setup
+        modules = self.builder.outdated(sandbox, tree, cold)
+        writes = copies.outdated(setup.copies, setup.project.tree, tree)
+        installed = writes or any(any(map(m.is_relative_to, setup.copies)) for m in modules)
+        if installed and sandbox.root != self._root:
+            raise FixitError(
+                "The project is installed as a copy, which only a sandbox can update.",
+                "Use a sandbox, or install the project in editable mode (`pip install -e .`).",
+            )
+        sandbox.reset(tree)
+        writes |= {self.inside(sandbox, str(path)): content for path, content in modules.items()}
+        if writes:
+            chores.do(sandbox, setup.python, "refresh", writes)
+
+    def inside(self, sandbox: Sandbox, text: str) -> str:
+        """A path into the checkout must lead into the copy, also where that has another path."""
+        return text.replace(f"{self._root}/", f"{sandbox.root}/")
+
+    def _import_path(self, sandbox: Sandbox) -> str:
+        """The recorder, and what of CI's and the user's PYTHONPATH lies in the checkout."""
+        command, environ = self._setup.command, self._setup.project.environ
+        lists = (variables.get("PYTHONPATH", "") for variables in (command.env, environ))
+        entries = (entry for each in lists for entry in each.split(os.pathsep) if entry)
+        paths = ((self._root / command.directory / entry).resolve() for entry in entries)
+        own = [sandbox.root / path for path in self._in_checkout(paths)]
+        return os.pathsep.join(map(str, [sandbox.exchange / "tools", *own]))
+
+    def _in_checkout(self, paths: Iterable[Path]) -> list[Path]:
+        return [path.relative_to(self._root) for path in paths if path.is_relative_to(self._root)]
+
+    def _places(self, sandbox: Sandbox) -> dict[str, object]:
+        loan, roots = self._setup.loan, {self._root, sandbox.root}
+        lent = self._in_checkout(path for path in (*loan.borrowed, *loan.copied) if path.is_dir())
+        return {
+            "root": str(sandbox.root),
+            "checkout": str(self._root),
+            "borrowed": tuple(f"{root / path}/" for path in lent for root in roots),
+            "copies": {str(installed): source for installed, source in self._setup.copies.items()},
+        }
+
+    def _put_user_site(self, sandbox: Sandbox) -> dict[str, str]:
+        """Outside a virtual environment, the user's site folder can hold the `.pth` file."""
+        environment = self._setup.environment
+        if environment is None or environment.is_virtual:
+            return {}
+        lines = [f"import site; site.addsitedir({str(s)!r})\n" for s in self._setup.user_site]
+        pth = "".join(lines) + PTH.format(tools=sandbox.exchange / "tools")
+        sandbox.put({f"user/lib/{environment.library_name}/site-packages/fixit.pth": pth.encode()})
+        return {"PYTHONUSERBASE": str(sandbox.exchange / "user")}
+
+    def _put_shims(self, sandbox: Sandbox) -> dict[str, str]:
+        if not (scripts := managers.shims(self._setup.tools)):
+            return {}
+        sandbox.put({f"bin/{name}": os.fsencode(text) for name, text in scripts.items()})
+        folder = sandbox.exchange / "bin"
+        sandbox.run(["chmod", "-R", "+x", str(folder)], timeout=60)
+        return {"PATH": f"{folder}{os.pathsep}{self._setup.loan.env['PATH']}"}
+
+
+def _for_the_recorder(orders: Orders) -> dict[str, object]:
+    selection = _as_runner_ids(orders.selection) if orders.selection else None
+    return {"selection": selection, "trace": orders.trace, "test_timeout": orders.test_timeout}
+
+
+def _as_runner_ids(selection: Selection) -> tuple[list[str], list[str]]:
+    ids = [results.runner_id(check) for check in selection.ids]
+    # A secret in a parameter was redacted, so that test is chosen with all its siblings.
+    redacted = [check[: match.start()] for check in ids if (match := PLACEHOLDER.search(check))]
+    return ids, [*selection.prefixes, *redacted]

@@ -1,0 +1,189 @@
+"""What the recorder makes of a pytest run."""
+
+import pytest
+
+from fixit.core.coverage import span
+from fixit.languages.runner import Selection
+from tests.support.files import commit
+from tests.support.running import PYTEST, rigged, statuses
+
+CALC = '''\
+def half(n):
+    """
+    >>> half(4)
+    3
+    """
+    if n < 0:
+        raise ValueError("negative")
+    return n // 2
+'''
+EVERY_KIND = """\
+import subprocess, sys, unittest
+import pytest
+import calc
+
+def test_passes():
+    assert calc.half(4) == 2
+
+def test_raises():
+    n = -2
+    calc.half(n)
+
+@pytest.mark.skip
+def test_skipped(): pass
+
+@pytest.mark.xfail
+def test_xfail(): assert False
+
+@pytest.mark.xfail
+def test_xpass(): pass
+
+@pytest.mark.xfail(strict=True)
+def test_strict_xpass(): pass
+
+@pytest.fixture
+def broken(): raise KeyError("set-up")
+
+@pytest.fixture
+def untidy():
+    yield
+    raise OSError("tear-down")
+
+def test_set_up(broken): pass
+def test_tear_down(untidy): pass
+def test_no_fixture(absent): pass
+
+@pytest.mark.parametrize("text", ["a::b", "é #2"])
+def test_each(text): assert text == "a::b"
+
+class Sub(unittest.TestCase):
+    def test_subtests(self):
+        for n in (1, 2, 3):
+            with self.subTest(n=n):
+                self.assertNotEqual(n, 2)
+
+    def test_one_subtest_skips(self):
+        with self.subTest():
+            self.skipTest("not this one")
+        self.assertTrue(calc.half(2))
+"""
+FILES = {"calc.py": CALC, "test_kinds.py": EVERY_KIND, "test_unloadable.py": "import calk\n"}
+EXPECTED = {
+    "test_unloadable.py": "failed",
+    "calc.half": "failed",
+    "test_passes": "passed",
+    "test_raises": "failed",
+    "test_skipped": "skipped",
+    "test_xfail": "skipped",
+    "test_xpass": "passed",
+    "test_strict_xpass": "failed",
+    "test_set_up": "failed",
+    "test_tear_down": "failed",
+    "test_no_fixture": "failed",
+    "b]": "passed",
+    "test_each[\\xe9 #2]": "failed",
+    "test_subtests": "failed",
+    "test_one_subtest_skips": "passed",
+}
+PASSES, RAISES = "test_kinds.py::test_passes", "test_kinds.py::test_raises"
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    root = tmp_path_factory.mktemp("pytest")
+    commit(root, FILES)
+    with rigged(root, f"{PYTEST} --doctest-modules") as rig:
+        yield rig
+
+
+@pytest.fixture(scope="module")
+def report(rig):
+    return rig.traced()[0]
+
+
+def only(source, options=""):
+    """A patch that leaves one module of tests."""
+    others = {"test_unloadable.py": None, "calc.py": CALC.replace("    3\n", "    2\n")}
+    return others | {"test_kinds.py": source, "pytest.ini": f"[pytest]\naddopts = {options}\n"}
+
+
+def test_each_kind_of_result_has_its_status(report):
+    assert statuses(report) == EXPECTED
+    assert (report.complete, report.exit_status) == (True, 1)
+
+
+def test_a_failure_has_its_line_stack_and_values(report):
+    failure = report.failures[RAISES]
+    assert (failure.file, failure.line) == ("test_kinds.py", 10)
+    assert (failure.error_type, failure.message) == ("ValueError", "negative")
+    assert [(f.file, f.line, f.function, f.values) for f in failure.frames] == [
+        ("test_kinds.py", 10, "test_raises", {"n": "-2"}),
+        ("calc.py", 7, "half", {"n": "-2"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("check", "told"),
+    [
+        ("calc.py::calc.half", "Expected:\n    3\nGot:\n    2"),
+        ("test_kinds.py::test_strict_xpass", "XPASS(strict)"),
+        ("test_kinds.py::test_set_up", "set-up"),
+        ("test_kinds.py::test_tear_down", "tear-down"),
+        ("test_kinds.py::test_no_fixture", "fixture 'absent' not found"),
+        ("test_kinds.py::Sub::test_subtests", "2 == 2"),
+        ("test_unloadable.py", "No module named 'calk'"),
+    ],
+)
+def test_a_failure_says_what_went_wrong(report, check, told):
+    assert told in report.failures[check].message
+
+
+def test_a_module_that_cannot_be_imported_hides_its_tests(report):
+    assert report.failures["test_unloadable.py"].hides == "test_unloadable.py::"
+
+
+def test_xdist_gives_the_same_results(rig, report):
+    shared = rig.run({"pytest.ini": "[pytest]\naddopts = -n 2\n"})
+    assert (shared.results, shared.complete) == (report.results, True)
+    assert shared.failures[RAISES].frames[-1].function == "half"
+    assert "calk" in shared.failures["test_unloadable.py"].message
+
+
+def test_chosen_tests_run_in_the_order_given_each_with_its_own_lines(rig):
+    report, coverage = rig.traced(selection=Selection((RAISES, PASSES)))
+    assert list(report.results) == [RAISES, PASSES]
+    assert coverage.failing[RAISES] == {"calc.py": span(6, 7), "test_kinds.py": span(9, 10)}
+    assert coverage.passing[PASSES] == {"calc.py": span(6, 6)}
+
+
+def test_a_coverage_threshold_judges_the_whole_suite_only(rig):
+    patch = only("import calc\ndef test_passes(): pass\n", "--cov=calc --cov-fail-under=99")
+    whole, part = rig.run(patch), rig.run(patch, selection=Selection((PASSES,)))
+    assert (whole.exit_status, whole.failed, part.exit_status) == (1, set(), 0)
+
+
+@pytest.mark.parametrize("ending", ["os._exit(0)", "os.abort()"])
+def test_a_process_that_dies_fails_its_test_and_proves_nothing(rig, ending):
+    report = rig.run(only(f"import os\ndef test_dies(): {ending}\ndef test_later(): pass\n"))
+    assert statuses(report) == {"calc.half": "passed", "test_dies": "failed"}
+    assert report.failures["test_kinds.py::test_dies"].error_type == "Crash"
+    assert not report.complete
+
+
+def test_a_pytest_that_a_test_starts_is_not_the_projects(rig):
+    source = """\
+import subprocess, sys, pytest
+INNER = ["-p", "no:hypothesispytest", "inner.py"]
+def test_in_a_child(): assert subprocess.call([sys.executable, "-m", "pytest", *INNER]) == 1
+def test_in_process(): assert pytest.main(INNER) == 1
+"""
+    patch = only(source, "--ignore=inner.py") | {"inner.py": "def test_inner(): assert False\n"}
+    chosen = Selection(prefixes=("test_kinds.py::",))
+    report = rig.run(patch, selection=chosen)
+    assert statuses(report) == {"test_in_a_child": "passed", "test_in_process": "passed"}
+
+
+def test_two_runs_of_one_test_get_two_ids(tmp_path):
+    commit(tmp_path, {"test_a.py": "import os\ndef test_a(): assert os.environ['N'] == '1'\n"})
+    with rigged(tmp_path, f"N=1 {PYTEST} && N=2 {PYTEST}") as rig:
+        assert statuses(rig.run()) == {"test_a": "passed", "test_a #2": "failed"}
