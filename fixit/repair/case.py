@@ -60,7 +60,8 @@ class Case:
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
         loop.run()
         triage.settle()
-        best = minimise(gate, base, loop.best)
+        # What looked like a repair may since have turned out to be luck.
+        best = minimise(gate, base, loop.best) if triage.real(loop.best.repaired) else base
         return self._conclude(best, loop.why_stopped, loop.remedy)
 
     def _conclude(self, best: State, why_stopped: str, remedy: str) -> Finished:

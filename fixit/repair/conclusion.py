@@ -1,11 +1,11 @@
 """From what was found and proved, to one of the outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fixit.core.checks import CheckId, Status
+from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.errors import FixitError
 from fixit.core.events import Cause, Finished, Proof
 from fixit.core.outcome import Outcome
@@ -54,29 +54,36 @@ class Conclusion:
         )
 
     def _with_patch(self) -> tuple[Outcome, str]:
-        report, fixed = self.best.report, counted(len(self._repaired), "failing check")
-        if red := [check for check in report.failures if not self._may_stay_red(check)]:
-            return Outcome.PARTIAL, f"The patch fixes {fixed}, but not {some(red)}."
-        if missing := self._unreproduced:
-            return (
-                Outcome.PARTIAL,
-                f"The patch fixes {fixed}, but {some(missing)} did not fail here.",
-            )
-        real = self.triage.real(self.base.report.failures.values())
-        if unrun := [f.name for f in real if not progress.is_resolved(f, report)]:
-            return Outcome.PARTIAL, f"The patch fixes {fixed}, but {some(unrun)} no longer ran."
-        if report.test_files and not report.complete:
-            return (
-                Outcome.PARTIAL,
-                f"The patch fixes {fixed}, but the tests did not run to the end.",
-            )
-        if self.best.objections:
-            return Outcome.PROPOSED, f"The patch fixes {fixed}, but a person must judge it."
-        if any(candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps):
-            return Outcome.PROPOSED, f"The patch fixes {fixed}, but may do so by coincidence."
-        if not report.test_files and not all(map(progress.is_finding, real)):
-            return Outcome.PROPOSED, "The command succeeds, but only its exit status says so."
+        fixed = counted(len(self._repaired), "failing check")
+        if shortfall := next(self._shortfalls(), None):
+            return Outcome.PARTIAL, f"The patch fixes {fixed}, but {shortfall}."
+        if doubt := next(self._doubts(), None):
+            return Outcome.PROPOSED, f"The patch fixes {fixed}, but {doubt}."
         return Outcome.FIXED, f"The patch fixes {fixed} and breaks nothing."
+
+    def _shortfalls(self) -> Iterator[str]:
+        before, after = self.base.report, self.best.report
+        if red := [check for check in after.failures if not self._may_stay_red(check)]:
+            yield f"not {some(red)}"
+        if self._unreproduced:
+            yield f"{some(self._unreproduced)} did not fail here"
+        # These never ran without the patch, so nothing shows that the patch is not the cause.
+        if unsteady := [
+            c for c in after.results if self.triage.is_flaky(c) and c not in before.results
+        ]:
+            yield f"{some(unsteady)} passes only sometimes"
+        real = self.triage.real(before.failures.values())
+        if unproved := [f.name for f in real if not progress.is_proved(f, after)]:
+            yield f"{some(unproved)} did not run and pass"
+        if after.test_files and not after.complete:
+            yield "the tests did not run to the end"
+
+    def _doubts(self) -> Iterator[str]:
+        capped = (candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps)
+        if self.best.objections or any(capped):
+            yield "a person must judge it"
+        if not (self.best.report.test_files or all(map(progress.is_finding, self._repaired))):
+            yield "only an exit status says so"
 
     def _without_patch(self) -> tuple[Outcome, str]:
         report, excuses = self.base.report, self.triage.excuses
@@ -106,12 +113,11 @@ class Conclusion:
         excuse = self.triage.excuses.get(check)
         if excuse and excuse.cause is Cause.SANDBOX:  # red in CI too, so not only in the sandbox
             return not any(check in checks for checks in (self.logged or {}).values())
-        return bool(excuse and excuse.cause is Cause.FLAKY)
+        return self.triage.is_flaky(check)
 
     @property
-    def _repaired(self) -> list[CheckId]:
-        real = self.triage.real(self.base.report.failures.values())
-        return [failure.name for failure in progress.resolved(real, self.best.report)]
+    def _repaired(self) -> list[Failure]:
+        return self.triage.real(self.best.repaired)
 
     @property
     def _unreproduced(self) -> list[str]:
@@ -127,7 +133,7 @@ class Conclusion:
             passed=len(report.passed),
             skipped=len(skipped),
             exit_status=report.exit_status,
-            runs_before=min(self.triage.times_failed[check] for check in self._repaired),
+            runs_before=min(self.triage.times_failed[failure.name] for failure in self._repaired),
             runs_after=self.best.passing_runs,
             unproved=(
                 *(f"{step}, which cannot run here" for step in skipped if is_step(step)),

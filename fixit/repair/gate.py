@@ -4,6 +4,7 @@ The cheap checks come first: the guard, repeats, syntax, the failing tests, and 
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from fixit.core.checks import CheckId, Failure, Report
@@ -15,11 +16,9 @@ from fixit.guard.judge import Scene, judge
 from fixit.proposers.base import Candidate
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
-from fixit.repair.other_checks import is_step
+from fixit.repair.damage import find_damage
 from fixit.repair.state import State, Steps
 from fixit.repair.triage import Triage
-
-_MOST_COMPARED = 10
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Gate:
         state = State(base.tree, base.report, steps)
         objections = judge(state.changes_with(), self._scene)
         tree = base.tree.changed(state.changes_with())
-        fixed = progress.resolved(self._triage.real(base.report.failures.values()), best.report)
+        fixed = self._triage.real(best.repaired)
         if any(objection.ruling is Ruling.REJECT for objection in objections):
             return None
         report = self._bench.run(tree, self._triage.selection(fixed), Purpose.TRIAL)
@@ -72,30 +71,39 @@ class Gate:
 
     def _confirm(self, state: State, fixed: Sequence[Failure], before: State) -> Judgement:
         """Checks that have passed once must pass again and again, and nothing else may break."""
-        seeds = range(1, 1 + luck.affordable(luck.RERUNS, state.report))
         self._triage.settle()
-        pending = luck.rerun(self._bench, state.tree, self._triage.selection(fixed), seeds)
+        expected = [*before.repaired, *fixed]
+        pending = self._rerun(state, expected)
         proof = self._bench.prove(state.tree)
         reruns = luck.finished(pending)
         if intrusion := _new_intrusion(before.report, proof):
             return Judgement(Verdict.REJECTED, f"It changes how tests are judged: {intrusion}.")
-        proof, broken = self._without_bad_luck(before, state.tree, proof)
+        proof, broken = find_damage(self._bench, self._triage, before, state.tree, proof)
         if broken:
-            failures = tuple(proof.failures[check] for check in broken if check in proof.failures)
+            failures = _failures_of(broken, proof)
             # The next patch may try to game these instead.
             self._scene = replace(self._scene, failures=[*self._scene.failures, *failures])
             return Judgement(Verdict.WORSE, _describe_damage(broken, proof), failures)
-        if not (fixed := self._triage.real(fixed)):
+        if not self._triage.real(fixed):
             return Judgement(Verdict.SAME, "The tests that it passes are flaky without it too.")
-        for run in (proof, *reruns):
-            if lapsed := [f.name for f in fixed if not progress.is_resolved(f, run)]:
-                where = "in the whole suite" if run is proof else "on a rerun"
-                reason = f"{some(lapsed)} passed once, but failed again {where}."
-                return Judgement(Verdict.SAME, reason, _failures_of(lapsed, run))
-        count = len(progress.resolved(self._triage.real(before.report.failures.values()), proof))
-        reason = f"It fixes {counted(count, 'failing check')} and breaks nothing."
-        proved = replace(state, report=proof, passing_runs=len(reruns) + 1)
+        gained = progress.resolved(self._triage.real(before.report.failures.values()), proof)
+        repaired = self._triage.real({f.name: f for f in (*expected, *gained)}.values())
+        if {f.name for f in gained} - {f.name for f in expected}:  # another group's, by the way
+            reruns = luck.finished(self._rerun(state, repaired))
+        if lapse := _lapse(repaired, proof, reruns):
+            return lapse
+        self._triage.note_flaky(
+            sorted(proof.results.keys() - before.report.results.keys()), [proof, *reruns]
+        )
+        reason = f"It fixes {counted(len(gained), 'failing check')} and breaks nothing."
+        proved = replace(
+            state, report=proof, repaired=tuple(repaired), passing_runs=len(reruns) + 1
+        )
         return Judgement(Verdict.BETTER, reason, state=proved)
+
+    def _rerun(self, state: State, failures: Sequence[Failure]) -> list[Future[Report]]:
+        seeds = range(1, 1 + luck.affordable(luck.RERUNS, state.report))
+        return luck.rerun(self._bench, state.tree, self._triage.selection(failures), seeds)
 
     def _weigh(self, state: State, group: Sequence[Failure], tip: State, best: State) -> Judgement:
         report, names = state.report, [failure.name for failure in group]
@@ -118,25 +126,16 @@ class Gate:
         new = (f"{path} does not compile: {e}" for path, e in errors.items() if path not in old)
         return next(new, None)
 
-    def _without_bad_luck(
-        self, before: State, tree: Tree, proof: Report
-    ) -> tuple[Report, list[CheckId]]:
-        """What the patch really broke, and a proof in which nothing else failed unexplained."""
-        suspects = progress.regressions(before.report, proof)
-        tests = [c for c in suspects if c in proof.failed and c in before.report.passed]
-        too_slow = any(proof.failures[check].error_type in ("Timeout", "Crash") for check in tests)
-        if not tests or too_slow or any(map(is_step, tests)):
-            return proof, suspects
-        comparison = luck.compare(
-            self._bench, tests[:_MOST_COMPARED], (before.tree, tree), (before.report, proof)
-        )
-        self._triage.excuse(comparison.flaky)
-        if comparison.broken:
-            return proof, [check for check in suspects if check not in comparison.flaky]
-        if set(suspects) - comparison.flaky.keys():  # too rare to tell: a second proof decides
-            proof = self._bench.prove(tree, seed=1)
-        suspects = progress.regressions(before.report, proof)
-        return proof, [c for c in suspects if c not in comparison.flaky or c not in proof.failed]
+
+def _lapse(
+    repaired: Sequence[Failure], proof: Report, reruns: Sequence[Report]
+) -> Judgement | None:
+    for run in (proof, *reruns):
+        if lapsed := [f.name for f in repaired if not progress.is_resolved(f, run)]:
+            where = "in the whole suite" if run is proof else "on a rerun"
+            reason = f"{some(lapsed)} passed once, but failed again {where}."
+            return Judgement(Verdict.SAME, reason, _failures_of(lapsed, run))
+    return None
 
 
 def _failures_of(checks: Sequence[CheckId], report: Report) -> tuple[Failure, ...]:

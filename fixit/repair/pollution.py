@@ -1,6 +1,7 @@
 """Finds the test that makes another fail by running first."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from fixit.core.checks import CheckId, Report, Status
@@ -10,6 +11,7 @@ from fixit.languages.runner import Selection
 from fixit.repair.bench import Bench
 
 T = TypeVar("T")
+_MOST_BISECTIONS = 3
 
 
 def narrow(items: Sequence[T], suffices: Callable[[Sequence[T]], bool]) -> Sequence[T]:
@@ -22,7 +24,20 @@ def narrow(items: Sequence[T], suffices: Callable[[Sequence[T]], bool]) -> Seque
     return items
 
 
-def find_polluters(bench: Bench, tree: Tree, report: Report, victim: CheckId) -> Sequence[CheckId]:
+def polluters_of(
+    bench: Bench, tree: Tree, report: Report, victims: Sequence[CheckId]
+) -> dict[CheckId, tuple[CheckId, ...]]:
+    """The tests that must run for each victim to fail: all of them, if no fewer are found."""
+    found: dict[CheckId, tuple[CheckId, ...]] = {}
+    for victim in islice((victim for victim in victims if victim not in found), _MOST_BISECTIONS):
+        polluters = tuple(_bisect(bench, tree, report, victim))
+        together = bench.run(tree, Selection((*polluters, *victims)), Purpose.BISECT, seed=1)
+        found = dict.fromkeys(together.failures, polluters) | found
+    everything = tuple(report.results)
+    return {victim: found.get(victim) or everything for victim in victims}
+
+
+def _bisect(bench: Bench, tree: Tree, report: Report, victim: CheckId) -> Sequence[CheckId]:
     """The fewest tests found after which the victim fails. Usually that is one."""
 
     def fails_after(tests: Sequence[CheckId]) -> bool:

@@ -22,6 +22,14 @@ def is_resolved(failure: Failure, after: Report) -> bool:
     )
 
 
+def is_proved(failure: Failure, after: Report) -> bool:
+    """Resolved; and if it hid tests, one of those has passed."""
+    hides = failure.hides
+    return is_resolved(failure, after) and (
+        not hides or any(c.startswith(hides) for c in after.passed)
+    )
+
+
 def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
     return [failure for failure in failures if is_resolved(failure, after)]
 

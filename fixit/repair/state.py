@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fixit.core.checks import Report
+from fixit.core.checks import Failure, Report
 from fixit.core.findings import Objection
 from fixit.core.trees import Change, Tree, compose
 from fixit.proposers.base import Candidate
@@ -16,6 +16,7 @@ class State:
     report: Report  # of the whole command for the best state; of one group's tests for a tip
     steps: Steps = ()
     objections: tuple[Objection, ...] = ()  # what a person must review
+    repaired: tuple[Failure, ...] = ()  # as each failed before it was fixed
     passing_runs: int = 0  # how often the repaired checks have passed on this tree
 
     def changes_with(self, *more: Candidate) -> tuple[Change, ...]:

@@ -1,21 +1,20 @@
 """Decides which red checks are the code's fault, before anything is spent on them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from concurrent.futures import Future
 
 from fixit.core.checks import CheckId, Failure, Report
-from fixit.core.events import Excuse, Purpose, Triaged
+from fixit.core.events import Cause, Excuse, Purpose, Triaged
 from fixit.core.trees import Tree
 from fixit.languages.runner import Selection
 from fixit.repair import luck
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.environment import Surroundings
-from fixit.repair.pollution import find_polluters
+from fixit.repair.pollution import polluters_of
 from fixit.runs.journal import Journal
 
 _QUICK_SECONDS = 3  # of reruns before the first model call; the rest overlap it
-_MOST_BISECTIONS = 3
 
 
 class Triage:
@@ -26,13 +25,17 @@ class Triage:
         self.excuses: dict[CheckId, Excuse] = {}
         self.polluters: dict[CheckId, tuple[CheckId, ...]] = {}
         self.times_failed: Counter[CheckId] = Counter()
-        self._pending: list[tuple[list[Failure], Report, list[Future[Report]]]] = []
+        self._pending: list[tuple[list[CheckId], Report, list[Future[Report]]]] = []
 
     def real(self, failures: Iterable[Failure]) -> list[Failure]:
         return [failure for failure in failures if failure.name not in self.excuses]
 
     def selection(self, failures: Sequence[Failure]) -> Selection:
-        return selecting(failures, [p for f in failures for p in self.polluters.get(f.name, ())])
+        earlier = dict.fromkeys(self.polluters.get(failure.name, ()) for failure in failures)
+        return selecting(failures, (test for tests in earlier for test in tests))
+
+    def is_flaky(self, check: CheckId) -> bool:
+        return check in self.excuses and self.excuses[check].cause is Cause.FLAKY
 
     def examine(self, tree: Tree, report: Report) -> None:
         """Look at the failures that are new. Some reruns go on afterwards, until `settle`."""
@@ -42,38 +45,38 @@ class Triage:
         if not (new := self.real(new)):
             return
         quick = self._first_reruns(tree, new)
-        steady = {f.name for f in new if not luck.Tally.of(f.name, quick).failures}
+        tallies = {failure.name: luck.Tally.of(failure.name, quick) for failure in new}
         if passing_alone := [
-            f for f in new if f.name in steady and luck.Tally.of(f.name, quick).passes
+            c for c, tally in tallies.items() if tally.passes and not tally.failures
         ]:
             self._examine_order(tree, report, passing_alone)
-        self._note_flaky([f for f in new if f.name not in self.polluters], [report, *quick])
+        self.note_flaky(tallies.keys() - self.polluters.keys(), [report, *quick])
         if new := self.real(new):
             seeds = range(1, 1 + luck.affordable(luck.RERUNS, quick[0]))
-            self._pending.append(
-                (new, report, luck.rerun(self._bench, tree, self.selection(new), seeds))
-            )
+            runs = luck.rerun(self._bench, tree, self.selection(new), seeds)
+            self._pending.append(([failure.name for failure in new], report, runs))
 
     def settle(self) -> None:
         while self._pending:
-            failures, report, runs = self._pending.pop()
+            checks, report, runs = self._pending.pop()
             reruns = luck.finished(runs)
-            self._note_flaky(failures, [report, *reruns])
-            self.times_failed.update(check for rerun in reruns for check in rerun.failed)
+            self.note_flaky(checks, [report, *reruns])
+            self.times_failed.update({c: luck.Tally.of(c, reruns).failures for c in checks})
 
-    def look_for_flakes(self, tree: Tree, report: Report, checks: Collection[CheckId]) -> None:
+    def look_for_flakes(self, tree: Tree, report: Report, checks: Set[CheckId]) -> None:
         """Rerun checks that failed in the log, but passed here."""
-        if tests := [Failure(check) for check in sorted(checks) if check in report.passed]:
-            first = self._bench.run(tree, selecting(tests), Purpose.RERUN, seed=1)
+        if tests := tuple(sorted(checks & report.passed)):
+            first = self._bench.run(tree, Selection(tests), Purpose.RERUN, seed=1)
             seeds = range(1, 1 + luck.affordable(2 * luck.RERUNS, first))
-            reruns = luck.finished(luck.rerun(self._bench, tree, selecting(tests), seeds))
-            self._note_flaky(tests, [report, *reruns])
+            reruns = luck.finished(luck.rerun(self._bench, tree, Selection(tests), seeds))
+            self.note_flaky(tests, [report, *reruns])
 
-    def excuse(self, excuses: dict[CheckId, Excuse]) -> None:
-        if new := {check: excuse for check, excuse in excuses.items() if check not in self.excuses}:
-            self.excuses |= self._journal.step(
-                step_key("excuses", new), lambda: Triaged(new)
-            ).excuses
+    def note_flaky(self, checks: Iterable[CheckId], reports: Sequence[Report]) -> None:
+        """Excuse those that both passed and failed in these runs of one tree."""
+        tallies = ((c, luck.Tally.of(c, reports)) for c in sorted(checks) if c not in self.excuses)
+        if flaky := {check: tally.as_excuse() for check, tally in tallies if tally.is_mixed}:
+            self._journal.step(step_key("flaky", flaky), lambda: Triaged(flaky))
+            self.excuses |= flaky
 
     def _excuse_surroundings(self, tree: Tree, failures: Sequence[Failure]) -> None:
         def look() -> Triaged:
@@ -89,24 +92,10 @@ class Triage:
         more = min(luck.RERUNS, int(_QUICK_SECONDS / max(first[0].seconds, 0.01)))
         return first + luck.finished(luck.rerun(self._bench, tree, chosen, range(3, 1 + more)))
 
-    def _examine_order(self, tree: Tree, report: Report, failures: Sequence[Failure]) -> None:
+    def _examine_order(self, tree: Tree, report: Report, checks: Sequence[CheckId]) -> None:
         """These fail in the suite and pass alone: by chance, or because of what ran before."""
-        again = self._bench.run(tree, None, Purpose.RERUN)
-        victims = [failure.name for failure in failures if failure.name in again.failed]
-        found: dict[CheckId, tuple[CheckId, ...]] = {}
-        for _ in range(_MOST_BISECTIONS):
-            if not victims:
-                break
-            polluters = tuple(find_polluters(self._bench, tree, report, victims[0]))
-            together = self._bench.run(tree, Selection((*polluters, *victims)), Purpose.BISECT, 1)
-            found |= {v: polluters for v in victims if polluters and v in together.failed}
-            victims = [victim for victim in victims[1:] if victim not in found]
+        again = self._bench.run(tree, None, Purpose.RERUN, seed=1).failed
+        found = polluters_of(self._bench, tree, report, [c for c in checks if c in again])
         self.polluters |= found
-        named = {
-            victim: polluters[-1] for victim, polluters in found.items() if len(polluters) == 1
-        }
+        named = {victim: tests[0] for victim, tests in found.items() if len(tests) == 1}
         self._journal.step(step_key("order", tree.id), lambda: Triaged(polluters=named))
-
-    def _note_flaky(self, failures: Iterable[Failure], reports: Sequence[Report]) -> None:
-        tallies = ((failure.name, luck.Tally.of(failure.name, reports)) for failure in failures)
-        self.excuse({check: tally.as_excuse() for check, tally in tallies if tally.is_mixed})

@@ -138,3 +138,14 @@ def test_passing_faults_of_the_model_are_ridden_out(make_project):
     replies = [Fault(429, {"retry-after": "0"}), Fault(503), Message(FIX, finish="length"), FIX]
     result = make_project(RED).repair(replies, *UNITTEST)
     assert (result.verdicts, result.json["usage"]["calls"]) == (["unusable", "better"], 2)
+
+
+def test_a_failure_of_another_group_that_passes_once_by_the_way_is_rerun_too(make_project):
+    sometimes = [
+        block("src/calc.py", "    return x * 3", f"    return x * 2 + (hash('x') + {n}) % 2")
+        for n in (0, 1)
+    ]
+    replies = [FIX + edit for edit in sometimes]
+    project = make_project(TWO_BUGS)
+    endings = [project.repair([reply], "--max-rounds", "1", *UNITTEST).ending for reply in replies]
+    assert sorted(endings) == [("partial", 4), ("unfixed", 1)]

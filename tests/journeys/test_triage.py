@@ -79,6 +79,23 @@ def test_a_patch_that_passes_only_sometimes_is_no_fix(make_project):
     assert "passed once, but failed again" in result.report
 
 
+def test_a_patch_that_makes_a_flaky_test_fail_for_good_breaks_it(make_project):
+    flaky = unit_tests(
+        "assert SEED % 2 == 0 and calc.add(0, 1) < 0", preamble=SEED + "\nimport calc"
+    )
+    project = make_project(RED | {"tests/test_other.py": flaky})
+    assert project.repair([FIX], "--max-rounds", "1", *UNITTEST).verdicts == ["worse"]
+
+
+def test_tests_that_a_patch_uncovers_must_pass_every_time(make_project):
+    test = unit_tests("assert pick() == 1", preamble="from calc import pick")
+    project = make_project({"src/calc.py": "ONE = 1\n", "tests/test_calc.py": test})
+    dice = block("src/calc.py", "ONE = 1", "def pick():\n    return hash('x') % 2")
+    result = project.repair([dice], "--max-rounds", "1", *UNITTEST)
+    assert result.ending == ("partial", 4)
+    assert "passes only sometimes" in result.json["summary"]
+
+
 def test_the_polluting_test_is_named_and_the_loop_fixes_it(make_project):
     source = "ITEMS = []\n\n\ndef collect(x, into=ITEMS):\n    into.append(x)\n    return into\n"
     bodies = ["pass", "pass", "calc.collect(1)", "pass", "pass", "assert calc.collect(2) == [2]"]
@@ -132,7 +149,7 @@ def test_failures_that_only_the_sandbox_causes_are_named_with_their_setting(
     assert result.ending == ("fixed", 0)
     assert "test_other" not in result.prompts[0]
     remedies = [excuse["remedy"] for excuse in result.json["excused"].values()]
-    grants = ["--pass-env SHOP_REGION", "--network", f"--mount {data}"]
+    grants = ["--pass-env SHOP_REGION", f"--port {listener}", f"--mount {data}"]
     assert remedies == [f"Allow it with {grant}." for grant in grants]
     granted = project.repair([FIX], *" ".join(grants).split(), *UNITTEST, env=env)
     assert (granted.ending, granted.json["failing_after"]) == (("fixed", 0), [])

@@ -1,9 +1,10 @@
 import pytest
 
 from fixit.core.checks import Failure, Report, Status
+from fixit.repair.damage import chance_of_gap
 from fixit.repair.explain import COMMAND, explained
 from fixit.repair.logged import match_names
-from fixit.repair.luck import Tally, chance_of_gap
+from fixit.repair.luck import Tally
 from fixit.repair.progress import gets_further, is_resolved, regressions
 
 TEST = Failure("a.py::t")
