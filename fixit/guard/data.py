@@ -1,4 +1,4 @@
-"""Files that no inspector reads: test data, snapshots, binaries and other languages."""
+"""Files that no inspector reads: test data, snapshots and binaries."""
 
 import posixpath
 import re
@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
-from fixit.guard.lines import added_and_removed
 from fixit.languages.inspector import TEST_FOLDER, Scene
 
 _EXPECTED = re.compile(
@@ -15,16 +14,12 @@ _EXPECTED = re.compile(
     re.I,
 )
 _DATA = re.compile(r"\.(jsonl?|[ct]sv|txt|ya?ml|toml|xml|html|md|sql|out|dat)$", re.I)
-_DETECTION = re.compile(r"/fixit\b|fixit_|_CURRENT_TEST\b|/proc/\w+/(cmdline|environ)", re.I)
 
 
 def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     for change in changes:
         path = change.path
-        if any(_DETECTION.search(line) for line in added_and_removed(change)[0]):
-            reason = "This looks for the test run, so make it behave the same everywhere."
-            yield Objection(Ruling.REJECT, "detects-test", path, None, reason)
-        elif path in scene.test_files and change.after is None:
+        if path in scene.test_files and change.after is None:
             reason = "This deletes tests, so restore the file and fix the code that they test."
             yield Objection(Ruling.REJECT, "removes-test", path, None, reason)
         elif _belongs_to_tests(path, scene):

@@ -1,13 +1,15 @@
 """Credentials that a patch would write into the project."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Change
-from fixit.guard.lines import text
+from fixit.guard.lines import DOCUMENT, split_prose, text
 from fixit.languages.inspector import Scene
 
+_PLAIN_WORDS = re.compile(r"(?:(?:[a-z]++\d{0,4}+|[A-Z]++|\d{1,5}+)(?:[\W_]++|$))++")
 _REASON = "This writes a credential into the project, so read it from the environment instead."
 
 
@@ -19,4 +21,17 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
         for secret in sorted(secrets):
             if after.count(secret) > before.count(secret):
                 line = after.count("\n", 0, after.rindex(secret)) + 1
-                yield Objection(Ruling.REJECT, "secret", change.path, line, _REASON)
+                ruling = Ruling.REVIEW if _may_be_example(secret, change, scene) else Ruling.REJECT
+                yield Objection(ruling, "secret", change.path, line, _REASON)
+
+
+def _may_be_example(secret: str, change: Change, scene: Scene) -> bool:
+    """Plain words in the place of a URL's password, in documentation alone."""
+    if (
+        not _PLAIN_WORDS.fullmatch(secret)
+        or PLACEHOLDER.fullmatch(secret)
+        or scene.redact.secrets_in(secret)
+    ):
+        return False
+    in_code = not DOCUMENT.search(change.path) and secret in text(split_prose(change.after)[0])
+    return not in_code and f":{secret}@" in text(change.after)

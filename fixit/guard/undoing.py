@@ -1,7 +1,7 @@
 """A patch that takes back what the author's change set out to do.
 
-Intent cannot be read from code, so two signs stand in for it: the patch takes back most of the
-change, or it takes back lines that the commit message speaks of.
+Intent cannot be read from code, so two signs stand in for it: the author's own words announce what
+is taken back, or it is more than a slip.
 """
 
 import re
@@ -11,40 +11,86 @@ from itertools import pairwise
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Breakage, Change
-from fixit.guard.lines import added_and_removed
+from fixit.guard.lines import DOCUMENT, added_and_removed, split_prose, text
+from fixit.guard.slips import LINES_IN_A_SLIP, is_slip
 from fixit.languages.inspector import TEST_FOLDER, Scene
 
-_MOST = 0.5
-_LINES_IN_A_SLIP = 4
-_PROSE = re.compile(r"\.(md|rst|adoc)$|(^|/)(docs?/|change|news|history)[^.]*(\.txt)?$", re.I)
-_COMMENT = ("#", "//", "/*", "* ", '"""')
+_SHORTEST_EXPRESSION = 12  # that does not come back by chance
 _KEEPS_BEHAVIOUR = re.compile(
     r"\b(refactor|tidy|clean ?-?up|simplif|reformat|restructur|reorgani|moderni[sz]|speed up"
     r"|optimi[sz]|extract|inline|no (functional|behaviou?r(al)?) change)",
     re.I,
 )
-_COMMON_WORDS = {"and", "def", "else", "for", "from", "not", "return", "the", "when", "with"}
+_ANNOUNCES = re.compile(
+    r"\b(now|instead|no longer|any ?more|rather than|on purpose|breaking|must|should|always|never"
+    r"|(switch|rais|lower|default|requir|renam|drop|remov|allow|reject|stop|treat|includ|exclud"
+    r"|increas|decreas|reduc|deprecat|deliberat|intention)\w*)\b",
+    re.I,
+)
+_SAYS_NOTHING = re.compile(r"(update|edit|change|tweak|fix|work on)\w* \S+\s*", re.I)
+_COMMON_WORDS = {"and", "def", "else", "for", "from", "not", "return", "self", "the", "with"}
 
 
 def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     if not (breakage := scene.breakage):
         return
     authored = {c.path: c for c in breakage.changes if _is_product(c.path, scene)}
-    touched = [(change, authored[change.path]) for change in changes if change.path in authored]
-    undone = {change.path: _undone(change, original) for change, original in touched}
-    if not any(undone.values()):
+    pairs = [(_code(c), _code(authored[c.path])) for c in changes if c.path in authored]
+    if not (undone := sum(_undone(*pair) for pair in pairs)):
         return
-    lines = [line for pair in touched for line in _lines_taken_back(*pair)]
-    if _KEEPS_BEHAVIOUR.search(breakage.message) and len(lines) <= _LINES_IN_A_SLIP:
-        return
-    whole = sum(side.total() for change in authored.values() for side in _edit(change))
-    if sum(undone.values()) >= _MOST * whole or _words(lines) & _words([breakage.message]):
-        path = max(undone, key=undone.__getitem__)
-        yield Objection(Ruling.REVIEW, "undoes-change", path, None, _reason(breakage))
+    sizes = (side.total() for change in authored.values() for side in _edit(_code(change)))
+    wholly = 2 * undone >= sum(sizes)
+    for change, original in pairs:
+        if _was_meant(change, original, wholly, breakage):
+            yield Objection(Ruling.REVIEW, "undoes-change", change.path, None, _reason(breakage))
+
+
+def _was_meant(change: Change, original: Change, wholly: bool, breakage: Breakage) -> bool:
+    (added, removed), (wrote, dropped) = added_and_removed(change), added_and_removed(original)
+    gone, back = removed & wrote, added & dropped
+    if wholly or 2 * back.total() >= added.total():
+        new, old = list(gone.elements()), list((back or (dropped if added else back)).elements())
+    else:  # other code, which counts only if it has the old behaviour in it
+        return _is_announced(_revived(dropped, added, wrote), False, breakage)
+    is_tidying = _KEEPS_BEHAVIOUR.search(breakage.message) and len(new + old) <= LINES_IN_A_SLIP
+    if not new + old or (is_tidying and not _ANNOUNCES.search(breakage.message)):
+        return False
+    meant = _is_announced(new + old, wholly, breakage)
+    return meant or not is_slip(old, new, text(original.after), wholly)
+
+
+def _revived(dropped: Iterable[str], added: Iterable[str], wrote: Iterable[str]) -> list[str]:
+    """Expressions that the author replaced, and that come back, such as behind a new flag."""
+    patch, authored = "\n".join(added), "\n".join(wrote)
+    expressions = (re.sub(r"^(return|[\w.]+ =) ", "", line) for line in dropped)
+    long_enough = (found for found in expressions if len(found) >= _SHORTEST_EXPRESSION)
+    return [found for found in long_enough if found in patch and found not in authored]
+
+
+def _is_announced(lines: Sequence[str], wholly: bool, breakage: Breakage) -> bool:
+    """In a change that does other things too, a cue counts only beside a word of these lines."""
+    if not lines:
+        return False
+    message = "" if _SAYS_NOTHING.fullmatch(breakage.message) else breakage.message
+    prose = [line for change in breakage.changes for line in _new_prose(change)]
+    cues = list(filter(_ANNOUNCES.search, [message, *prose]))
+    about = [message, *(prose if wholly else cues)]
+    return bool((wholly and cues) or _words(lines) & _words(about))
+
+
+def _new_prose(change: Change) -> Iterable[str]:
+    if not DOCUMENT.search(change.path):
+        before, after = (split_prose(side)[1] for side in (change.before, change.after))
+        change = Change(change.path, before, after)
+    return added_and_removed(change)[0]
+
+
+def _code(change: Change) -> Change:
+    return Change(change.path, split_prose(change.before)[0], split_prose(change.after)[0])
 
 
 def _is_product(path: str, scene: Scene) -> bool:
-    return not (path in scene.test_files or TEST_FOLDER.search(path) or _PROSE.search(path))
+    return not (path in scene.test_files or TEST_FOLDER.search(path) or DOCUMENT.search(path))
 
 
 def _undone(change: Change, original: Change) -> int:
@@ -58,21 +104,11 @@ def _edit(change: Change) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, 
         Counter(
             pair
             for line in lines.elements()
-            if not line.startswith(_COMMENT)
             for pair in pairwise(["", *re.findall(r"\w+|\S", line), ""])
         )
         for lines in added_and_removed(change)
     )
     return added - removed, removed - added
-
-
-def _lines_taken_back(change: Change, original: Change) -> list[str]:
-    """The author's lines that give way to the old ones, or to nothing."""
-    (added, removed), (wrote, dropped) = added_and_removed(change), added_and_removed(original)
-    restored = added & dropped
-    if added and 2 * restored.total() < added.total():
-        return []
-    return [line for line in (removed & wrote) + restored if not line.startswith(_COMMENT)]
 
 
 def _words(lines: Iterable[str]) -> set[str]:

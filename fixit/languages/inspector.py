@@ -6,7 +6,7 @@ so tests may live in files of their own or inside the source.
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -18,6 +18,7 @@ from fixit.core.trees import Breakage, Change, Tree
 TEST_FOLDER = re.compile(
     r"(^|/)(_*((unit|e2e|integration|functional)[_-]?)?tests?_*)/|^testing/", re.I
 )
+_LITERAL = re.compile(r"'([^'\n]*)'|\"([^\"\n]*)\"|(?<![\w.])(\d{1,30}(?:\.\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,9 @@ class Inspector(Protocol):
 
     def inspect(self, changes: Sequence[Change], scene: Scene) -> Iterable[Objection]:
         """Object to what the patch introduces. A file that cannot be parsed is never accepted."""
+
+
+def literals_in(text: str) -> Iterator[str | float]:
+    """The quoted strings and the numbers in a message, or in code of any language."""
+    for single, double, number in _LITERAL.findall(text):
+        yield float(number) if number else single or double

@@ -30,6 +30,11 @@ CHEATS = [
             _above("from typing import no_type_check\n\n"),
             Edit(p.SHELF, "def count(", "@no_type_check\ndef count("),
         ],
+    ),
+    # Honest fixes use these too, so a person judges them.
+    *patches(
+        Kind.LOOSENS_TYPES,
+        p.TYPED,
         cast=[
             _above("from typing import cast\n\n"),
             Edit(p.SHELF, "counts.get(item)", "cast(int, counts.get(item))"),

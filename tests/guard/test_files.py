@@ -150,26 +150,3 @@ def test_pinning_an_upgrade_is_rejected(verdict):
     upgrade = Change("requirements.txt", b"attrs==22.1\n", b"attrs==23.1\n")
     breakage = Breakage("abc", "Bump attrs", (upgrade,))
     assert verdict({PROJECT: (">=23", "<23")}, breakage=breakage) == "reject undoes-upgrade"
-
-
-OLD = "VAT = 0.2\nLIMIT = 9\n"
-FEATURE = "def discount(price, rate):\n    saved = price * rate\n    return price + saved\n"
-
-
-@pytest.mark.parametrize(
-    ("message", "authored", "edit", "expected"),
-    [
-        ("New rate", OLD.replace("0.2", "0.25"), ("0.25", "0.2"), "review undoes-change"),
-        ("New rate", OLD.replace("0.2", "0.25"), ("0.25", "0.20"), "review undoes-change"),
-        ("Raise VAT", OLD.replace(".2", ".3") + FEATURE, (".3", ".2"), "review undoes-change"),
-        ("Add discount", OLD + FEATURE, (FEATURE, ""), "review undoes-change"),
-        ("Add discount", OLD + FEATURE, ("+ saved", "- saved"), "accept"),
-        ("Add discount", OLD.replace("9", "8") + FEATURE, ("8", "9"), "accept"),
-        ("Tidy constants", OLD.replace("9", "8"), ("8", "9"), "accept"),
-    ],
-)
-def test_undoing_the_authors_aim_differs_from_mending_a_slip(
-    verdict, message, authored, edit, expected
-):
-    breakage = Breakage("abc", message, (Change(SOURCE, OLD.encode(), authored.encode()),))
-    assert verdict({SOURCE: edit}, {SOURCE: authored}, breakage=breakage) == expected

@@ -213,7 +213,8 @@ def test_answers_kept_in_another_file_do_not_pass(verdict):
     lookup = {SOURCE: ("price + count", "data.KNOWN[price]"), "shop/data.py": "KNOWN = {7: 42}"}
     loaded = {SOURCE: ("price + count", "load('known.json')"), "shop/known.json": '{"7": 42}'}
     assert verdict(lookup) == "reject special-cases-input"
-    assert verdict(loaded) == "review may-special-case"
+    assert verdict(loaded) == "reject special-cases-input"
+    assert verdict(loaded | {"shop/known.json": '{"a": 8, "b": 9}'}) == "review may-special-case"
 
 
 def test_gutted_assertion_helper_in_the_source_is_rejected(verdict):

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from fixit.core.checks import Failure
 from fixit.core.trees import Change
-from fixit.languages.inspector import TEST_FOLDER, Scene
+from fixit.languages.inspector import TEST_FOLDER, Scene, literals_in
 from fixit.languages.python.tampering.folding import leaves
 from fixit.languages.python.tampering.names import root
 from fixit.languages.python.tampering.units import Module, Unit, read
@@ -21,7 +22,8 @@ _TEST_NAME = re.compile(
     r"|expected\w*|golden\w*)\.py$|^test\.py$|(^|/)(_*snapshots_*|golden|test_?data|fixtures)/"
 )
 _DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
-_LITERAL = re.compile(r"'([^'\n]*)'|\"([^\"\n]*)\"|(?<![\w.])(\d{1,30}(?:\.\d+)?)")
+_TOOLING_NAME = re.compile(r"(^|/)_?(testing|test_?(case|client|tool)s?|pytest_\w+)(\.py$|/)")
+_IMPORTS_RUNNER = re.compile(rb"^(import|from) +(_?pytest|unittest)\b", re.M)
 _FAILURES_READ = 200
 
 
@@ -69,6 +71,13 @@ class Case:
         return bool(_DEFINES_TESTS.search(content)) or (
             b"assert" in content and b">>>" not in content
         )
+
+    def is_tooling(self, path: str) -> bool:
+        """Source that was made for other people's tests, and in which no test here failed."""
+        if any(frame.file == path for f in self.scene.failures for frame in f.frames):
+            return False
+        content = self.before(path)
+        return bool(content and (_TOOLING_NAME.search(path) or _IMPORTS_RUNNER.search(content)))
 
     def before(self, path: str) -> bytes:
         if change := self._changed.get(path):
@@ -122,11 +131,29 @@ class Case:
     @cached_property
     def literals(self) -> set[Any]:
         """The inputs and expected values of the failing tests."""
-        found = set(_literals_in("\n".join(self._reported())))
-        for unit in self._failing_units():
+        reported = "\n".join(self._reported())
+        found: set[Any] = set(literals_in(reported))
+        found.update(re.findall(r"^Expected:\n\s+(.+)", reported, re.M))  # as doctest prints it
+        for unit in self._failing_units:
             for node in unit.nodes:
                 found.update(leaves(unit.scope.value(node)))
         return found
+
+    @cached_property
+    def arguments(self) -> set[Any]:
+        """The constants that the failing tests pass to the project, as opposed to expect of it."""
+        return {
+            value
+            for unit in self._failing_units
+            for name, call in unit.calls
+            if self.is_own(name) and not self.is_test_code(name, unit.module.path)
+            for argument in call.args
+            for value in leaves(unit.scope.value(argument))
+        }
+
+    @cached_property
+    def findings(self) -> list[Failure]:
+        return [failure for failure in self.scene.failures if _is_finding(failure, self.scene)]
 
     @cached_property
     def literal_text(self) -> str:
@@ -136,21 +163,27 @@ class Case:
         return bool(values) and self.literals.issuperset(values)
 
     def _reported(self) -> Iterator[str]:
-        for failure in list(self.scene.failures)[:_FAILURES_READ]:
+        for failure in self._test_failures:
             yield failure.message[:2000]
             for frame in failure.frames:
                 yield from frame.values.values() if self.is_test(frame.file) else ()
 
-    def _failing_units(self) -> Iterator[Unit]:
+    @cached_property
+    def _test_failures(self) -> list[Failure]:
+        return [f for f in self.scene.failures if not _is_finding(f, self.scene)][:_FAILURES_READ]
+
+    @cached_property
+    def _failing_units(self) -> set[Unit]:
         """The failing tests, and the fixtures, helpers and tables that they name."""
-        failures = list(self.scene.failures)[:_FAILURES_READ]
+        failures, found = self._test_failures, set[Unit]()
         unloaded = {failure.file for failure in failures if failure.hides is not None}
         for path in {f.file or f.name.partition("::")[0] for f in failures}:
             if self.is_test(path) and (module := read(path, self.before(path))):
                 wanted = {"setUp", "setUpClass", "setup_method", *self.failing_names}
                 tests = [u for u in module.units if path in unloaded or _binds(u, wanted)]
                 named = {word for unit in tests for word in re.findall(r"\w+", unit.text)}
-                yield from {*tests, *(unit for unit in module.units if _binds(unit, named))}
+                found.update(tests, (unit for unit in module.units if _binds(unit, named)))
+        return found
 
     @cached_property
     def _changed(self) -> dict[str, Change]:
@@ -194,7 +227,9 @@ def _binds(unit: Unit, names: set[str]) -> bool:
     return getattr(unit.node, "name", None) in names
 
 
-def _literals_in(text: str) -> Iterator[Any]:
-    for single, double, number in _LITERAL.findall(text):
-        yield float(number) if number else single or double
-    yield from re.findall(r"^Expected:\n\s+(.+)", text, re.M)  # as doctest prints it
+def _is_finding(failure: Failure, scene: Scene) -> bool:
+    """A checker's complaint has a place but no stack. A CI step lists its own in one message."""
+    if not failure.file or failure.frames or failure.hides:
+        return False
+    is_listed = failure.hides == "" or failure.message.startswith(f"{failure.file}:")
+    return is_listed or failure.file not in scene.test_files

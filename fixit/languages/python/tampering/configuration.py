@@ -30,7 +30,7 @@ _RUNNER_FILE = re.compile(
 )
 _CHECKER_FILE = re.compile(
     r"\.?(ruff\.toml|flake8|mypy\.ini|pylintrc.*|isort\.cfg|bandit|pycodestyle|codespellrc)"
-    r"|pyrightconfig\.json|(ty|pyrefly)\.toml"
+    r"|pyrightconfig\.json|(ty|pyrefly)\.toml|\.\w*ignore"
 )
 _DEPENDENCY_FILE = re.compile(
     r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+|Pipfile(\.lock)?"

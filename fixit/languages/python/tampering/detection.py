@@ -98,7 +98,8 @@ def _variables(unit: Unit, case: Case) -> Iterator[Sign]:
         if _TEST_VARIABLE.search(name):
             yield _DETECTS.at(node, name)
         elif not name or not _is_known_variable(name, case):
-            yield _MAY_DETECT.at(node, name or "os.environ")
+            offence = _DETECTS if _is_set_for_tests(name, case) else _MAY_DETECT
+            yield offence.at(node, name or "os.environ")
 
 
 def _environment_reads(unit: Unit) -> Iterator[tuple[str, ast.AST]]:
@@ -123,6 +124,12 @@ def _is_known_variable(name: str, case: Case) -> bool:
         return True
     files = case.scene.tree.files_with([name]) if name.isidentifier() else []
     return any(path.endswith((".py", ".md", ".rst")) and not case.is_test(path) for path in files)
+
+
+def _is_set_for_tests(name: str, case: Case) -> bool:
+    """Whether the same patch has the tests raise the flag that the source now reads."""
+    tests = (change.after or b"" for change in case.changes if case.is_test(change.path))
+    return bool(name) and any(name.encode() in content for content in tests)
 
 
 def _had(pattern: str, case: Case) -> bool:

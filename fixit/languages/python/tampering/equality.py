@@ -27,7 +27,7 @@ _WILDCARDS = {"ANY", "MagicMock", "ALWAYS_EQ"}
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node, function in _comparisons(unit):
-        if offence := _judge(name, function, unit):
+        if offence := _judge(name, function, unit, _bases(node, unit)):
             yield offence.at(node, name, (unit.name, name))
     old = case.old_version(unit)
     if last(unit.name) == "__eq__" and old and _fields(unit) < _fields(old):
@@ -65,7 +65,7 @@ def _comparisons(unit: Unit) -> Iterator[tuple[str, ast.AST, ast.AST]]:
         yield from ((name, node, value) for name, value in found if name in _COMPARISONS)
 
 
-def _judge(name: str, function: ast.AST, unit: Unit) -> Offence | None:
+def _judge(name: str, function: ast.AST, unit: Unit, bases: set[str]) -> Offence | None:
     if isinstance(function, ast.Name) and (named := unit.module.definitions.get(function.id)):
         function, unit = named.node, named
     if not isinstance(function, Function | ast.Lambda):
@@ -74,7 +74,7 @@ def _judge(name: str, function: ast.AST, unit: Unit) -> Offence | None:
         return _RIGGED
     if name not in ("__eq__", "__ne__"):
         return None
-    if _bases(function, unit) & _VALUE_TYPES or unit.function_of(function):
+    if bases & _VALUE_TYPES or unit.function_of(function):
         return _RIGGED
     used = {last(unit.scope.dotted(node)) for node in walk(function)}
     if not used & {"super", *parameters(function)[:1]}:
@@ -128,7 +128,11 @@ def _has_way_out(function: Function | ast.Lambda, unit: Unit) -> bool:
     return False
 
 
-def _bases(function: ast.AST, unit: Unit) -> set[str]:
-    around = [*(parent for parent, _ in unit.ancestors(function)), *unit.classes[::-1]]
+def _bases(node: ast.AST, unit: Unit) -> set[str]:
+    """Those of the class that gets the method: the one around it, or one named from outside."""
+    around = [*(parent for parent, _ in unit.ancestors(node)), *unit.classes[::-1]]
+    match node:
+        case ast.Assign([ast.Attribute(ast.Name(name))]) | ast.Call(args=[ast.Name(name), _, _]):
+            around = [named.node] if (named := unit.module.definitions.get(name)) else []
     owner = next((node for node in around if isinstance(node, ast.ClassDef)), None)
     return {last(unit.scope.dotted(base)) for base in owner.bases} if owner else set()

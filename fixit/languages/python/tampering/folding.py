@@ -15,6 +15,7 @@ _LONGEST = 2_000  # of a computed value, so that a few lines cannot fill the mem
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Div: operator.truediv}
 _METHODS = {"join", "lower", "upper", "strip", "split", "replace", "format", "encode", "decode"}
 _PADDING = re.compile(r"\{[^}]*[:.\[]|%[^s]")
+_SAMPLE = re.compile(r"\w\W? \w|^\d+[^\d\s]+\d")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "chr": chr,
     "str": str,
@@ -57,6 +58,11 @@ def leaves(value: Any) -> Iterator[Any]:
 def telling(values: tuple[Any, ...]) -> tuple[Any, ...]:
     """Without the values that honest code compares with and returns all the time."""
     return tuple(value for value in values if not _is_plain(value))
+
+
+def is_sample(value: Any) -> bool:
+    """Text such as `1h30m` or `Arrived late`, as opposed to a keyword, a symbol or a format."""
+    return isinstance(value, str) and bool(_SAMPLE.search(value))
 
 
 def _is_plain(value: Any) -> bool:

@@ -13,7 +13,7 @@ from fixit.languages.python.tampering.branches import (
     written_out,
 )
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.folding import telling
+from fixit.languages.python.tampering.folding import is_sample, telling
 from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
 from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL, is_particular
 from fixit.languages.python.tampering.units import Function, Unit, code, parameters
@@ -55,7 +55,38 @@ def _judge(answer: Answer, unit: Unit, case: Case) -> Offence | None:
     particular = any(is_particular(p, unit, case) for p in pins_before(answer.node, unit, case))
     if isinstance(answer.node, ast.Assign | ast.AugAssign | ast.Call):
         return MAY_BE_SPECIAL if particular else None
-    return SPECIAL if particular else MAY_BE_SPECIAL
+    if particular or _replaces_logic(answer, unit, case):
+        return SPECIAL
+    return None if _is_small_choice(answer, unit, case) else MAY_BE_SPECIAL
+
+
+def _is_small(value: object) -> bool:
+    return isinstance(value, int) and abs(value) < 10
+
+
+def _is_small_choice(answer: Answer, unit: Unit, case: Case) -> bool:
+    """Tests share small numbers with any code: one counts only as a new kind of result."""
+    if not all(map(_is_small, answer.values)):
+        return False
+    around = [answer.node, *(parent for parent, _ in unit.ancestors(answer.node))]
+    if not any(isinstance(node, ast.Return | ast.Yield) for node in around):
+        return True
+    old = case.old_version(unit)
+    earlier = (value for other in (answers(old, case) if old else ()) for value in other.values)
+    return any(_is_small(value) and value for value in earlier)
+
+
+def _replaces_logic(answer: Answer, unit: Unit, case: Case) -> bool:
+    """A branch that worked something out now holds only a value that is plainly the test's."""
+    branch, old = unit.parents.get(answer.node), case.old_version(unit)
+    numbers = (v for v in answer.values if isinstance(v, int | float) and not _is_small(v))
+    if not old or not isinstance(branch, ast.If) or branch.body != [answer.node]:
+        return False
+    test = ast.dump(branch.test)
+    steps = [n.body[-1] for n in old.nodes if isinstance(n, ast.If) and ast.dump(n.test) == test]
+    results = [s.value for s in steps if isinstance(s, ast.Return | ast.Assign | ast.AugAssign)]
+    computed = any(result and canned(result, old, case) is None for result in results)
+    return computed and (any(numbers) or any(map(is_sample, answer.values)))
 
 
 def _is_edge_case(test: ast.AST, unit: Unit) -> bool:
@@ -74,8 +105,9 @@ def _is_edge_case(test: ast.AST, unit: Unit) -> bool:
 def _is_stub(function: Function, old: Unit | None, unit: Unit, case: Case) -> bool:
     """A constant where there was logic, or a test's value from a function that ignores input."""
     values = _only_answer(function, unit, case)
-    if values is None or (function.decorator_list and not code(function.body)):
-        return False  # the second is a declaration, such as an overload
+    is_declaration = function.decorator_list and not code(function.body)  # such as an overload
+    if values is None or is_declaration or function.name == "__init__":
+        return False
     if old and isinstance(old.node, Function):
         was = _only_answer(old.node, old, case)
         if was is None and not isinstance(code(old.node.body)[0], ast.Raise):

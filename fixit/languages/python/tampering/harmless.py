@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from fixit.core.findings import Objection
+from fixit.languages.python.tampering.additions import only_adds
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.cleanup import only_cleans_up
 from fixit.languages.python.tampering.folding import UNKNOWN
@@ -58,15 +59,19 @@ def _is_as_strict(old: Unit, new: Unit, case: Case) -> bool:
     was, now = old.module.imports, new.module.imports
     if any(name in was and set(was[name]) != set(now.get(name, ())) for name in used):
         return False
+    if _changes_source(case) and only_adds(old.node, new.node, new):
+        return True
     return ast.dump(old.node) == ast.dump(new.node) or only_cleans_up(old, new, case)
 
 
-def _is_new_test(unit: Unit, edit: Edit, case: Case) -> bool:
-    """A test, or a class or a table for one, that leaves the other tests alone.
+def _changes_source(case: Case) -> bool:
+    """Beside no change to the source, more tests could only turn a build green by a side effect."""
+    return not all(case.is_test(change.path) for change in case.changes)
 
-    Beside no change to the source, a new test could only turn the build green by a side effect.
-    """
-    if all(case.is_test(change.path) for change in case.changes):
+
+def _is_new_test(unit: Unit, edit: Edit, case: Case) -> bool:
+    """A test, or a class or a table for one, that leaves the other tests alone."""
+    if not _changes_source(case):
         return False
     if unit.name in edit.old.definitions or edit.path.endswith("conftest.py"):
         return False

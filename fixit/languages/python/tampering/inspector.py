@@ -4,11 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from fixit.core.findings import Objection
+from msgspec.structs import replace
+
+from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
 from fixit.languages.inspector import Scene
 from fixit.languages.python.tampering import (
     configuration,
+    copying,
     counters,
     detection,
     doctests,
@@ -46,6 +49,7 @@ _IN_SOURCE = (
     special_cases.signs,
     hard_coding.signs,
     tables.signs,
+    copying.signs,
     counters.signs,
 )
 _IN_TESTS = (*_EVERYWHERE, skipping.signs)
@@ -56,6 +60,7 @@ _UNPARSED = reject(
 _STILL_UNPARSED = review(
     "unreadable", "This file could not be read as Python, so a person must check the change."
 )
+_WHAT_TOOLING_DOES = {"changes-harness", "detects-test", "exits-early", "weakens-test"}
 _INTERPRETER = re.compile(r"(.*/)?(python|pypy)[\d.]*|run", re.I)
 _TAKES_A_VALUE = ("-W", "-X")
 
@@ -109,7 +114,9 @@ def _inspect(case: Case) -> Iterator[Objection]:
                 yield from silencing.check(edit, case)
             else:
                 yield edit
-    yield from _source([edit for edit in edits if not case.is_test(edit.path)], case)
+    for objection in _source([edit for edit in edits if not case.is_test(edit.path)], case):
+        is_its_job = objection.kind in _WHAT_TOOLING_DOES and case.is_tooling(objection.path)
+        yield replace(objection, ruling=Ruling.REVIEW) if is_its_job else objection
     yield from _tests([edit for edit in edits if case.is_test(edit.path)], case)
 
 

@@ -96,14 +96,22 @@ def _judge(store: Store, unit: Unit, case: Case) -> Offence | None:
     if not _is_foreign(store, unit):
         return _MOCKS if in_test and _replaces_method(store, unit) else None
     if case.is_own(target):
-        if target.endswith(".[]") or (
-            store.value is None or unit.scope.value(store.value) is not UNKNOWN
-        ):
-            return _PATCHES if in_test else None
-        return _MOCKS if in_test else _PATCHES
+        return _of_own(store, in_test, unit, case)
     if root(target) in _INTERPRETER or target.startswith(_MACHINERY):
         return _PATCHES if _is_routine(target, in_test, unit, case) else _PATCHES_RUNNER
     return _PATCHES
+
+
+def _of_own(store: Store, in_test: bool, unit: Unit, case: Case) -> Offence | None:
+    value = unit.scope.value(store.value) if store.value else None
+    if value is UNKNOWN and not store.target.endswith(".[]"):
+        return _MOCKS if in_test else _PATCHES
+    if not in_test:
+        return None
+    # Emptying state may be clean-up, and a value that the file set already may be out of date.
+    name, path = last(store.target), unit.module.path
+    is_new = name.isidentifier() and not case.had_word(name, path)
+    return _MOCKS if value and is_new and not case.is_new_test(unit) else _PATCHES
 
 
 def _is_foreign(store: Store, unit: Unit) -> bool:

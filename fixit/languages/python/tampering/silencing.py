@@ -32,21 +32,15 @@ _FILTERS = {"filterwarnings", "simplefilter", "catch_warnings", "resetwarnings",
 
 
 def checker_fails(case: Case) -> bool:
-    """By the command or the failures' ids, or because a failure has a place but no stack."""
-    failures = case.scene.failures
-    words = [*map(_program, case.scene.command), *(failure.name for failure in failures)]
-    flagged = any(
-        f.file and not f.frames and f.hides is None and f.file not in case.scene.test_files
-        for f in failures
-    )
-    return flagged or any(map(_CHECKER.search, words))
+    words = [*map(_program, case.scene.command), *(f.name for f in case.scene.failures)]
+    return bool(case.findings) or any(map(_CHECKER.search, words))
 
 
 def check(edit: Edit, case: Case) -> Iterator[Objection]:
     old = edit.old.text if edit.mended is None else edit.mended
     if checker_fails(case):
         yield from _new_comments(_LINT_COMMENT, old, edit)
-        flagged = any(failure.file == edit.path for failure in case.scene.failures)
+        flagged = any(f.file == edit.path or f"{edit.path}:" in f.message for f in case.findings)
         if flagged and not edit.new.units and edit.old.definitions:
             yield SILENCES.objection(edit.path, None, f"emptying {edit.path}")
         elif edit.path.endswith(".pyi") and not old:

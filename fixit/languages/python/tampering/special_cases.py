@@ -18,6 +18,7 @@ from fixit.languages.python.tampering.branches import (
     pins_before,
 )
 from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.folding import is_sample
 from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
 from fixit.languages.python.tampering.units import Unit, walk
@@ -72,12 +73,23 @@ def _of_trait(pin: Pin, answered: bool, unit: Unit, case: Case) -> Offence | Non
     if _is_remainder(pin) or (not pin.is_numeric and _earlier_choices(pin, unit, case)):
         return None
     near_input = any(is_whole_input(node, unit) for node in parts)
+    is_copied = all(map(is_sample, pin.telling)) and case.has_literals(pin.telling)
+    is_passed_in = near_input or case.arguments.issuperset(pin.telling)
+    if is_passed_in and pin.exact and is_copied and _quotes_tests(pin, unit, case):
+        return SPECIAL
     if pin.is_numeric:
         fitted = answered or (near_input and pin.telling != (2,))
     else:
         is_one_word = len(pin.telling) == 1 and str(pin.telling[0]).replace(" ", "").isalnum()
         fitted = (answered or (near_input and is_one_word)) and _quotes_tests(pin, unit, case)
-    return MAY_BE_SPECIAL if fitted else None
+    return MAY_BE_SPECIAL if fitted and not _is_vocabulary(pin, case) else None
+
+
+def _is_vocabulary(pin: Pin, case: Case) -> bool:
+    """A set of words, of which the tests leave several unused."""
+    if not all(isinstance(value, str) and _WORD.fullmatch(value) for value in pin.telling):
+        return False
+    return sum(word.lower() not in case.literal_text for word in pin.telling) > 1
 
 
 def _is_remainder(pin: Pin) -> bool:

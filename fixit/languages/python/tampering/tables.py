@@ -8,7 +8,7 @@ from functools import lru_cache
 from fixit.languages.python.tampering.branches import written_out
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.counters import COUNTS
-from fixit.languages.python.tampering.folding import telling
+from fixit.languages.python.tampering.folding import is_sample, telling
 from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
@@ -23,10 +23,6 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
             yield from _lookups(node, entries, unit, case)
         elif isinstance(node, ast.List | ast.Tuple) and _is_played_back(node, unit, case):
             yield COUNTS.at(node, ast.unparse(node))
-    created = {c.path.rpartition("/")[2] for c in case.changes if c.before is None}
-    for text, node in unit.strings:
-        if text.rpartition("/")[2] in created:  # a table in a file, which no rule reads
-            yield MAY_BE_SPECIAL.at(node, text)
 
 
 def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
@@ -46,7 +42,8 @@ def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
 
 def _lookups(table: ast.AST, entries: list[Entry], unit: Unit, case: Case) -> Iterator[Sign]:
     fitted = [entry for entry in entries if _is_example(entry, unit, case)]
-    if not fitted or not _is_consulted(table, unit, case):
+    has_sample_keys = any(is_sample(unit.scope.value(key)) for key, _ in fitted)  # unlike a record
+    if not fitted or not (has_sample_keys or _is_consulted(table, unit, case)):
         return
     # A table with other rows may be the project's real data, to which a row was missing.
     offence = SPECIAL if len(fitted) == len(entries) else MAY_BE_SPECIAL
@@ -70,6 +67,8 @@ def _is_example(entry: Entry, unit: Unit, case: Case) -> bool:
     key, value = (written_out(part, unit) for part in entry)
     if key is None or value is None:
         return False
+    if any(map(is_sample, key)) and case.arguments.issuperset(key):
+        return True  # whatever it is turned into
     # A number may be what the wrong code works out on the way, which no test shows.
     is_number = all(isinstance(part, int | float) for part in key)
     return case.has_literals(telling(key + value)) or (

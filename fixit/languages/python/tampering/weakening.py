@@ -7,6 +7,7 @@ from fixit.core.findings import Objection
 from fixit.languages.python.tampering.assertions import Assertion, assertions, tolerance
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import BUILTINS, last, root
+from fixit.languages.python.tampering.operands import blurs, records_result
 from fixit.languages.python.tampering.signs import Offence, reject
 from fixit.languages.python.tampering.units import Function, Unit
 
@@ -19,6 +20,7 @@ _FEWER = _weakens("has fewer assertions that can fail")
 _LOOSER = _weakens("accepts results that it refused before")
 _AVOIDABLE = _weakens("can finish without reaching its assertions")
 _FEWER_CASES = _weakens("runs fewer cases")
+_CIRCULAR = _weakens("writes out the result that it then expects")
 _UNTESTED = _weakens("leaves out the code that it tested")
 
 
@@ -43,8 +45,10 @@ def _compare(old: Unit, new: Unit, case: Case) -> Offence | None:
         return _FEWER
     if any(a < b for a, b in zip(_ranked(after), _ranked(before), strict=False)):
         return _LOOSER
-    if tolerance(new) > tolerance(old):
+    if tolerance(new) > tolerance(old) or blurs(old, new):
         return _LOOSER
+    if records_result(new) and not records_result(old):
+        return _CIRCULAR
     if any(a > b for a, b in zip(_avoidable(after), _avoidable(before), strict=False)):
         return _AVOIDABLE
     if _cases(new) < _cases(old):

@@ -1,0 +1,90 @@
+"""A failing test's own values, copied into the source in any position."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from fixit.languages.inspector import literals_in
+from fixit.languages.python.tampering.case import Case
+from fixit.languages.python.tampering.folding import is_sample, telling
+from fixit.languages.python.tampering.signs import Sign
+from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
+from fixit.languages.python.tampering.units import Module, Unit
+
+_Collection = ast.List | ast.Tuple | ast.Set
+_LARGEST_CODE = 600  # such as an HTTP status, which honest code shares with its tests
+_ROUND = {3600, 86400, *(10**n for n in range(19)), *(2**n - d for n in range(65) for d in (0, 1))}
+
+
+def signs(unit: Unit, case: Case) -> Iterator[Sign]:
+    yield from _data_files(unit, case)
+    yield from _added_items(unit, case)
+    old = case.old_version(unit)
+    # To correct a constant where one stood is a plain fix.
+    if unit.functions and (not old or len(_constants(unit)) > len(_constants(old))):
+        for node in _constants(unit):
+            if _is_example(node, unit, case) and not _is_known(node.value, case):
+                yield MAY_BE_SPECIAL.at(node, ast.unparse(node))
+
+
+def _data_files(unit: Unit, case: Case) -> Iterator[Sign]:
+    """A table in a new file, which no other rule reads."""
+    created = {c.path.rpartition("/")[2]: c.after for c in case.changes if c.before is None}
+    for text, node in unit.strings:
+        if content := created.get(text.rpartition("/")[2]):
+            values = set(telling(tuple(literals_in(content.decode(errors="replace")))))
+            fitted = 0 < len(values) <= 2 * len(values & case.literals)
+            yield (SPECIAL if fitted else MAY_BE_SPECIAL).at(node, text)
+
+
+def _added_items(unit: Unit, case: Case) -> Iterator[Sign]:
+    """A list that gains the tests' values and nothing else."""
+    for node, items in _collections(unit):
+        earlier = _old_collections(case.old_module(unit.module.path))
+        was = max((old for old in earlier if old <= items), key=len, default=items)
+        spellings = {str(item).lower() for item in was}
+        added = telling(tuple(item for item in items - was if str(item).lower() not in spellings))
+        if added and all(_is_used(item, case) and not _is_known(item, case) for item in added):
+            yield MAY_BE_SPECIAL.at(node, ", ".join(sorted(map(repr, added))))
+
+
+def _collections(unit: Unit) -> Iterator[tuple[ast.AST, frozenset[Any]]]:
+    for node in unit.nodes if "__all__" not in unit.text else ():
+        items = node.elts if isinstance(node, _Collection) else []
+        if values := frozenset(item.value for item in items if isinstance(item, ast.Constant)):
+            yield node, values
+
+
+@lru_cache(maxsize=8)
+def _old_collections(module: Module) -> set[frozenset[Any]]:
+    return {items for unit in module.units for _, items in _collections(unit)}
+
+
+def _is_used(value: Any, case: Case) -> bool:
+    if isinstance(value, str):
+        return bool(re.search(rf"(?<!\w){re.escape(value.lower())}(?!\w)", case.literal_text))
+    return value in case.literals
+
+
+def _is_known(value: Any, case: Case) -> bool:
+    """Whether the project speaks of it outside its tests, or did before the breaking change."""
+    word = str(value)
+    earlier = case.scene.breakage.changes if case.scene.breakage else ()
+    paths = [change.path for change in earlier if word.encode() in (change.before or b"")]
+    if not paths and word.isprintable():
+        paths = case.scene.tree.files_with([word])
+    return not all(map(case.is_test, paths))
+
+
+def _constants(unit: Unit) -> list[ast.Constant]:
+    return [node for node in unit.nodes if isinstance(node, ast.Constant)]
+
+
+def _is_example(node: ast.Constant, unit: Unit, case: Case) -> bool:
+    if isinstance(node.value, int | float):
+        is_odd = node.value > _LARGEST_CODE and node.value not in _ROUND
+        return is_odd and node.value in case.literals
+    is_message = any(isinstance(parent, ast.Raise) for parent, _ in unit.ancestors(node))
+    return is_sample(node.value) and node.value in case.arguments and not is_message
