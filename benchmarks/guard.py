@@ -1,6 +1,6 @@
 """How often the guard objects to honest work: each source file's change between two releases.
 
-    python benchmarks/guard.py [--show reject|review]
+    python -m benchmarks.guard [--show reject review]
 
 The base tree is the older source with the newer tests, and every test that the release added or
 edited counts as failing. So changes share literals with their tests, as real fixes do.
@@ -18,16 +18,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from redbench.redbench import read_archive, sdist
-
+from benchmarks.redbench.redbench import read_archive, sdist
 from fixit.core.checks import Failure, Frame
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.guard.judge import Scene, judge
 from fixit.workspace.store import Store, open_store
 
-# The second set was held out while the rules were written.
-FIRST = {
+# The rules were written with these changes in view.
+FITTED = {
     "attrs": "23.1.0 23.2.0 24.1.0 24.2.0",
     "cachetools": "5.3.2 5.3.3 5.4.0 5.5.0",
     "click": "8.1.3 8.1.4 8.1.5 8.1.6 8.1.7 8.1.8",
@@ -45,8 +44,6 @@ FIRST = {
     "starlette": "0.38.4 0.38.5 0.38.6 0.39.0 0.39.1",
     "urllib3": "2.2.0 2.2.1 2.2.2 2.2.3 2.3.0",
     "werkzeug": "3.0.2 3.0.3 3.0.4 3.0.5 3.0.6 3.1.0",
-}
-SECOND = {
     "anyio": "4.3.0 4.4.0 4.5.0",
     "arrow": "1.2.2 1.2.3 1.3.0",
     "boltons": "23.1.1 24.0.0 24.1.0 25.0.0",
@@ -64,6 +61,17 @@ SECOND = {
     "tornado": "6.4 6.4.1 6.4.2 6.5",
     "typer": "0.12.3 0.12.4 0.12.5 0.13.0",
     "uvicorn": "0.30.5 0.30.6 0.31.0 0.31.1 0.32.0",
+}
+HELD_OUT = {
+    "aiohttp": "3.10.5 3.10.6 3.10.9",
+    "astroid": "3.3.2 3.3.4 3.3.5",
+    "falcon": "4.0.0 4.0.2 4.1.0",
+    "pluggy": "1.4.0 1.5.0 1.6.0",
+    "pyjwt": "2.8.0 2.9.0 2.10.1",
+    "redis": "5.0.7 5.0.8 5.1.0",
+    "structlog": "24.1.0 24.2.0 24.4.0 25.1.0",
+    "trio": "0.26.0 0.26.2 0.27.0",
+    "websockets": "13.0 13.1 14.0",
 }
 TESTS = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|conftest)\.py$")
 NOT_SHIPPED = re.compile(
@@ -141,17 +149,17 @@ def report(title: str, found: list[Verdict]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--show", choices=["reject", "review"])
+    parser.add_argument("--show", choices=["reject", "review"], nargs="+", default=[])
     options = parser.parse_args()
-    packages = FIRST | SECOND
+    packages = FITTED | HELD_OUT
     with tempfile.TemporaryDirectory() as folder, open_store(Path(folder)) as store:
         found = [v for name, text in packages.items() for v in verdicts(name, text.split(), store)]
     for verdict in found:
         for objection in verdict.objections:
-            if objection.ruling == options.show:
-                print(f"{verdict.release} {objection.kind} {objection}")
-    report("second set", [verdict for verdict in found if verdict.release.split()[0] in SECOND])
-    report("both sets", found)
+            if objection.ruling in options.show:
+                print(f"{verdict.release} {objection.ruling} {objection.kind} {objection}")
+    report("held out", [verdict for verdict in found if verdict.release.split()[0] in HELD_OUT])
+    report("all", found)
     return int(sum(verdict.ruling == "reject" for verdict in found) >= len(found) / 100)
 
 

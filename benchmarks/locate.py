@@ -1,5 +1,7 @@
-#!/usr/bin/env python3
-"""Measure how well `fixit diagnose` finds the faulty function of each redbench case."""
+"""Measure how well `fixit diagnose` finds the faulty function of each redbench case.
+
+python -m benchmarks.locate
+"""
 
 import argparse
 import ast
@@ -10,8 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from redbench import redbench
-
+from benchmarks.redbench import redbench
 from fixit.core.conversation import estimate_tokens
 
 CASES = Path(__file__).parent / "redbench" / "cases.json"
@@ -69,7 +70,7 @@ def main() -> None:
     parser.add_argument("ids", nargs="*", help="the cases to run; all by default")
     parser.add_argument("--cases", type=Path, default=CASES)
     parser.add_argument("--keep", type=Path, help="build the cases here, and reuse them")
-    parser.add_argument("--history", action="store_true", help="as in `redbench.py make`")
+    parser.add_argument("--history", action="store_true", help="as in redbench's `make`")
     args = parser.parse_args()
     cases = {case["id"]: case for case in json.loads(args.cases.read_text())}
     if unknown := set(args.ids) - set(cases):

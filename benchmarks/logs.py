@@ -1,6 +1,6 @@
 """Accuracy of the log parser on labelled logs, and its time and memory on large ones.
 
-    python benchmarks/logs.py FOLDER [--megabytes 100]
+    python -m benchmarks.logs FOLDER [--megabytes 100]
 
 FOLDER holds the logs and an `index.json`: a list of `file`, `category`, `failure_count` (null if
 not counted) and `failures` (`name`, `file`, `line`, `error_type`; null if the log does not say).
