@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Breakage
+from fixit.evidence.dependencies import Dependencies, outer_frames
 from fixit.evidence.page import fenced
 from fixit.evidence.scene import Scene
 from fixit.symbols.index import is_test
@@ -15,14 +18,15 @@ _NAMED = 3
 _LONGEST_LINE = 200
 
 
-def failure(scene: Scene, alike: Sequence[Failure], room: int) -> str:
+def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependencies) -> str:
     """One failure in about `room` characters, standing for all that are like it."""
     first = alike[0]
     error = first.message.strip()
     if first.error_type and not error.startswith(first.error_type):
         error = f"{first.error_type}: {error}"
     parts = [f"## Failing: {shorten(first.name, 200)}"]
-    if told := "\n".join([*_stack(scene, first, room // 2), shorten(error, room)]).strip():
+    stack = [*_stack(scene, first, room // 2), *_outside(scene, first, found)]
+    if told := "\n".join([*stack, shorten(error, room)]).strip():
         parts.append(fenced(told))
     if polluter := scene.clues.polluters.get(first.name):
         parts.append(
@@ -55,6 +59,21 @@ def breakage(change: Breakage, room: int) -> str:
     return "\n".join(parts)
 
 
+def dependencies(found: Dependencies) -> str:
+    rows = ["## Dependencies"]
+    for package in found.packages:
+        bump = found.bumps.get(package.name)
+        moved = f", and the latest change moved it from {bump[0]} to {bump[1]}" if bump else ""
+        rows.append(f"- {package.name} {package.version} is installed{moved}. See {package.notes}")
+    certain = any(package.name in found.bumps for package in found.packages)
+    rows.append(
+        f"{'Adapt' if certain else 'If an upgrade broke this, adapt'} the project's code to the"
+        " installed version, at every use and keeping its behaviour. Undoing or pinning an upgrade"
+        f" is never the fix. read and search take paths under {found.folder} too."
+    )
+    return "\n".join(rows)
+
+
 def shorten(text: str, room: int) -> str:
     """Cut from the middle: an error says what it is at its start, and the difference at its end."""
     if len(text) <= room:
@@ -76,8 +95,15 @@ def _stack(scene: Scene, failed: Failure, room: int) -> Iterator[str]:
         if values and (depth <= _FRAMES_WITH_VALUES or not position):
             told.update(values)
             yield f"    with {shorten(', '.join(values), room)}"
-    if failed.frames and failed.frames[-1].file not in scene.graph.files:
-        yield f"{shorten(_place(failed.frames[-1]), 160)} (outside the repository)"
+
+
+def _outside(scene: Scene, failed: Failure, found: Dependencies) -> Iterator[str]:
+    frames = outer_frames(scene, failed)
+    for frame in frames:
+        if known := found.frames.get((frame.file, frame.line)):
+            yield _quoted(replace(frame, file=known[0]), known[1])
+        elif frame is frames[-1]:
+            yield f"{shorten(_place(frame), 160)} (outside the repository)"
 
 
 def _quoted(frame: Frame, source: str) -> str:

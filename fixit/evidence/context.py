@@ -1,9 +1,11 @@
 """Decides what a model gets to read first: more when the ranking is unsure, less when it is not."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
+from fixit.evidence.dependencies import Dependencies, affected
 from fixit.evidence.excerpts import Excerpt, Size, line_range
 from fixit.evidence.page import Page
 from fixit.evidence.ranking import Ranked
@@ -25,14 +27,17 @@ _TEST, _OTHER_TEST, _HELPER = Size(lines=60, doc=10), Size(lines=25, doc=2), Siz
 _FIXTURE_LINES = 25
 
 
-def write_context(scene: Scene, ranked: Sequence[Ranked], budget: int) -> str:
+def write_context(scene: Scene, ranked: Sequence[Ranked], found: Dependencies, budget: int) -> str:
     page = Page(scene.graph, budget)
-    _tell(page, scene, room=min(budget // 2, 1200), most=_IN_DETAIL if budget >= _NEEDED else 1)
+    most = _IN_DETAIL if budget >= _NEEDED else 1
+    _tell(page, scene, found, room=min(budget // 2, 1200), most=most)
+    if found.packages:
+        page.say(account.dependencies(found))
     for test in scene.tests[:1] + scene.polluters[:1]:
         role = "runs first" if test in scene.polluters else "the failing test"
         _show(page, scene, test.definition, _TEST, role, within=budget * 2 // 3)
     _show_suspects(page, scene, ranked[:1], start=1)
-    for excerpt in _needed(scene, ranked):
+    for excerpt in chain(_needed(scene, ranked), affected(scene, found)):
         page.show(excerpt, within=min(_NEEDED, budget * 3 // 4))
     _show_suspects(page, scene, ranked[1:], start=2)
     for excerpt in _useful(scene, ranked):
@@ -44,10 +49,10 @@ def write_context(scene: Scene, ranked: Sequence[Ranked], budget: int) -> str:
     return str(page)
 
 
-def write_update(scene: Scene, known: str) -> str:
+def write_update(scene: Scene, found: Dependencies, known: str) -> str:
     """How tests fail after an edit, with the source of any that is not in the `known` text."""
     page = Page(scene.graph, _USEFUL)
-    _tell(page, scene, room=600, most=_IN_DETAIL)
+    _tell(page, scene, found, room=600, most=_IN_DETAIL)
     for test in scene.tests[:2]:
         excerpt = excerpts.code(scene, test.definition, _OTHER_TEST)
         source = scene.graph.module(excerpt.path).lines
@@ -56,10 +61,10 @@ def write_update(scene: Scene, known: str) -> str:
     return str(page)
 
 
-def _tell(page: Page, scene: Scene, room: int, most: int) -> None:
+def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -> None:
     """The first failure gets `room` characters, and the others less."""
     for position, alike in enumerate(scene.alike[:most]):
-        page.say(account.failure(scene, alike, room // 3 if position else room))
+        page.say(account.failure(scene, alike, room // 3 if position else room, found))
     if others := [failure for alike in scene.alike[most:] for failure in alike]:
         page.say(f"Also failing: {account.listed(others)}")
     if scene.clues.breakage:

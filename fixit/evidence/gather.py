@@ -7,8 +7,10 @@ from fixit.core.findings import Evidence, Suspect
 from fixit.core.trees import Tree
 from fixit.evidence.clues import Clues
 from fixit.evidence.context import write_context, write_update
+from fixit.evidence.dependencies import investigate
 from fixit.evidence.ranking import rank
 from fixit.evidence.scene import Scene
+from fixit.languages.packaging import Probe
 from fixit.symbols.graph import Graph
 from fixit.symbols.index import SymbolIndex
 
@@ -18,14 +20,24 @@ BUDGET = 7000  # tokens; reached only when suspicion is spread over long functio
 _SUSPECTS = 15
 
 
-def gather(index: SymbolIndex, tree: Tree, clues: Clues, budget: int | None = None) -> Evidence:
+def gather(
+    index: SymbolIndex,
+    tree: Tree,
+    clues: Clues,
+    budget: int | None = None,
+    probe: Probe | None = None,
+) -> Evidence:
     """The same clues always give the same evidence. Its context never passes `budget` tokens."""
     scene = Scene(Graph(index, tree), clues)
     ranked = rank(scene)[:_SUSPECTS]
     suspects = tuple(Suspect(d.path, d.name, d.first_line, why) for d, _, why, _ in ranked)
-    return Evidence(suspects, write_context(scene, ranked, BUDGET if budget is None else budget))
+    budget = BUDGET if budget is None else budget
+    return Evidence(suspects, write_context(scene, ranked, investigate(scene, probe), budget))
 
 
-def retell(index: SymbolIndex, tree: Tree, failures: Sequence[Failure], known: str) -> str:
+def retell(
+    index: SymbolIndex, tree: Tree, failures: Sequence[Failure], known: str, probe: Probe
+) -> str:
     """How tests fail on a patched tree, for a reader who has seen the `known` text."""
-    return write_update(Scene(Graph(index, tree), Clues(failures)), known)
+    scene = Scene(Graph(index, tree), Clues(failures))
+    return write_update(scene, investigate(scene, probe), known)

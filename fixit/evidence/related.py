@@ -12,7 +12,7 @@ from fixit.symbols.source import grammar_of
 
 _VALUE_LINES, _CALLEE_LINES = 25, 35
 _MOST_KIN = 4
-_MOST_FILES, _MOST_MENTIONS = 10, 8
+_MOST_FILES, _MOST_MENTIONS = 10, 12
 _KEY = re.compile(r"""["'](\w[\w-]{2,})["']""")
 
 
@@ -46,12 +46,15 @@ def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
 
 def mentions(scene: Scene, names: Collection[str]) -> Iterator[Excerpt]:
     """The statements that hold any of these words, file by file and tests last."""
-    word = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
     paths = filter(grammar_of, scene.graph.files.tree.files_with(names))
     for path in sorted(paths, key=is_test)[:_MOST_FILES]:
-        lines = scene.graph.module(path).lines
-        found = [number for number, line in enumerate(lines, 1) if word.search(line)]
-        yield from (excerpts.statement(scene, path, line) for line in found[:_MOST_MENTIONS])
+        yield from mentions_in(scene, path, names)
+
+
+def mentions_in(scene: Scene, path: str, names: Collection[str]) -> Iterator[Excerpt]:
+    word = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
+    found = [n for n, line in enumerate(scene.graph.module(path).lines, 1) if word.search(line)]
+    return (excerpts.statement(scene, path, line) for line in found[:_MOST_MENTIONS])
 
 
 def is_stub(scene: Scene, definition: Definition) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from fixit.core.checks import Failure
 from fixit.core.coverage import Coverage
@@ -52,7 +52,8 @@ class Casework:
                 recent=self.blame.recent(),
                 polluters={check: tests[0] for check, tests in known.items() if len(tests) == 1},
             )
-            return Located(gather(self.index, state.tree, clues, budget))
+            probe = partial(self.bench.probe, state.tree)
+            return Located(gather(self.index, state.tree, clues, budget, probe))
 
         key = step_key("evidence", state.tree.id, [failure.name for failure in failures], budget)
         return self.journal.step(key, locate).evidence

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fixit.core.checks import CheckId
 from fixit.core.trees import Tree
-from fixit.languages.grammar import Definition, Files, Kind, Name, Root
+from fixit.languages.grammar import Definition, Files, Import, Kind, Name, Root
 from fixit.languages.registry import LANGUAGES
 from fixit.symbols.index import Module, SymbolIndex, is_test
 from fixit.symbols.source import grammar_of
@@ -53,6 +53,10 @@ class Graph:
         """Each name in a definition. `instance` is the class of `self`, if not its own."""
         for name, line in self.module(definition.path).usage(definition).references:
             yield Use(name, line, self._resolve(name, definition, instance))
+
+    def has_module(self, item: Import, importer: str) -> bool:
+        """Whether an import leads to a file of the repository."""
+        return bool(self._resolve(item.target, importer))
 
     def data_files(self, definition: Definition) -> list[Definition]:
         """The files that a definition names in a string, where only one file has that name."""

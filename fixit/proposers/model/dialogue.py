@@ -69,7 +69,7 @@ class Dialogue:
         tried = candidate.parent.changed(candidate.changes)
         failures = [self._redact.within(failure) for failure in feedback.failures]
         known = "\n".join(turn.text for turn in self._turns)
-        return self._redact(retell(self._index, tried, failures, known))
+        return self._redact(retell(self._index, tried, failures, known, self._task.probe))
 
     def _begin(self) -> None:
         self._context = self._task.evidence(self._budget).context

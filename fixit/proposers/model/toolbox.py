@@ -8,11 +8,12 @@ from fixit.core.conversation import ToolCall
 from fixit.core.redaction import Redactor
 from fixit.core.text import some
 from fixit.core.trees import Tree
+from fixit.languages.registry import LANGUAGES
 from fixit.proposers.base import Task
 from fixit.proposers.edits.applying import no_such_file
 from fixit.proposers.edits.document import Document
 from fixit.proposers.edits.edit import EditError
-from fixit.proposers.model.calls import CallError, Probe, Read, Search, Stop, validated
+from fixit.proposers.model.calls import Call, CallError, Probe, Read, Search, Stop, validated
 from fixit.proposers.model.templates import clip
 from fixit.symbols.index import SymbolIndex
 
@@ -42,7 +43,10 @@ class Toolbox:
 
     def _answer(self, call: ToolCall) -> str:
         try:
-            match validated(call):
+            arguments = validated(call)
+            if answer := self._from_packages(arguments):
+                return clip(self._redact(answer), LONGEST_OUTPUT)
+            match arguments:
                 case Read(path, symbol) if symbol:
                     return self._read_symbol(symbol, path.removeprefix("./"))
                 case Read(path, _, start, end):
@@ -56,6 +60,24 @@ class Toolbox:
                     return "Your edit came first. Stop again if the reason still holds."
         except (CallError, EditError) as error:
             return f"Error: {clip(str(error), LONGEST_OUTPUT)}"
+
+    def _from_packages(self, call: Call) -> str | None:
+        """The answer from what is installed, if the call is about that and not the repository."""
+        tree, probe = self._task.tree, self._task.probe
+        for packaging in (language.packaging for language in LANGUAGES if language.packaging):
+            match call:
+                case Search(regex, glob) if place := packaging.installed_path(glob):
+                    return packaging.search(probe, regex, place)
+                case Read(path) if path in tree.entries:
+                    return None
+                case Read(path, symbol, start, end) if place := packaging.installed_path(path):
+                    if not symbol:
+                        return packaging.read(probe, place, start, end)
+                    missing = f"Error: {place} defines no function or class {symbol}. Try search."
+                    return packaging.define(probe, symbol, place) or missing
+                case Read(_, symbol) if "." in symbol and not self._index.find(tree, symbol):
+                    return packaging.define(probe, symbol, "")
+        return None
 
     def _read_symbol(self, symbol: str, path: str) -> str:
         found = self._index.find(self._task.tree, symbol)
