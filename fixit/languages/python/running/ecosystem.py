@@ -30,7 +30,8 @@ class PythonEcosystem:
         ]
         if not (tests := [path for path in files if _TEST_FILE.search(path)]):
             return None
-        found = environment.find_environment(project, Command(("python3",), directory))
+        # As for tox, an environment that was made for the project beats the Python on PATH.
+        found = environment.find_environment(project, Command(("tox",), directory))
         python = found.python.name
         if found.python.is_relative_to(project.root):
             python = os.path.relpath(found.python, project.root / directory)

@@ -116,16 +116,16 @@ def _candidates(project: Project, command: Command) -> Iterator[Path]:
     yield from _best_first(managers.kept_outside(project, command.directory))
     on_path = (find_program(n, project, here) for n in (program, "python3", "python"))
     found = [python for each in on_path if each for python in _interpreter_for(each)]
-    if not (found and Environment(found[0]).has("pytest")):
+    if f".{program}" in _MATRICES or not (found and Environment(found[0]).has("pytest")):
         matrix = _best_first(e for e in local if e.parent.name in _MATRICES)
         yield from (python for python in matrix if Environment(python).has("pytest"))
     yield from found
 
 
 def _active(project: Project) -> Iterator[Path]:
-    """Not conda's base, which is active in every shell, nor the one that `uv run fixit` made so."""
+    """Not conda's base, which is active in every shell, nor fixit's own, which PATH offers later."""
     environ = project.environ
-    if (prefix := environ.get("VIRTUAL_ENV")) and not ("UV" in environ and prefix == sys.prefix):
+    if (prefix := environ.get("VIRTUAL_ENV")) and prefix != sys.prefix:
         yield Path(prefix)
     if (prefix := environ.get("CONDA_PREFIX")) and environ.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(prefix)

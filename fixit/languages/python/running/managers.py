@@ -67,7 +67,7 @@ def offline_variables(project: Project, words: set[str], prefix: Path) -> dict[s
 def shims(tools: Iterable[Path]) -> dict[str, str]:
     """Scripts that go before these tools on PATH. A test that calls one gets the real thing."""
     instead = {
-        name: f'case "$1 $2" in {words}) exit ;; esac' for name, words in _INSTALLING.items()
+        name: f'case "$1 $2" in {words}) exit 0 ;; esac' for name, words in _INSTALLING.items()
     }
     instead["nox"] = 'set -- -R "$@"'
     return {

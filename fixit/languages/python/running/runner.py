@@ -73,7 +73,10 @@ class PythonRunner:
     ) -> dict[str, str]:
         if not (sought := {name: path for path in paths if (name := _module_name(tree, path))}):
             return {}
-        env = self._stage.prepare(sandbox, tree, orders, sought=list(sought))
+        try:
+            env = self._stage.prepare(sandbox, tree, orders, sought=list(sought))
+        except BuildError:
+            return {}
         self._run_command(sandbox, orders, env)
         origins = results.read_origins(sandbox.collect("origins"))
         return {
