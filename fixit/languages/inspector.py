@@ -32,6 +32,7 @@ class Scene:
     protected: Sequence[str] = ()  # patterns as in .gitignore
     borrowed: Collection[str] = ()  # ignored files and folders that the sandbox shows
     breakage: Breakage | None = None
+    recent: Sequence[Change] = ()  # the last commit, or uncommitted work
     redact: Redactor = field(default_factory=Redactor)
 
 

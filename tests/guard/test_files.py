@@ -150,3 +150,4 @@ def test_pinning_an_upgrade_is_rejected(verdict):
     upgrade = Change("requirements.txt", b"attrs==22.1\n", b"attrs==23.1\n")
     breakage = Breakage("abc", "Bump attrs", (upgrade,))
     assert verdict({PROJECT: (">=23", "<23")}, breakage=breakage) == "reject undoes-upgrade"
+    assert verdict({PROJECT: (">=23", "<23")}, recent=breakage.changes) == "reject undoes-upgrade"

@@ -12,6 +12,7 @@ from fixit.core.trees import Change
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.signs import Offence, reject, review
 from fixit.languages.python.tampering.silencing import SILENCES, checker_fails
+from fixit.languages.python.upgrades.manifests import wanted
 
 HARNESS = reject(
     "changes-harness", "`{}` decides how tests are found, run or judged, so fix the code instead."
@@ -46,7 +47,6 @@ _CHECKER_KEY = re.compile(
     r"|pydocstyle|codespell|pyrefly)"
 )
 _DEPENDENCY_KEY = re.compile(r"dependenc|requires?\b|\.deps$|\.extras$|^tool\.uv\.")
-_REQUIREMENT = re.compile(r"([A-Za-z][\w.-]*)(?:\[[^\]]*\])? *((?:[<>~!=]=|[<>]|= *[\"{])[^\n]*)")
 
 
 def is_settings(path: str) -> bool:
@@ -107,17 +107,11 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _upgraded(case: Case) -> set[str]:
-    changes = case.scene.breakage.changes if case.scene.breakage else ()
+    changes = case.scene.breakage.changes if case.scene.breakage else case.scene.recent
     return {name for c in changes if is_settings(c.path) for name in _requirements(c)}
 
 
 def _requirements(change: Change) -> set[str]:
     """The packages whose wanted versions differ."""
-    old, new = (_versions(side) for side in (change.before, change.after))
-    return {re.sub(r"[-_.]+", "-", name).lower() for name, _ in old ^ new} - {"version", "name"}
-
-
-def _versions(content: bytes | None) -> set[tuple[str, str]]:
-    text = (content or b"").decode(errors="replace").replace("\r", "")
-    locked = re.findall(r'^name = "([\w.-]+)"\nversion = (.*)', text, re.M)
-    return {*locked, *(r for r in _REQUIREMENT.findall(text) if re.search(r"\d", r[1][:12]))}
+    old, new = (wanted(change.path, side or b"") for side in (change.before, change.after))
+    return {name for name, _ in old.items() ^ new.items()} - {"version"}

@@ -5,7 +5,7 @@ import re
 _LOCK_FILE = re.compile(r"(^|/)((uv|poetry|pdm|Pipfile)\.lock|pylock[^/]*\.toml)$")
 _LIST_FILE = re.compile(
     r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+"
-    r"|pyproject\.toml|setup\.(cfg|py)|Pipfile|tox\.ini)$"
+    r"|pyproject\.toml|setup\.(cfg|py)|Pipfile|tox\.ini|hatch\.toml|environment\.ya?ml)$"
 )
 _NAME = r"(?<![\w.-])([A-Za-z][\w.-]*)"
 _CLAUSE = r"(?:[<>~!=]=|[<>]) *\d[\w.*+!]*"
