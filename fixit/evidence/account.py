@@ -117,6 +117,7 @@ def _place(frame: Frame) -> str:
 
 
 def _values(frame: Frame) -> list[str]:
-    """Without the test's own instance, which says no more than the test's name."""
-    values = (item for item in frame.values.items() if not is_test(frame.file) or item[0] != "self")
+    """Without the test's own instance, or what the runtime sets: neither says anything new."""
+    dull = ("__", "self") if is_test(frame.file) else "__"
+    values = (item for item in frame.values.items() if not item[0].startswith(dull))
     return [f"{name}={shorten(value, 120)}" for name, value in values]

@@ -13,7 +13,7 @@ from fixit.evidence import excerpts, related
 from fixit.evidence.clues import raised
 from fixit.evidence.excerpts import Excerpt
 from fixit.evidence.scene import Scene
-from fixit.languages.grammar import Import
+from fixit.languages.grammar import Import, Kind
 from fixit.languages.packaging import Leads, Package, Packaging, Probe
 from fixit.languages.registry import language_of
 from fixit.symbols.index import is_test
@@ -80,6 +80,10 @@ def affected(scene: Scene, found: Dependencies) -> Iterator[Excerpt]:
     paths = filter(grammar_of, scene.graph.files.tree.files_with(sorted(modules)))
     for path in [path for path in paths if not is_test(path)][:_MOST_FILES]:
         yield from _uses(scene, path, modules)
+    for test in scene.tests[:1]:
+        if test.definition.kind is Kind.FILE:  # it did not load, and all of it has to pass
+            file = scene.graph.module(test.definition.path).whole
+            yield excerpts.whole(scene, file, _SHORT_FILE)
 
 
 def _bumps(packaging: Packaging, changes: Sequence[Change]) -> dict[str, tuple[str, str]]:

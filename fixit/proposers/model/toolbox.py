@@ -75,9 +75,14 @@ class Toolbox:
                         return packaging.read(probe, place, start, end)
                     missing = f"Error: {place} defines no function or class {symbol}. Try search."
                     return packaging.define(probe, symbol, place) or missing
-                case Read(_, symbol) if "." in symbol and not self._index.find(tree, symbol):
+                case Read(_, symbol) if self._is_foreign(symbol):
                     return packaging.define(probe, symbol, "")
         return None
+
+    def _is_foreign(self, symbol: str) -> bool:
+        """Whether a dotted name starts with something that the repository does not define."""
+        names = symbol, symbol.partition(".")[0]
+        return "." in symbol and not any(self._index.find(self._task.tree, n) for n in names)
 
     def _read_symbol(self, symbol: str, path: str) -> str:
         found = self._index.find(self._task.tree, symbol)
