@@ -4,11 +4,19 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from fixit.app.project import choose_command, granted, open_repository, runner_for
+from fixit.app.project import (
+    Repository,
+    choose_command,
+    granted,
+    open_repository,
+    runner_for,
+    sandbox_for,
+)
 from fixit.core.errors import FixitError
-from fixit.core.settings import load_settings
+from fixit.core.settings import Settings, load_settings
+from fixit.languages.runner import Project
 from fixit.models.providers import connect, resolve
-from fixit.sandbox.backends import choose, open_sandbox
+from fixit.sandbox.backends import choose, open_working
 from fixit.workspace.location import Location
 
 _SECONDS = 30
@@ -25,23 +33,7 @@ def examine(location: Location) -> Iterator[Finding]:
     settings = load_settings(location.root, location.directory, {}, os.environ)
     with open_repository(location) as repository:
         project = repository.project(repository.snapshot())
-        spec = granted(repository, settings)
-
-        def tests() -> str:
-            command = choose_command(project, location.directory, (), settings, None)
-            runner = runner_for(project, command, settings)
-            lent = runner.loan.added_to(spec)
-            with open_sandbox(choose(settings.sandbox, lent), lent) as sandbox:
-                done = runner.probe(sandbox, project.tree, "", _SECONDS)
-            if done.exit_status:
-                cause = (
-                    f"The project's toolchain does not start in the sandbox: {done.output.strip()}"
-                )
-                raise FixitError(cause, "Show it the missing path with `mounts`, or use `image`.")
-            return str(command)
-
-        yield _try("sandbox", lambda: choose(settings.sandbox, spec))
-        yield _try("tests", tests)
+        yield from _examine_tests(repository, project, settings)
 
     def model() -> str:
         if not (spec := resolve(settings.model, settings.base_url, os.environ)):
@@ -49,6 +41,29 @@ def examine(location: Location) -> Iterator[Finding]:
         return f"{connect(spec, settings.base_url, os.environ).name} (not called)"
 
     yield _try("model", model)
+
+
+def _examine_tests(repository: Repository, project: Project, settings: Settings) -> list[Finding]:
+    found: list[Finding] = []
+
+    def tests() -> str:
+        command = choose_command(project, repository.location.directory, (), settings, None)
+        runner = runner_for(project, command, settings)
+        spec = runner.loan.added_to(sandbox_for(repository, project, command, settings))
+        with open_working(settings.sandbox, spec) as sandbox:
+            found.append(Finding("sandbox", sandbox.kind + (", in an image" if spec.image else "")))
+            done = runner.probe(sandbox, project.tree, "", _SECONDS)
+        if done.exit_status:
+            cause = f"The project's toolchain does not start in the sandbox: {done.output.strip()}"
+            raise FixitError(cause, "Show it the missing path with `mounts`, or use `image`.")
+        servers = ", ".join(f"{service.host}:{service.port}" for service in spec.services)
+        return f"{command} (with {servers})" if servers else str(command)
+
+    tested = _try("tests", tests)
+    bare = found or [
+        _try("sandbox", lambda: choose(settings.sandbox, granted(repository, settings)))
+    ]
+    return [*bare, tested]
 
 
 def _try(subject: str, check: Callable[[], str]) -> Finding:

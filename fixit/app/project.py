@@ -4,26 +4,27 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from fixit.app.commands import choose_command as choose_command
+from fixit.app.images import obtain_image
 from fixit.core.command import Command
 from fixit.core.errors import UsageError
 from fixit.core.settings import Settings
 from fixit.core.trees import Tree
-from fixit.intake.log import ParsedLog
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Ecosystem, Project, Runner
 from fixit.runs.archive import Archive
 from fixit.sandbox.backends import sweep
 from fixit.sandbox.base import MIB, Limits, Spec
+from fixit.sandbox.relay import is_open
 from fixit.workspace.checkout import Checkout, open_checkout
 from fixit.workspace.location import Location
 from fixit.workspace.store import Store, open_store
 
 _ECOSYSTEMS: list[Ecosystem] = [each.ecosystem for each in LANGUAGES if each.ecosystem]
-_INSTALLS = re.compile(r"\b(install|sync|apt(-get)?|curl|wget|docker)\b|\$\{?GITHUB_")
 
 
 @dataclass(frozen=True)
@@ -62,43 +63,12 @@ def open_repository(location: Location) -> Iterator[Repository]:
         checkout.head()
         with archive.locked(), open_store(archive.store, checkout.object_format()) as store:
             if any(archive.scratch.glob("*")):
-                sweep(archive.scratch, "fixit")
+                sweep(archive.scratch)
             yield Repository(location, archive, checkout, store)
 
 
-def choose_command(
-    project: Project,
-    directory: str,
-    words: Sequence[str],
-    settings: Settings,
-    log: ParsedLog | None,
-) -> Command:
-    if words := words or (() if isinstance(settings.command, str) else settings.command or ()):
-        return Command.from_words(words, directory)
-    if isinstance(settings.command, str):
-        return Command.from_line(settings.command, directory)
-    if (
-        log
-        and log.directory
-        and any(p.startswith(f"{log.directory}/") for p in project.tree.entries)
-    ):
-        directory = log.directory
-    # A log is untrusted, and a step that also installs things cannot work with no network.
-    if log and log.command and settings.sandbox != "none" and not _INSTALLS.search(log.command):
-        return Command.from_line(log.command, directory)
-    # From inside the source folder, the tests are usually further up.
-    for folder in (Path(directory), *Path(directory).parents):
-        for ecosystem in _ECOSYSTEMS:
-            if command := ecosystem.detect_command(project, str(folder)):
-                return command
-    raise UsageError(
-        f"No test command was given, and no tests were found in {project.root}.",
-        "Give the command after `--`, as in `fixit run -- make test`.",
-    )
-
-
 def runner_for(project: Project, command: Command, settings: Settings) -> Runner:
-    return _ECOSYSTEMS[0].runner(project, command, borrow=settings.image is None)
+    return _ECOSYSTEMS[0].runner(project, command, borrow=command.image is None)
 
 
 def granted(repository: Repository, settings: Settings) -> Spec:
@@ -111,10 +81,34 @@ def granted(repository: Repository, settings: Settings) -> Spec:
     return Spec(
         checkout=repository.location.root,
         scratch=repository.archive.scratch,
-        owner="fixit",
         borrowed=tuple(map(Path, settings.mounts)),
-        env={name: os.environ[name] for name in settings.pass_env if name in os.environ},
+        ports=settings.ports,
+        passed={name: os.environ[name] for name in settings.pass_env if name in os.environ},
         network=settings.network,
-        image=settings.image,
         limits=Limits(memory=settings.memory_mb * MIB),
     )
+
+
+def sandbox_for(
+    repository: Repository, project: Project, command: Command, settings: Settings
+) -> Spec:
+    """What the user has granted, and what the command has in CI. It may build an image."""
+    if settings.network and settings.sandbox != "none":
+        _protect_own_servers(command, settings)
+    return replace(
+        granted(repository, settings),
+        env=command.env,
+        services=() if settings.network else command.services,
+        image=obtain_image(project, command, settings),
+    )
+
+
+def _protect_own_servers(command: Command, settings: Settings) -> None:
+    """Suites wipe the database that they are given, and CI's variables point at localhost."""
+    for service in command.services:
+        if service.port not in settings.ports and is_open(service.port):
+            raise UsageError(
+                f"With the network granted, the tests would take your own server on port"
+                f" {service.port} for their throwaway `{service.host}`, and may wipe it.",
+                f"Drop --network, stop that server, or accept this with --port {service.port}.",
+            )

@@ -3,11 +3,48 @@
 import re
 import shlex
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 
 _NEEDS_SHELL = re.compile(r"[|&;<>$`*?~()\n]")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+class Service(Struct, frozen=True):
+    """A server that the tests expect, of which each trial gets a throwaway copy."""
+
+    kind: Literal["postgres", "redis"]
+    host: str
+    port: int
+    image: str
+    user: str = "postgres"
+    database: str = "postgres"
+    password: str = ""
+
+
+class Prebuilt(Struct, frozen=True, tag=True):
+    name: str
+
+
+class Dockerfile(Struct, frozen=True, tag=True):
+    """An image that the project builds. The paths are relative to the repository's root."""
+
+    context: str
+    path: str
+    arguments: dict[str, str] = {}
+    target: str | None = None
+
+
+class Generated(Struct, frozen=True, tag=True):
+    """An image that fixit builds, from a recipe in `sandbox-images` and what CI says."""
+
+    base: str | None = None
+    versions: dict[str, str] = {}  # by runtime
+    setup: tuple[tuple[str, ...], ...] = ()  # the job's commands, which may name tools to install
+
+
+Image = Prebuilt | Dockerfile | Generated
 
 
 class Command(Struct, frozen=True):
@@ -17,6 +54,8 @@ class Command(Struct, frozen=True):
     env: dict[str, str] = {}
     checks: tuple["Command", ...] = ()  # the job's other steps, such as a type checker
     unproved: tuple[str, ...] = ()  # other jobs and platforms
+    services: tuple[Service, ...] = ()
+    image: Image | None = None  # None to borrow this machine's toolchain
 
     @classmethod
     def from_words(cls, words: Sequence[str], directory: str) -> "Command":

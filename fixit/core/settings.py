@@ -20,7 +20,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     model: str | None = None
     base_url: str | None = None
     sandbox: Literal["auto", "docker", "bubblewrap", "none"] = "auto"
-    image: str | None = None
+    image: str | None = None  # "auto" builds one
+    base_image: str | None = None  # what a built image starts from
     proposers: tuple[Literal["fixers", "search", "model"], ...] = ("fixers", "search", "model")
     protected: tuple[str, ...] = ()
     apply: bool = False

@@ -17,7 +17,6 @@ from fixit.repair.explain import explained
 from fixit.repair.other_checks import check_id, is_step, with_steps
 from fixit.repair.pool import WIDTH, Pool
 from fixit.runs.journal import Journal
-from fixit.sandbox.backends import choose
 from fixit.sandbox.base import Sandbox, Spec
 
 T = TypeVar("T")
@@ -34,9 +33,9 @@ class Bench:
         """`spec` holds what the user has granted. The runner's loan is added to it."""
         self.runner, self._steps, settings = runner, start.command.checks, start.settings
         self._spec, self._journal = spec, journal
-        self.kind = choose(settings.sandbox, runner.loan.added_to(spec))
+        self._pool = Pool(settings.sandbox, runner.loan.added_to(spec))
+        self.kind = self._pool.kind
         journal.record(Confined(self.kind))
-        self._pool = Pool(self.kind, runner.loan.added_to(spec))
         self._workers = ThreadPoolExecutor(WIDTH)
         self._test_timeout = settings.test_timeout
         self._timeout = max(settings.max_minutes * 60, settings.test_timeout)
@@ -79,13 +78,21 @@ class Bench:
                 self._coverage = {tree.id: self.runner.run(sandbox, tree, orders)[1]}
         return self._coverage[tree.id]
 
+    def stand_ins(self, tree: Tree, chosen: Selection, paths: Sequence[str]) -> dict[str, str]:
+        """It takes a run only for files that the failing tests' coverage does not show."""
+        footprints = self._coverage.get(tree.id, Coverage()).failing.values()
+        if not (unseen := [p for p in paths if not any(p in each for each in footprints)]):
+            return {}
+        with self._pool.any() as sandbox:
+            return self.runner.stand_ins(sandbox, tree, self._orders(0, chosen), unseen)
+
     def syntax_errors(self, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
         with self._pool.any() as sandbox:
             return self.runner.syntax_errors(sandbox, tree, [p for p in paths if p in tree.entries])
 
     def probe(self, tree: Tree, code: str) -> str:
         def run() -> Probed:
-            with self._pool.any() as sandbox:
+            with self._pool.any(with_grants=False) as sandbox:
                 done = self.runner.probe(sandbox, tree, code, _PROBE_SECONDS)
             limit = f"[stopped by the {done.stopped_by} limit]" if done.stopped_by else ""
             ending = limit or (f"[exit status {done.exit_status}]" if done.exit_status else "")

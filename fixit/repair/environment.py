@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ _OFFLINE = re.compile(
 )
 _REFUSED = re.compile(r"Connection refused|ECONNREFUSED|Connect call failed|connection was to")
 _PORT = re.compile(r"(?:port[= ]|[\d\]t]:|', )(\d{2,5})\b")
+_THROWAWAY: dict[int | None, str] = {5432: "PostgreSQL", 6379: "Redis"}
 _NO_FILE = re.compile(r"(?:No such file or directory|Read-only file system): '([^']+)'")
 _VARIABLE = re.compile(r"""["']([A-Z][A-Z0-9_]{2,})["']""")
 # Every sandbox has these, or tests have no business depending on them.
@@ -75,17 +77,32 @@ class Surroundings:
         if not _REFUSED.search(failure.message):
             return None
         ports = [int(port) for port in _PORT.findall(failure.message)]
-        if self._offline and (port := next((p for p in ports if p in self._listening), None)):
+        withheld = (port for port in ports if port not in self.settings.ports)
+        if self._offline and (port := next(filter(self._listening.__contains__, withheld), None)):
             reason = f"It connects to port {port} of this machine, which the sandbox cannot reach."
-            return Excuse(Cause.SANDBOX, reason, "Allow it with --network.")
+            warning = "Tests often wipe the database that they are given."
+            return Excuse(Cause.SANDBOX, f"{reason} {warning}", f"Allow it with --port {port}.")
         place = f" on port {ports[-1]}" if ports else ""
-        remedy = "Start the service" + (", and allow it with --network." if self._offline else ".")
-        return Excuse(Cause.SERVICE, f"It needs a service{place} that is not running.", remedy)
+        reason = f"It needs a service{place} that is not running."
+        return Excuse(Cause.SERVICE, reason, self._how_to_serve(ports[-1] if ports else None))
+
+    def _how_to_serve(self, port: int | None) -> str:
+        if not self._offline or port in self.settings.ports:
+            return "Start the service."
+        by_hand = f"Start the service, and allow it with --port {port or 'NUMBER'}."
+        if port not in _THROWAWAY:
+            return by_hand
+        return (
+            f"{by_hand} Or, for a throwaway copy, install {_THROWAWAY[port]} or Docker, and name it"
+            " under `services` in the workflow or the Compose file."
+        )
 
     @cached_property
     def _listening(self) -> set[int]:
-        sockets = psutil.net_connections("tcp")
-        return {s.laddr.port for s in sockets if s.status == psutil.CONN_LISTEN and s.laddr}
+        with suppress(psutil.AccessDenied):  # macOS tells only root
+            sockets = psutil.net_connections("tcp")
+            return {s.laddr.port for s in sockets if s.status == psutil.CONN_LISTEN and s.laddr}
+        return set()
 
     def _file(self, failure: Failure) -> Excuse | None:
         if not (match := _NO_FILE.search(failure.message)):

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from fixit.core.errors import SandboxError
-from fixit.sandbox.backends import open_sandbox
+from fixit.sandbox.backends import open_sandbox, open_working
 from fixit.sandbox.base import Sandbox, Spec
 
 WIDTH = 2
@@ -13,31 +14,45 @@ WIDTH = 2
 
 class Pool:
     def __init__(self, kind: str, spec: Spec) -> None:
-        self._kind, self._spec = kind, spec
-        # Tests that share the host's network would fight over its ports and databases.
-        self._slots = threading.Semaphore(1 if spec.network or kind == "none" else WIDTH)
+        """The sandbox that shows a kind to work is the first to be used. `kind` may be `auto`."""
+        self._spec = spec
         self._lock = threading.Lock()
-        self._opened = ExitStack()
-        self._idle: list[Sandbox] = []
+        self._opened = [ExitStack()]
+        first = self._opened[0].enter_context(open_working(kind, spec))
+        self.kind = first.kind
+        # Tests that reach the host would fight over its ports and databases.
+        reaches_host = spec.network or spec.ports or self.kind == "none"
+        self._slots = threading.Semaphore(1 if reaches_host else WIDTH)
+        self._idle: dict[bool, list[Sandbox]] = {True: [first], False: []}
         self._busy: list[Sandbox] = []
+        self._closers = ThreadPoolExecutor()
+        self._closing: list[Future[None]] = []
         self._stopped = False
 
     @contextmanager
-    def any(self) -> Iterator[Sandbox]:
+    def any(self, *, with_grants: bool = True) -> Iterator[Sandbox]:
+        """Code that a model runs as it pleases gets no granted port, network or variable."""
+        spec = self._spec if with_grants else self._spec.without_grants
+        idle = self._idle[spec == self._spec]
         with self._slots:
             with self._lock:
                 self._refuse_if_stopped()
-                sandbox = self._idle.pop() if self._idle else self._open(self._opened)
+                sandbox = idle.pop() if idle else self._open(spec)
             try:
                 with self._using(sandbox):
                     yield sandbox
             finally:
-                self._idle.append(sandbox)
+                idle.append(sandbox)
 
     @contextmanager
     def fresh(self) -> Iterator[Sandbox]:
-        with self._slots, ExitStack() as opened, self._using(self._open(opened)) as sandbox:
-            yield sandbox
+        with self._slots:
+            opened = ExitStack()
+            try:
+                with self._using(opened.enter_context(open_sandbox(self.kind, self._spec))) as new:
+                    yield new
+            finally:
+                self._closing.append(self._closers.submit(opened.close))
 
     def stop(self) -> None:
         """End what is running, and start nothing more."""
@@ -47,10 +62,16 @@ class Pool:
                 sandbox.interrupt()
 
     def close(self) -> None:
-        self._opened.close()
+        """All at once, since removing a container or a large tree is slow."""
+        with self._closers:
+            self._closing += [self._closers.submit(each.close) for each in self._opened]
+        self._opened.clear()
+        for closing in self._closing:
+            closing.result()
 
-    def _open(self, stack: ExitStack) -> Sandbox:
-        return stack.enter_context(open_sandbox(self._kind, self._spec))
+    def _open(self, spec: Spec) -> Sandbox:
+        self._opened.append(ExitStack())
+        return self._opened[-1].enter_context(open_sandbox(self.kind, spec))
 
     @contextmanager
     def _using(self, sandbox: Sandbox) -> Iterator[Sandbox]:

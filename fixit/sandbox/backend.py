@@ -1,7 +1,8 @@
 """What a kind of sandbox has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from fixit.core.checks import Limit
 from fixit.core.errors import SandboxError
@@ -10,10 +11,15 @@ from fixit.sandbox.layout import Base
 from fixit.sandbox.shell import Channel
 from fixit.sandbox.store import Store
 
+# Runs a script of fixit's own in a shell, by default the sandbox's, and raises if it fails.
+# The second argument says what the script was to do.
+Errand = Callable[[str, str, Channel | None], None]
+
 
 class Backend(ABC):
     kind: str
     base = Base.BORROWED
+    mounts_files = True  # or else they are copied in, and a reset takes a new shell
     variables: Mapping[str, str] = {}
     # Shell code to run after each command. If it sets `vitals`, the shell serves the next command
     # too, for as long as they stay the same.
@@ -29,6 +35,11 @@ class Backend(ABC):
     @abstractmethod
     def explain(self, output: str) -> SandboxError:
         """Why a shell that printed this did not start."""
+
+    @contextmanager
+    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
+        """Surrounds each command, for instance to give it new servers."""
+        yield
 
     def limit_in(self, vitals: str) -> Limit | None:
         """The limit that the kernel enforced, if the vitals show one."""

@@ -2,8 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from fixit.core.errors import SandboxError, UsageError
@@ -21,18 +20,27 @@ _PROBE_SECONDS = 60
 
 
 def choose(kind: str, spec: Spec) -> str:
-    """The kind to open, shown to work by running a command in it. `auto` never gives `none`."""
-    if kind != "auto":
-        _probe(kind, spec)
-        return kind
-    if spec.image:
-        return choose("docker", spec)
+    with open_working(kind, spec) as sandbox:
+        return sandbox.kind
+
+
+@contextmanager
+def open_working(kind: str, spec: Spec) -> Iterator[Sandbox]:
+    """A sandbox that was shown to work by running a command in it. `auto` never gives `none`."""
+    automatic = ("docker",) if spec.image else ("docker", "bubblewrap")
     errors = []
-    for candidate in ("docker", "bubblewrap"):
-        try:
-            return choose(candidate, spec)
-        except SandboxError as error:
-            errors.append(error)
+    for candidate in automatic if kind == "auto" else (kind,):
+        with ExitStack() as opened:
+            try:
+                sandbox = opened.enter_context(open_sandbox(candidate, spec))
+                _probe(sandbox, spec)
+            except SandboxError as error:
+                errors.append(error)
+                continue
+            yield sandbox
+            return
+    if len(errors) == 1:
+        raise errors[0]
     raise SandboxError(
         " ".join(["No sandbox works here.", *(error.cause for error in errors)]),
         f"For bubblewrap: {errors[1].remedy} For Docker: {errors[0].remedy}",
@@ -44,8 +52,9 @@ def open_sandbox(kind: str, spec: Spec) -> Iterator[Sandbox]:
     """A sandbox of a kind that `choose` gave. It holds no tree until its first `reset`."""
     with (
         closing(_backend(kind, spec)) as backend,
-        private_folder(spec.scratch, spec.owner, confined=backend.base is not Base.HOST) as folder,
+        private_folder(spec.scratch, confined=backend.base is not Base.HOST) as folder,
     ):
+        spec = backend.spec
         sandbox = Supervised(backend, spec, Store(folder, spec, lay_out(spec, backend.base)))
         try:
             yield sandbox
@@ -55,13 +64,13 @@ def open_sandbox(kind: str, spec: Spec) -> Iterator[Sandbox]:
                 sandbox.close()
 
 
-def sweep(scratch: Path, owner: str) -> None:
-    """Remove the containers and folders of a run that is no longer alive."""
+def sweep(scratch: Path) -> None:
+    """Remove the containers and folders that a killed run left. No other run may be alive."""
     from fixit.sandbox import engine
 
     with suppress(SandboxError):  # most machines have no engine
-        engine.remove_containers(scratch, owner)
-    remove_folders(scratch, owner)
+        engine.remove_containers(scratch)
+    remove_folders(scratch)
 
 
 def _backend(kind: str, spec: Spec) -> Backend:
@@ -77,19 +86,18 @@ def _backend(kind: str, spec: Spec) -> Backend:
     raise UsageError(f"There is no sandbox named {kind!r}.", f"Use one of {', '.join(KINDS)}.")
 
 
-def _probe(kind: str, spec: Spec) -> None:
+def _probe(sandbox: Sandbox, spec: Spec) -> None:
     """An engine on another machine, or outside our container, mounts other files by these names."""
     token = uuid.uuid4().hex
     script, expected = 'read -r token <"$1" && echo "$token"', [token]
     if not spec.image:
-        script += " && ls -iL /bin/sh"
+        script += " && LC_ALL=C ls -iL /bin/sh"
         expected += [str(Path("/bin/sh").stat().st_ino), "/bin/sh"]
-    with open_sandbox(kind, replace(spec, copied=(), planted={}, env={})) as sandbox:
-        sandbox.put({"token": f"{token}\n".encode()})
-        argv = ["/bin/sh", "-c", script, "sh", str(sandbox.exchange / "token")]
-        output = sandbox.run(argv, timeout=_PROBE_SECONDS).output
+    sandbox.put({"token": f"{token}\n".encode()})
+    argv = ["/bin/sh", "-c", script, "sh", str(sandbox.exchange / "token")]
+    output = sandbox.run(argv, timeout=_PROBE_SECONDS).output
     if output.split() != expected:
         raise SandboxError(
-            f"The {kind} sandbox does not see this machine's files ({output.strip()}).",
-            "Use an engine that runs on this machine, or `--image`, or `--sandbox bubblewrap`.",
+            f"The {sandbox.kind} sandbox does not see this machine's files ({output.strip()}).",
+            "Use an engine on this machine, or `--image auto`, or `--sandbox bubblewrap`.",
         )

@@ -1,11 +1,12 @@
 """What every sandbox promises. `tests/sandbox` holds each of them to it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from fixit.core.checks import Limit
+from fixit.core.command import Service
 from fixit.core.trees import Tree
 
 MIB = 2**20
@@ -26,14 +27,21 @@ class Spec:
 
     checkout: Path  # the copy of the tree appears here, so editable installs find it
     scratch: Path  # a host folder in which each sandbox makes, and removes, one of its own
-    owner: str  # the run's id, by which leftovers are found after a kill
     borrowed: tuple[Path, ...] = ()  # read-only, beside the system's own toolchain
     copied: tuple[Path, ...] = ()  # files and folders that are writable, until the next reset
     planted: Mapping[Path, bytes] = field(default_factory=dict)  # new files in copied folders
     env: Mapping[str, str] = field(default_factory=dict)
-    network: bool = False
     image: str | None = None  # its files stand in for the system's toolchain
+    services: tuple[Service, ...] = ()  # started anew for each command, in the sandbox's network
     limits: Limits = Limits()
+    # What the user has granted of the host:
+    passed: Mapping[str, str] = field(default_factory=dict)  # variables
+    ports: tuple[int, ...] = ()  # each takes the place of a service on that port
+    network: bool = False
+
+    @property
+    def without_grants(self) -> "Spec":
+        return replace(self, passed={}, ports=(), network=False)
 
 
 @dataclass(frozen=True)
@@ -71,9 +79,6 @@ class Sandbox(Protocol):
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         """Open the regular files in a folder under `exchange`, in order of name."""
-
-    def keep(self, folder: str) -> None:
-        """Let a folder under `exchange` outlast resets, as it is now. Later writes are undone."""
 
     def interrupt(self) -> None:
         """From any thread: end the running command, and make `run` raise SandboxError."""

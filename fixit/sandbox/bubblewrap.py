@@ -6,20 +6,23 @@ import random
 import resource
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from fixit.core.errors import SandboxError
-from fixit.sandbox.backend import Backend
+from fixit.sandbox import servers
+from fixit.sandbox.backend import Backend, Errand
 from fixit.sandbox.base import Limits, Spec
 from fixit.sandbox.local import LocalShell
 from fixit.sandbox.store import Store
-from fixit.sandbox.system import HOSTNAME
+from fixit.sandbox.system import HOSTNAME, SIDE
 
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CPUS = "/sys/devices/system/cpu"
+_SERVERS = Path("/var/tmp/fixit-servers")
 _HEADROOM = 2048  # processes, so that the watchdog, which gives a clearer end, comes first
 
 
@@ -31,7 +34,7 @@ class Bubblewrap(Backend):
         if spec.image:
             raise SandboxError("bubblewrap cannot run an image.", "Use `--sandbox docker`.")
         if sys.platform != "linux":
-            raise SandboxError("bubblewrap needs Linux.", "Use Docker, with `--image`.")
+            raise SandboxError("bubblewrap needs Linux.", "Use Docker, with `--image auto`.")
         if not (program := shutil.which("bwrap")):
             raise SandboxError(
                 "bubblewrap is not installed.",
@@ -53,6 +56,20 @@ class Bubblewrap(Backend):
             argv += [option, str(store.source(mount)), str(mount.target)]
         argv += ["--remount-ro", "/dev", "--remount-ro", "/"]
         return _ConfinedShell(argv, self.spec.limits)
+
+    @contextmanager
+    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
+        """The servers are this machine's own programs. They end with the shell."""
+        for service, address in servers.wanted(self.spec).items():
+            if programs := servers.host_programs(service):
+                server, data = servers.Server(service, address, programs), _SERVERS / service.host
+                purpose = f"start the service {service.host}"
+                if not (template := store.side / service.host).exists():
+                    # Before the first command, so that nothing of the project's has touched it.
+                    errand(server.initialise(data), purpose, None)
+                    store.on_host(data).rename(template)
+                errand(server.start(SIDE / service.host, data), purpose, None)
+        yield
 
     def explain(self, output: str) -> SandboxError:
         return SandboxError(f"bubblewrap did not start ({output}).", _remedy(output))

@@ -2,22 +2,22 @@
 
 import os
 import re
-import socket
-import struct
-import uuid
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
-import docker
-from docker.types import LogConfig, Mount
+from docker.types import Mount
 
 from fixit.core.checks import Limit
 from fixit.core.errors import SandboxError
-from fixit.sandbox import engine
-from fixit.sandbox.backend import Backend
+from fixit.sandbox import engine, shipping
+from fixit.sandbox.attached import Container
+from fixit.sandbox.backend import Backend, Errand
 from fixit.sandbox.base import Spec
 from fixit.sandbox.layout import Base
+from fixit.sandbox.servers import addresses
+from fixit.sandbox.sidecar import Sidecar, find_sidecars
 from fixit.sandbox.store import Store
 from fixit.sandbox.system import EXCHANGE, HOSTNAME
 
@@ -34,9 +34,6 @@ for file in memory.events memory/memory.oom_control pids.events pids/pids.events
     done </sys/fs/cgroup/$file
 done
 """
-_FRAME_HEADER = struct.Struct(">4xI")
-_SEND_SECONDS = 60
-_SUPERVISORS = 3  # the shell and its two helpers
 
 
 class Docker(Backend):
@@ -48,14 +45,39 @@ class Docker(Backend):
         self._api = engine.connect()
         with engine.reported("The Docker engine does not answer"):
             self._info = self._api.info()
+        self._is_local = engine.is_local(self._api, self._info)
+        self._sidecars: list[Sidecar] | None = None
         if spec.image:
             self.base = Base.IMAGE
             self.variables = engine.image_variables(self._api, spec.image)
+            self.mounts_files = self._is_local
+        if not self.mounts_files:
+            self.spec = _without_loans(spec)
 
-    def start(self, store: Store) -> "_Container":
+    def start(self, store: Store) -> Container:
         with engine.reported("Docker could not start a container", self._remedy()):
             image = self.spec.image or engine.empty_image(self._api, store.layout.top_links)
-            return _Container(self._api, image, self._settings(store), store.on_host(EXCHANGE))
+            host = self._resources() | self._files(store)
+            self._container = Container(
+                self._api, self.spec, image, host, user=self._user(), hostname=HOSTNAME
+            )
+            self._container.pid = self._visible_pid(store)
+            self._is_filled = self.mounts_files
+            return self._container
+
+    @contextmanager
+    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
+        name = self._container.name
+        if not self.mounts_files:
+            shipping.send(self._api, name, store, everything=not self._is_filled)
+            self._is_filled = True
+        if self._sidecars is None:
+            self._sidecars = find_sidecars(self._api, self.spec, self._is_local)
+        for sidecar in self._sidecars:
+            sidecar.restart(self._container, errand)
+        yield
+        if not self.mounts_files:
+            shipping.fetch(self._api, name, store, self.spec.limits.disk)
 
     def explain(self, output: str) -> SandboxError:
         return SandboxError(f"The container's shell did not start ({output}).", self._remedy())
@@ -71,108 +93,53 @@ class Docker(Backend):
         self._api.close()
 
     def _remedy(self) -> str:
-        needs = "The image needs /bin/sh, and the engine" if self.spec.image else "The engine"
-        return f"{needs} must run on this machine and see its files. Check DOCKER_HOST."
-
-    def _settings(self, store: Store) -> dict[str, Any]:
-        # A rootless engine maps the container's root to the caller, and other ids to strangers.
-        rootless = "name=rootless" in (self._info.get("SecurityOptions") or [])
-        return {
-            "entrypoint": ["/bin/sh"],
-            "command": ["-s"],
-            "stdin_open": True,  # and closed when fixit's connection is, which ends the shell
-            "user": "0:0" if rootless else f"{os.getuid()}:{os.getgid()}",
-            "hostname": HOSTNAME,
-            "stop_signal": "SIGKILL",
-            "working_dir": "/",
-            "labels": engine.labels(self.spec.scratch, self.spec.owner),
-            "healthcheck": {"test": ["NONE"]},
-            "use_config_proxy": False,  # proxy addresses may hold passwords
-            "host_config": self._host_config(store),
-        }
-
-    def _host_config(self, store: Store) -> Any:
-        limits = self.spec.limits
-        cpus = min(limits.cpus or 0, self._info["NCPU"]) if self._info.get("CpuCfsQuota") else 0
-        return self._api.create_host_config(
-            mounts=[
-                Mount(str(m.target), str(store.source(m)), type="bind", read_only=not m.writable)
-                for m in store.mounts
-            ],
-            auto_remove=True,
-            read_only=True,
-            cap_drop=["ALL"],
-            security_opt=["no-new-privileges", "label=disable"],
-            userns_mode="host",  # a remapped user could not write to the caller's folders
-            network_mode="host" if self.spec.network else "none",
-            # A port in TIME_WAIT would refuse the next trial's server.
-            sysctls={} if self.spec.network else {"net.ipv4.tcp_max_tw_buckets": "0"},
-            log_config=LogConfig(type="none"),
-            mem_limit=limits.memory,
-            memswap_limit=limits.memory,
-            pids_limit=limits.processes + _SUPERVISORS,
-            nano_cpus=cpus * 10**9,
+        if self.spec.image:
+            return "The image needs /bin/sh. Check it with `docker run`."
+        return (
+            "The engine must run on this machine and see its files. Otherwise use `--image auto`."
         )
 
+    def _user(self) -> str:
+        # A rootless engine maps the container's root to the caller, and other ids to strangers.
+        rootless = "name=rootless" in (self._info.get("SecurityOptions") or [])
+        return "0:0" if rootless or not self.mounts_files else f"{os.getuid()}:{os.getgid()}"
 
-class _Container:
-    def __init__(
-        self, api: docker.APIClient, image: str, settings: dict[str, Any], exchange: Path
-    ) -> None:
-        name = f"fixit-{uuid.uuid4().hex[:12]}"
-        self._unread = bytearray()
-        with ExitStack() as undo:
-            undo.callback(engine.remove_container, api, name)
-            container = api.create_container(image, name=name, **settings)["Id"]
-            streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-            attached: Any = api.attach_socket(container, streams)
-            undo.callback(attached._response.close)
-            self._socket: socket.socket = getattr(attached, "_sock", attached)
-            undo.callback(self._socket.close)
-            api.start(container)
-            self.pid = _visible_pid(api, container, exchange)
-            self._undo = undo.pop_all()
+    def _resources(self) -> dict[str, Any]:
+        wanted, network = self.spec.limits.cpus or 0, self.spec.network
+        cpus = min(wanted, self._info["NCPU"]) if self._info.get("CpuCfsQuota") else 0
+        return {
+            "network_mode": "host" if network else "none",
+            # A port in TIME_WAIT would refuse the next trial's server.
+            "sysctls": {} if network else {"net.ipv4.tcp_max_tw_buckets": "0"},
+            "nano_cpus": cpus * 10**9,
+        }
 
-    def send(self, data: bytes) -> None:
-        self._socket.settimeout(_SEND_SECONDS)
-        with suppress(OSError):  # `receive` says so, once it has read the reason
-            self._socket.sendall(data)
+    def _files(self, store: Store) -> dict[str, Any]:
+        if self.mounts_files:
+            mounts = [
+                Mount(str(m.target), str(store.source(m)), type="bind", read_only=not m.writable)
+                for m in store.mounts
+            ]
+            return {"mounts": mounts, "read_only": True}
+        hosts = {service.host: at for service, at in addresses(self.spec.services).items()}
+        # An empty volume hides whatever the image itself has at the checkout's path.
+        volume = Mount(str(self.spec.checkout), None, no_copy=True)
+        return {"mounts": [volume], "extra_hosts": hosts | {HOSTNAME: "127.0.1.1"}}
 
-    def receive(self, timeout: float) -> bytes:
-        self._socket.settimeout(timeout)
-        try:
-            data = self._socket.recv(2**18)
-        except TimeoutError:
-            return b""
-        except OSError as error:
-            raise EOFError from error
-        if not data:
-            raise EOFError
-        self._unread += data
-        return take_frames(self._unread)
-
-    def close(self) -> None:
-        """This is also what tells a dead container, which is a result, from a dead engine."""
-        with engine.reported("The Docker engine stopped answering"):
-            self._undo.close()
+    def _visible_pid(self, store: Store) -> int | None:
+        """An engine in a virtual machine names a process that is someone else's here."""
+        with suppress(OSError):
+            pid: int = self._api.inspect_container(self._container.name)["State"]["Pid"]
+            if store.on_host(EXCHANGE).samefile(f"/proc/{pid}/root{EXCHANGE}"):
+                return pid
+        return None
 
 
-def take_frames(unread: bytearray) -> bytes:
-    """Remove the whole frames from the start of an attached stream, and join their contents."""
-    contents = bytearray()
-    while len(unread) >= _FRAME_HEADER.size:
-        end = _FRAME_HEADER.size + _FRAME_HEADER.unpack_from(unread)[0]
-        if len(unread) < end:
-            break
-        contents += unread[_FRAME_HEADER.size : end]
-        del unread[:end]
-    return bytes(contents)
-
-
-def _visible_pid(api: docker.APIClient, container: str, exchange: Path) -> int | None:
-    """An engine in a virtual machine names a process that is someone else's here."""
-    with suppress(OSError):
-        pid: int = api.inspect_container(container)["State"]["Pid"]
-        if exchange.samefile(f"/proc/{pid}/root{EXCHANGE}"):
-            return pid
-    return None
+def _without_loans(spec: Spec) -> Spec:
+    """An engine elsewhere can be sent copies of this machine's files, but cannot be lent a port."""
+    if spec.ports:
+        raise SandboxError(
+            "A granted port cannot be reached from an engine on another machine.",
+            "Take the grant away, and name the database under `services` in the workflow.",
+        )
+    return replace(spec, borrowed=(), copied=(*spec.copied, *spec.borrowed))

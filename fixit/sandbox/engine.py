@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import socket
+import sys
 import tarfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -15,6 +17,7 @@ from docker.errors import APIError, DockerException, NotFound
 
 from fixit.core.errors import SandboxError
 
+LABEL = "fixit.scratch"
 _GREETING_SECONDS = 10
 _REQUEST_SECONDS = 60
 _IMPORTING = threading.Lock()
@@ -44,9 +47,20 @@ def connect() -> docker.APIClient:
     return api
 
 
-def labels(scratch: Path, owner: str) -> dict[str, str]:
-    place = hashlib.sha256(bytes(scratch.resolve())).hexdigest()[:16]
-    return {"fixit.owner": owner, "fixit.scratch": place}
+def is_local(api: docker.APIClient, info: Mapping[str, Any]) -> bool:
+    """A socket can be forwarded from another machine, or lent to a container, so names count."""
+    through_socket = api.base_url == "http+docker://localhost"
+    return sys.platform == "linux" and through_socket and info.get("Name") == socket.gethostname()
+
+
+def label(scratch: Path) -> str:
+    return hashlib.sha256(bytes(scratch.resolve())).hexdigest()[:16]
+
+
+def has_image(api: docker.APIClient, image: str) -> bool:
+    with suppress(DockerException):  # a name that is not valid is no image either
+        return bool(_inspect(api, image))
+    return False
 
 
 def image_variables(api: docker.APIClient, image: str) -> dict[str, str]:
@@ -94,8 +108,8 @@ def remove_container(api: docker.APIClient, container: str) -> None:
             api.wait(container, timeout=_REQUEST_SECONDS, condition="removed")
 
 
-def remove_containers(scratch: Path, owner: str) -> None:
-    wanted = [f"{name}={value}" for name, value in labels(scratch, owner).items()]
+def remove_containers(scratch: Path) -> None:
+    wanted = f"{LABEL}={label(scratch)}"
     with closing(connect()) as api, reported("Docker could not remove a container"):
         for container in api.containers(all=True, filters={"label": wanted}):
             remove_container(api, container["Id"])

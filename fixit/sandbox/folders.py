@@ -37,13 +37,13 @@ def remove(top: Path) -> None:
 def _unlink_files(folder: Path, top: Path) -> Iterator[Path]:
     """Yields the subfolders, first moving up to `top` those whose paths grow too long to use."""
     for entry in list(os.scandir(folder)):
-        path = folder / entry.name
         if entry.is_dir(follow_symlinks=False):
+            path = folder / entry.name
             path.chmod(stat.S_IRWXU)
             too_long = len(os.fsencode(path)) > _LONG_PATH
             yield path.rename(top / uuid.uuid4().hex) if too_long else path
         else:
-            path.unlink()
+            os.unlink(entry)  # noqa: PTH108 (making a Path costs as much as the deletion)
 
 
 def is_direct(path: Path) -> bool:

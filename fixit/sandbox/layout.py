@@ -14,7 +14,8 @@ from pathlib import Path
 from fixit.sandbox import system
 from fixit.sandbox.base import Spec
 from fixit.sandbox.folders import walk
-from fixit.sandbox.mirror import Copy, Folder, Link, Plan, place
+from fixit.sandbox.mirror import Copy, Folder, Link, Plan, Source, place
+from fixit.sandbox.servers import addresses
 
 
 class Base(Enum):
@@ -56,7 +57,10 @@ def lay_out(spec: Spec, base: Base) -> Layout:
     private = _place_private(plan, spec, locate)
     if base is Base.HOST:
         return Layout(checkout, plan, ())
-    generated = system.generated_files(spec.network)
+    servers = {service.host: at for service, at in addresses(spec.services).items()}
+    generated: dict[Path, Source] = {**system.generated_files(spec.network, servers)}
+    if spec.services or spec.ports:
+        generated[system.SIDE] = Folder()
     for path, content in generated.items():
         place(plan, path, content)
     mounts = (

@@ -11,10 +11,10 @@ from fixit.sandbox.folders import remove
 
 
 @contextmanager
-def private_folder(scratch: Path, owner: str, *, confined: bool) -> Iterator[Path]:
+def private_folder(scratch: Path, *, confined: bool) -> Iterator[Path]:
     """No other user can enter it, so none can reach a set-uid file that a command left."""
     scratch.mkdir(parents=True, exist_ok=True)
-    entry = scratch / f"{owner}.{uuid.uuid4().hex[:8]}"
+    entry = scratch / f"fixit.{uuid.uuid4().hex[:8]}"
     try:
         if not confined:
             # From inside the user's repository, tools would find it and its settings above them.
@@ -26,10 +26,9 @@ def private_folder(scratch: Path, owner: str, *, confined: bool) -> Iterator[Pat
         _discard(entry)
 
 
-def remove_folders(scratch: Path, owner: str) -> None:
-    for entry in list(scratch.glob("*.*")):
-        if entry.stem == owner:
-            _discard(entry)
+def remove_folders(scratch: Path) -> None:
+    for entry in list(scratch.glob("fixit.*")):
+        _discard(entry)
 
 
 def _discard(entry: Path) -> None:

@@ -83,13 +83,18 @@ def command(
 
 def greet(channel: Channel, epilogue: str, check: Callable[[], None]) -> Answer:
     """Prepare a shell. An answer with no status means that it cannot be used."""
+    return order(channel, f"{_PRELUDE}status=0", epilogue, check)
+
+
+def order(channel: Channel, script: str, epilogue: str, check: Callable[[], None]) -> Answer:
+    """Run a short script of fixit's own."""
     deadline = time.monotonic() + _START_SECONDS
 
     def overdue() -> Limit | None:
         check()
         return Limit.TIME if time.monotonic() > deadline else None
 
-    return ask(channel, f"{_PRELUDE}status=0", epilogue, overdue, KEPT_OUTPUT)
+    return ask(channel, script, epilogue, overdue, KEPT_OUTPUT)
 
 
 def ask(

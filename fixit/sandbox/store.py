@@ -1,8 +1,6 @@
 """A sandbox's files, handled from the host's side while no command runs."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
@@ -10,18 +8,18 @@ from typing import BinaryIO
 from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Spec
-from fixit.sandbox.folders import is_direct, walk
+from fixit.sandbox.folders import is_direct
 from fixit.sandbox.layout import Layout, Mount, needed
-from fixit.sandbox.mirror import Copy, Folder, Mirror, Plan, place
-from fixit.sandbox.system import EXCHANGE
-
-_LONGEST_KEPT_PATH = 1024
+from fixit.sandbox.mirror import Mirror, Plan, place
+from fixit.sandbox.system import EXCHANGE, SIDE
 
 
 class Store:
     def __init__(self, folder: Path, spec: Spec, layout: Layout) -> None:
         self.layout = layout
         self.top = folder / "fs"
+        self.side = folder / "side"
+        self.side.mkdir()
         self.mounts = needed(layout.mounts)
         self._named = {path.parent.resolve() / path.name for path in spec.borrowed}
         self._mirror = Mirror(self.top)
@@ -31,6 +29,8 @@ class Store:
         return self.top / path.relative_to("/")
 
     def source(self, mount: Mount) -> Path:
+        if mount.target == SIDE:
+            return self.side
         return mount.target.resolve() if mount.borrowed else self.on_host(mount.target)
 
     def reset(self, tree: Tree) -> bool:
@@ -82,15 +82,6 @@ class Store:
         for file in sorted(entry.path for entry in os.scandir(path) if _is_readable_file(entry)):
             with Path(file).open("rb") as opened:
                 yield opened
-
-    def keep(self, folder: str) -> None:
-        top = self._exchanged(folder)
-        kept = Path(tempfile.mkdtemp(dir=self.top.parent))
-        place(self.layout.plan, EXCHANGE / folder, Folder())
-        for number, entry in enumerate(walk(top) if top else ()):
-            path = entry.path.removeprefix(str(self.top))
-            if _is_readable_file(entry) and len(path) <= _LONGEST_KEPT_PATH:
-                place(self.layout.plan, path, Copy(shutil.copy2(entry, f"{kept}/{number}")))
 
     def _exchanged(self, name: str) -> Path | None:
         exchange = self.on_host(EXCHANGE)

@@ -1,16 +1,18 @@
 """The one implementation of `Sandbox`. Backends differ only in how they start its shell."""
 
+import shlex
 import signal
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 from fixit.core.checks import Limit
 from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
-from fixit.sandbox import shell, system
+from fixit.sandbox import relay, shell, system
 from fixit.sandbox.backend import Backend
 from fixit.sandbox.base import Completed, Spec
 from fixit.sandbox.layout import Base
@@ -30,6 +32,9 @@ class Supervised:
         self._channel: Channel | None = None
         self._running = threading.RLock()
         self._interrupted = False
+        # A port with no server stays closed, so that a test is refused as it would be outside.
+        is_private = not spec.network and backend.base is not Base.HOST
+        self._ports = [p for p in sorted({*spec.ports}) if is_private and relay.is_open(p)]
         self.kind = backend.kind
         self.root = self._seen(
             store.layout.checkout if backend.base is Base.HOST else spec.checkout
@@ -37,7 +42,7 @@ class Supervised:
         self.exchange = self._seen(system.EXCHANGE)
 
     def reset(self, tree: Tree) -> None:
-        if not self._store.reset(tree):
+        if not (self._store.reset(tree) and self._backend.mounts_files):
             self.close()
 
     def put(self, files: Mapping[str, bytes]) -> None:
@@ -45,9 +50,6 @@ class Supervised:
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         return self._store.collect(folder)
-
-    def keep(self, folder: str) -> None:
-        self._store.keep(folder)
 
     def run(
         self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
@@ -57,9 +59,10 @@ class Supervised:
             reusable = False
             try:
                 channel, vitals = self._connect()
-                began = time.monotonic()
-                answer, limit = self._supervise(channel, script, timeout)
-                seconds = time.monotonic() - began
+                with self._backend.attending(self._store, self._errand), self._relaying():
+                    began = time.monotonic()
+                    answer, limit = self._supervise(channel, script, timeout)
+                    seconds = time.monotonic() - began
                 reusable = bool(vitals) and answer.vitals == vitals
             finally:
                 if not reusable:
@@ -111,6 +114,25 @@ class Supervised:
         # The kernel may have refused the command something before the watchdog's next look.
         return answer, self._backend.limit_in(answer.vitals) or watchdog.look()
 
+    def _errand(self, script: str, purpose: str, elsewhere: Channel | None) -> None:
+        channel = elsewhere or self._channel
+        assert channel
+        answer = shell.order(channel, script, "", self._check_interrupt)
+        if answer.status != 0:
+            detail = " ".join(answer.output.split())[-500:] or "it gave no answer"
+            raise SandboxError(
+                f"The sandbox could not {purpose} ({detail}).",
+                "Mend that, or try the other kind of sandbox.",
+            )
+
+    def _relaying(self) -> AbstractContextManager[None]:
+        def run(argv: list[str]) -> None:
+            path = shlex.quote(self._variables({})["PATH"])
+            script = f"PATH={path} {shlex.join(argv)} 2>&1 </dev/null; status=$?"
+            self._errand(script, "open the granted ports", None)
+
+        return relay.relaying(self._ports, self._store.side, run) if self._ports else nullcontext()
+
     def _check_interrupt(self) -> None:
         if self._interrupted:
             raise SandboxError("The sandbox was interrupted.", "Run `fixit resume` to carry on.")
@@ -123,6 +145,7 @@ class Supervised:
             "HOME": str(self._seen(system.HOME)),
             "TMPDIR": str(self._seen(system.TMP)),
             **self._spec.env,
+            **self._spec.passed,
             **extra,
         }
 

@@ -1,10 +1,12 @@
 """The operating system as commands see it: what is borrowed from the host, and what is made up."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 HOSTNAME = "fixit"
 EXCHANGE = Path("/fixit")
+SIDE = Path("/fixit-side")  # only fixit writes to it, and no reset touches it
 HOME = Path("/home/fixit")
 TMP = Path("/tmp")
 SHARED_MEMORY = Path("/dev/shm")
@@ -43,8 +45,9 @@ def toolchain() -> list[Path]:
     return [*(Path("/", name) for name in _PROGRAMS), *(Path("/etc", name) for name in _SETTINGS)]
 
 
-def generated_files(network: bool) -> dict[Path, bytes]:
+def generated_files(network: bool, servers: Mapping[str, str]) -> dict[Path, bytes]:
     """Enough of /etc to look up the user and the machine, and nothing about the real ones."""
+    hosts = {"localhost": "127.0.0.1", HOSTNAME: "127.0.1.1", **servers}
     users = {0: "root", 65534: "nobody"}
     accounts = [(uid, os.getgid() if uid == os.getuid() else uid) for uid in {*users, os.getuid()}]
     groups = {os.getgid(): "fixit", 0: "root", 65534: "nogroup"}
@@ -54,7 +57,7 @@ def generated_files(network: bool) -> dict[Path, bytes]:
         ),
         "group": "".join(f"{name}:x:{gid}:\n" for gid, name in groups.items()),
         "hostname": f"{HOSTNAME}\n",
-        "hosts": f"127.0.0.1 localhost\n::1 localhost\n127.0.1.1 {HOSTNAME}\n",
+        "hosts": "".join(f"{at} {name}\n" for name, at in hosts.items()) + "::1 localhost\n",
         "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
         "resolv.conf": "",
     }

@@ -1,4 +1,3 @@
-import uuid
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -25,7 +24,7 @@ def checkout(tmp_path):
 
 @pytest.fixture
 def spec(checkout):
-    return Spec(checkout, checkout / ".git" / "fixit" / "scratch", f"run-{uuid.uuid4().hex[:8]}")
+    return Spec(checkout, checkout / ".git" / "fixit" / "scratch")
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import psutil
 import pytest
@@ -22,8 +21,8 @@ from pathlib import Path
 from fixit.sandbox.backends import open_sandbox
 from fixit.sandbox.base import Spec
 
-kind, checkout, scratch, owner, *argv = sys.argv[1:]
-with open_sandbox(kind, Spec(Path(checkout), Path(scratch), owner)) as sandbox:
+kind, checkout, scratch, *argv = sys.argv[1:]
+with open_sandbox(kind, Spec(Path(checkout), Path(scratch))) as sandbox:
     sandbox.run(argv, timeout=300)
     print("idle", flush=True)
     input()
@@ -31,7 +30,7 @@ with open_sandbox(kind, Spec(Path(checkout), Path(scratch), owner)) as sandbox:
 
 
 def start_victim(kind, spec, argv):
-    command = [sys.executable, "-c", VICTIM, kind, spec.checkout, spec.scratch, spec.owner, *argv]
+    command = [sys.executable, "-c", VICTIM, kind, spec.checkout, spec.scratch, *argv]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
@@ -85,7 +84,7 @@ def test_a_sandbox_dies_with_fixit_and_sweep_removes_its_folder(kind, spec, busy
     eventually(lambda: not sleep.is_running())
     eventually(lambda: kind != "docker" or containers(spec) == [])
     (left,) = [entry.resolve() for entry in spec.scratch.iterdir()]
-    sweep(spec.scratch, spec.owner)
+    sweep(spec.scratch)
     assert not left.exists()
     assert list(spec.scratch.iterdir()) == []
 
@@ -100,15 +99,8 @@ def test_a_kill_while_bubblewrap_starts_leaves_no_process(kind, spec, tmp_path, 
         assert victim.wait() == -signal.SIGKILL
 
     def left():
-        return [p for p in psutil.process_iter(["cmdline"]) if spec.owner in str(p.info["cmdline"])]
+        return [
+            p for p in psutil.process_iter(["cmdline"]) if str(tmp_path) in str(p.info["cmdline"])
+        ]
 
     eventually(lambda: not left())
-
-
-def test_sweep_spares_other_runs(kind, spec, tree):
-    with open_sandbox(kind, replace(spec, owner=f"{spec.owner}.2")) as other:
-        other.reset(tree)
-        sh(other, "true")
-        sweep(spec.scratch, spec.owner)
-        sweep(spec.scratch / "missing", spec.owner)
-        assert sh(other, "cat app.txt") == "one\n"

@@ -14,11 +14,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fixit.core.checks import Limit
 from fixit.core.errors import SandboxError
+from fixit.core.trees import Change
 from fixit.sandbox import engine
+from fixit.sandbox.attached import take_frames
 from fixit.sandbox.backends import choose, open_sandbox, sweep
-from fixit.sandbox.container import take_frames
-from tests.support.engines import containers, proxied_engine
+from tests.support.engines import containers, proxied_engine, remote_engine
 from tests.support.files import write_files
 from tests.support.sandboxes import Sleep, eventually, require, sh
 
@@ -103,22 +105,55 @@ def test_auto_passes_over_an_engine_that_cannot_see_our_files(kind, spec):
 
 def test_sweep_removes_a_container_that_never_started(api, spec):
     image = engine.empty_image(api, {"bin": "usr/bin"})
-    api.create_container(image, ["sh"], labels=engine.labels(spec.scratch, spec.owner))
-    sweep(spec.scratch / "of another repository", spec.owner)
+    api.create_container(image, ["sh"], labels={engine.LABEL: engine.label(spec.scratch)})
+    sweep(spec.scratch / "of another repository")
     assert len(containers(spec)) == 1
-    sweep(spec.scratch, spec.owner)
+    sweep(spec.scratch)
     assert containers(spec) == []
 
 
-def test_an_image_needs_only_a_shell_and_keeps_its_variables(make_image, spec, tree, checkout):
-    libraries = re.findall(r"/\S+", subprocess.check_output(["ldd", "/bin/sh"], text=True))
-    image = make_image(["/bin/sh", *libraries], ["ENV A=image B=image", 'ENTRYPOINT ["/absent"]'])
+@pytest.fixture
+def only_a_shell():
+    return ["/bin/sh", *re.findall(r"/\S+", subprocess.check_output(["ldd", "/bin/sh"], text=True))]
+
+
+def test_an_image_needs_only_a_shell_and_keeps_its_variables(
+    make_image, only_a_shell, spec, tree, checkout
+):
+    image = make_image(only_a_shell, ["ENV A=image B=image", 'ENTRYPOINT ["/absent"]'])
     write_files(checkout, {"deps/lib": ""})
     spec = replace(spec, image=image, env={"B": "spec"}, borrowed=(checkout / "deps",))
     with open_sandbox(choose("auto", spec), spec) as sandbox:
         sandbox.reset(tree)
         shown = sh(sandbox, 'test ! -e /usr/bin/env; : >/tmp/x; : >~/x; echo "$A $B" * deps/*')
     assert shown == "image spec app.txt deps src deps/lib\n"
+
+
+def test_a_remote_engine_gets_copies_and_forgets_them_at_each_reset(
+    make_image, only_a_shell, spec, tree, checkout
+):
+    write_files(checkout, {"deps/lib": "", "app.txt": "in the image", "deleted.txt": ""})
+    image = make_image([*only_a_shell, checkout / "app.txt", checkout / "deleted.txt"])
+    spec = replace(spec, image=image, borrowed=(checkout / "deps",))
+    show = "read -r text <app.txt; echo $text * deps/*"
+    with remote_engine(), open_sandbox("docker", spec) as sandbox:
+        sandbox.reset(tree)
+        sandbox.put({"io/in": b"question\n"})
+        sh(sandbox, "read -r text </fixit/io/in; echo $text! >/fixit/io/out; : >litter")
+        assert [file.read() for file in sandbox.collect("io")] == [b"question\n", b"question!\n"]
+        assert sh(sandbox, show) == "one app.txt deps litter src deps/lib\n"
+        sandbox.reset(tree.changed([Change("app.txt", b"one\n", b"uno\n")]))
+        assert sh(sandbox, show) == "uno app.txt deps src deps/lib\n"
+        hung = sandbox.run(["sh", "-c", "echo so far >/fixit/late; while :; do :; done"], timeout=1)
+        assert hung.stopped_by is Limit.TIME
+        assert [file.read() for file in sandbox.collect(".")] == [b"so far\n"]
+    assert containers(spec) == []
+
+
+def test_a_remote_engine_cannot_be_granted_a_port(make_image, only_a_shell, spec):
+    spec = replace(spec, image=make_image(only_a_shell), ports=(5432,))
+    with remote_engine(), pytest.raises(SandboxError, match="another machine"):
+        choose("docker", spec)
 
 
 def test_an_image_without_a_shell_is_a_clear_error(make_image, spec):

@@ -86,17 +86,6 @@ def test_reset_survives_litter_and_follows_no_link(sandbox, tree, tmp_path):
     assert stat.S_IMODE(host.stat().st_mode) & 0o055
 
 
-def test_a_kept_folder_outlasts_resets_and_cannot_be_poisoned(sandbox, tree):
-    cwd, show = str(sandbox.exchange), "ls cache; cat cache/a/b; stat -c %Y cache/a/b"
-    fill = "mkdir -p cache/a; echo good >cache/a/b; touch -d @1000 cache/a/b; mkfifo cache/pipe"
-    sh(sandbox, f"{fill}; ln -s /etc/passwd cache/link", cwd=cwd)
-    sandbox.keep("cache")
-    for _ in range(2):
-        sh(sandbox, "echo evil >cache/a/b; touch cache/new", cwd=cwd)
-        sandbox.reset(tree)
-        assert sh(sandbox, show, cwd=cwd) == "a\ngood\n1000\n"
-
-
 PATHS = st.sampled_from(["a", "b", "a/a", "a/b", "a/b/c"])
 MISCHIEF = st.sampled_from(
     ["rm -rf %", "mkdir -p %", "echo ? >%", "chmod 0 %", "ln -sfn .. %", "mv % moved", "ln % hard"]

@@ -11,6 +11,7 @@ import pytest
 from fixit.core.errors import SandboxError
 from fixit.sandbox.backends import choose
 from fixit.sandbox.base import Spec
+from fixit.sandbox.servers import host_programs
 
 CONFINED = ("bubblewrap", "docker")
 PYTHON = "/usr/bin/python3"  # part of the system's toolchain, so it needs no borrowing
@@ -19,14 +20,23 @@ PYTHON = "/usr/bin/python3"  # part of the system's toolchain, so it needs no bo
 def require(kind):
     """Skip the test where this sandbox does not work, or fail if FIXIT_REQUIRE_SANDBOXES is set."""
     if reason := _why_not(kind):
-        (pytest.fail if os.environ.get("FIXIT_REQUIRE_SANDBOXES") else pytest.skip)(reason)
+        _give_up(reason)
+
+
+def require_server(service):
+    if not host_programs(service):
+        _give_up(f"No {service.kind} server is installed.")
+
+
+def _give_up(reason):
+    (pytest.fail if os.environ.get("FIXIT_REQUIRE_SANDBOXES") else pytest.skip)(reason)
 
 
 @functools.cache
 def _why_not(kind):
     with tempfile.TemporaryDirectory() as folder:
         try:
-            choose(kind, Spec(Path(folder, "checkout"), Path(folder, "scratch"), "probe"))
+            choose(kind, Spec(Path(folder, "checkout"), Path(folder, "scratch")))
         except SandboxError as error:
             return str(error)
     return None

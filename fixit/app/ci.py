@@ -1,0 +1,120 @@
+"""Gives a test command the surroundings that it has in the project's CI."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from fixit.core.command import Command, Generated, Image
+from fixit.intake.compose import is_compose
+from fixit.intake.workflow import Job, Step, read_jobs
+from fixit.languages.registry import LANGUAGES
+from fixit.languages.runner import Project
+from fixit.languages.toolchain import Role, Toolchain
+
+TOOLCHAINS = [language.toolchain for language in LANGUAGES if language.toolchain]
+
+
+@dataclass(frozen=True)
+class JobTests:
+    """A step of a workflow that runs tests."""
+
+    project: Project
+    toolchain: Toolchain
+    step: Step
+    job: Job
+    others: tuple[Job, ...]
+
+    @property
+    def image(self) -> Generated:
+        setup = tuple(
+            step.command.argv for step in self.job.steps if "install" in step.command.argv
+        )
+        return Generated(self.job.container, dict(self.job.versions), setup)
+
+    def runnable(self, step: Step, image: Image | None) -> Command | None:
+        """The step as a sandbox could run it, with this image or with none."""
+        command = replace(step.command, image=image)
+        exists = command.directory == "." or any(
+            path.startswith(f"{command.directory}/") for path in self.project.tree.entries
+        )
+        return self.toolchain.offline(self.project, command) if step.exact and exists else None
+
+    def surrounding(self, command: Command) -> Command:
+        """The command with the job's variables, services and checks."""
+        steps = [s for s in self.job.steps if self.toolchain.role(s.command) and s is not self.step]
+        checks = {
+            n: check
+            for n, step in enumerate(steps)
+            if self.toolchain.role(step.command) is Role.CHECK
+            and (check := self.runnable(step, command.image))
+        }
+        left = [step for n, step in enumerate(steps) if n not in checks]
+        return replace(
+            command,
+            env=self._variables(command) | command.env,
+            services=command.services or self.job.services,
+            checks=tuple(check for check in checks.values() if check.argv != command.argv),
+            unproved=tuple(dict.fromkeys(self._unproved(command, left))),
+        )
+
+    def _variables(self, command: Command) -> dict[str, str]:
+        """A variable can hold options, and those may need a plugin that only CI has."""
+        env = self.step.command.env
+
+        def starts(variables: dict[str, str]) -> bool:
+            return bool(self.toolchain.offline(self.project, replace(command, env=variables)))
+
+        if not env or starts(env) or not starts({}):
+            return env
+        return {name: value for name, value in env.items() if starts({name: value})}
+
+    def _unproved(self, command: Command, left: list[Step]) -> Iterator[str]:
+        yield from (f"the step `{step.command}` of the job {self.job.name}" for step in left)
+        yield from (f"the tests against the service {name}" for name in self.job.other_services)
+        if self.job.container and not command.image:
+            yield f"the job {self.job.name} in its container, {self.job.container}"
+        yield from (f"the job {self.job.name} with each {axis}" for axis in self.job.variants)
+        yield from (f"the job {job.name}" for job in self.others)
+
+
+def tests_in_ci(project: Project, directory: str, given: Command | None) -> list[JobTests]:
+    """The steps that test this folder on Linux, the one most like the given command first."""
+    jobs = read_jobs(project.tree, str(project.root))
+    found = [
+        JobTests(project, toolchain, step, job, _others(jobs, job, toolchain))
+        for job in jobs
+        for step in job.steps
+        for toolchain in TOOLCHAINS
+        if job.on_linux and _tests(toolchain, step) and _overlap(step.command.directory, directory)
+    ]
+    return sorted(found, key=lambda each: _distance(each, directory, given))
+
+
+def _tests(toolchain: Toolchain, step: Step) -> bool:
+    if is_compose(step.command):
+        return any("test" in word for word in step.command.argv if not word.endswith("ml"))
+    return toolchain.role(step.command) is Role.TESTS
+
+
+def _others(jobs: list[Job], own: Job, toolchain: Toolchain) -> tuple[Job, ...]:
+    """A job that only labels or publishes is nothing to prove."""
+
+    def judges(job: Job) -> bool:
+        named = any(word in job.name.lower() for word in ("test", "lint", "check", "build", "ci."))
+        return named or any(toolchain.role(step.command) for step in job.steps)
+
+    return tuple(job for job in jobs if job is not own and judges(job))
+
+
+def _overlap(one: str, other: str) -> bool:
+    first, second = PurePosixPath(one), PurePosixPath(other)
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
+def _distance(found: JobTests, directory: str, given: Command | None) -> tuple[int, ...]:
+    command = found.step.command
+    shared = len({*command.words} & {*given.words}) if given else 0
+    named = "test" in found.job.name or "ci." in found.job.name
+    return command.directory != directory, -shared, not found.job.services, not named

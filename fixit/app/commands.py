@@ -1,0 +1,101 @@
+"""Chooses the test command: the user's, the log's, the workflow's, or else a detected one."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from fixit.app.ci import TOOLCHAINS, JobTests, tests_in_ci
+from fixit.app.images import choose_image
+from fixit.core.command import Command, Generated, Image, Prebuilt
+from fixit.core.errors import UsageError
+from fixit.core.settings import Settings
+from fixit.intake.compose import is_compose, published_services, without_compose
+from fixit.intake.log import ParsedLog
+from fixit.languages.registry import LANGUAGES
+from fixit.languages.runner import Project
+
+_INSTALLS = re.compile(r"\b(install|sync|apt(-get)?|curl|wget|docker)\b|\$\{?GITHUB_")
+
+
+def choose_command(
+    project: Project,
+    directory: str,
+    words: Sequence[str],
+    settings: Settings,
+    log: ParsedLog | None,
+) -> Command:
+    given = _from_user(words, directory, settings)
+    if not given and log:
+        directory = _logged_directory(project, log) or directory
+        given = _from_log(log, directory, settings)
+    in_ci = tests_in_ci(project, directory, given)
+    if not given and in_ci and in_ci[0].step.exact and is_compose(in_ci[0].step.command):
+        given = in_ci[0].step.command
+    if given and is_compose(given):
+        given = without_compose(project.tree, given)
+    generated = in_ci[0].image if in_ci else Generated()
+    image = choose_image(settings, generated, given.image if given else None)
+    command = replace(given or _discover(project, directory, in_ci, image), image=image)
+    return _surrounded(project, command, in_ci)
+
+
+def _from_user(words: Sequence[str], directory: str, settings: Settings) -> Command | None:
+    if not words and isinstance(settings.command, str):
+        return Command.from_line(settings.command, directory)
+    words = words or settings.command or ()
+    return Command.from_words(words, directory) if words else None
+
+
+def _logged_directory(project: Project, log: ParsedLog) -> str | None:
+    exists = any(path.startswith(f"{log.directory}/") for path in project.tree.entries)
+    return log.directory if exists else None
+
+
+def _from_log(log: ParsedLog, directory: str, settings: Settings) -> Command | None:
+    """A log is untrusted, and a step that also installs things cannot work with no network."""
+    if not log.command or settings.sandbox == "none":
+        return None
+    command = Command.from_line(log.command, directory)
+    return command if is_compose(command) or not _INSTALLS.search(log.command) else None
+
+
+def _discover(
+    project: Project, directory: str, in_ci: Sequence[JobTests], image: Image | None
+) -> Command:
+    """The workflow's command wins only if it is sure to start, and leaves out no job's tests."""
+    detected = _detect(project, directory)
+    runnable = [each.runnable(each.step, image) for each in in_ci]
+    best = runnable[0] if runnable and not isinstance(image, Prebuilt) else None
+    agree = len({(each.argv, each.directory) for each in runnable if each}) == 1
+    if best and (not detected or (agree and _is_within(best, detected))):
+        return best
+    if detected:
+        return detected
+    if in_ci and in_ci[0].step.exact:
+        return in_ci[0].step.command
+    raise UsageError(
+        f"No test command was given, and no tests were found in {project.root}.",
+        "Give the command after `--`, as in `fixit run -- make test`.",
+    )
+
+
+def _is_within(command: Command, other: Command) -> bool:
+    return PurePosixPath(command.directory).is_relative_to(other.directory)
+
+
+def _detect(project: Project, directory: str) -> Command | None:
+    """From inside the source folder, the tests are usually further up."""
+    folders = (PurePosixPath(directory), *PurePosixPath(directory).parents)
+    ecosystems = [language.ecosystem for language in LANGUAGES if language.ecosystem]
+    found = (each.detect_command(project, str(folder)) for folder in folders for each in ecosystems)
+    return next(filter(None, found), None)
+
+
+def _surrounded(project: Project, command: Command, in_ci: Sequence[JobTests]) -> Command:
+    if in_ci:
+        command = in_ci[0].surrounding(command)
+    if not command.services:
+        command = replace(command, services=published_services(project.tree, command.directory))
+    return TOOLCHAINS[0].in_image(project, command) if command.image else command

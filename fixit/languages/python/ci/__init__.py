@@ -1,0 +1,1 @@
+"""Python in CI: its commands, and an image to run them in."""
