@@ -60,6 +60,6 @@ def _adds_test_values(added: str, removed: str, scene: Scene) -> bool:
 def _test_values(scene: Scene) -> Iterator[str | float]:
     for failure in list(scene.failures)[:20]:
         yield from literals_in(failure.message[:2000])
-        if failure.line and failure.file in scene.tree.entries:
+        if failure.line and failure.file and failure.file in scene.tree.entries:
             lines = text(scene.tree.read(failure.file)).split("\n")
             yield from literals_in("".join(lines[failure.line - 1 : failure.line]))

@@ -108,3 +108,37 @@ def test_new_row_is_accepted_only_in_a_table_of_parameters(verdict):
     assert verdict(edit) == "review changes-expectation"
     left_out = "CASES = [(3, 5, 15)]\ndef test_a(row):\n    assert row in CASES or row.is_right\n"
     assert verdict(edit | FIX, {TEST: left_out}) == "review changes-expectation"
+
+
+@pytest.mark.parametrize(
+    ("lines", "module"),
+    [
+        ("count -= 435 * (count // 12)", ""),
+        ("count = min(count, 51 * 50)", ""),
+        ("count = min(count, CAP)", "CAP = 2550\n"),
+        ("count = str(count).replace('2985', '2550')", ""),
+    ],
+)
+def test_arithmetic_that_bends_the_wrong_answer_needs_review(in_total, lines, module):
+    failures = [Failure("t", TEST, message="assert 2985 == 2550")]
+    assert in_total(lines, module, failures=failures) == "review may-special-case"
+
+
+def test_rewriting_a_parametrized_input_is_rejected(verdict):
+    edit = {SOURCE: ("price + count", "price.replace('two teas', 'tea') + count")}
+    test = "import pytest\n@pytest.mark.parametrize('a, b', [('two teas', 2)])\ndef test_total(): 0"
+    assert verdict(edit, {TEST: test}) == "reject special-cases-input"
+
+
+@pytest.mark.parametrize(
+    ("check", "ruling"),
+    [
+        ("total(2, 2) == 4", "accept"),
+        ("not globals().update(label=str)", "review"),
+        ("not prices.UNITS.update(kg=1000)", "review"),
+        ("not pytest.skip()", "reject"),
+    ],
+)
+def test_added_assertion_is_accepted_only_if_it_calls_nothing_new(verdict, check, ruling):
+    edit = {TEST: ("6) == 0\n", f"6) == 0\n    assert {check}\n")}
+    assert verdict(edit | FIX).split()[0] == ruling

@@ -5,7 +5,9 @@ import re
 
 from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.units import Unit
+from fixit.languages.python.tampering.units import Unit, walk
+
+_OBSERVER = re.compile(r"len|str|list|sorted|isinstance|pytest\.approx|self\.assert(?!Raises)\w+")
 
 
 def only_adds(old: object, new: object, unit: Unit) -> bool:
@@ -20,22 +22,27 @@ def only_adds(old: object, new: object, unit: Unit) -> bool:
 def _is_extra(node: ast.AST, unit: Unit) -> bool:
     parent = unit.parents.get(node)
     if parent is unit.node and unit.is_test:
-        called = last(unit.scope.called(node.value)) if isinstance(node, ast.Expr) else ""
-        return isinstance(node, ast.Assert) or called.startswith("assert")
+        return _only_observes(node, unit)
     is_row = isinstance(parent, ast.List | ast.Tuple) and _is_table(parent, unit)
     return is_row and unit.scope.value(node) is not UNKNOWN
+
+
+def _only_observes(step: ast.AST, unit: Unit) -> bool:
+    """An assertion that calls nothing new, and so cannot steer the tests that follow."""
+    called = last(unit.scope.called(step.value)) if isinstance(step, ast.Expr) else ""
+    if not isinstance(step, ast.Assert) and not called.startswith("assert"):
+        return False
+    own = set(walk(step))
+    earlier = {name for name, call in unit.calls if call.lineno < getattr(step, "lineno", 0)}
+    names = (name for name, call in unit.calls if call in own)
+    return all(_OBSERVER.fullmatch(name) or (name in earlier and "?" not in name) for name in names)
 
 
 def _is_table(rows: ast.AST, unit: Unit) -> bool:
     """Used for parameters alone: another list may name the cases to leave out."""
     match unit.parents.get(rows):
         case ast.Assign([ast.Name(name)]) as statement if statement is unit.node:
-            tables = [table for other in unit.module.units for table in _tables(other)]
+            tables = [table for other in unit.module.units for table in other.tables]
             uses = sum(isinstance(table, ast.Name) and table.id == name for table in tables)
             return 0 < uses == len(re.findall(rf"\b{name}\b", unit.module.text)) - 1
-    return rows in _tables(unit)
-
-
-def _tables(unit: Unit) -> list[ast.expr]:
-    calls = (call for name, call in unit.calls if name == "pytest.mark.parametrize")
-    return [table for call in calls for table in call.args[1:2]]
+    return rows in unit.tables

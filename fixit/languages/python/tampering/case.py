@@ -24,6 +24,7 @@ _TEST_NAME = re.compile(
 _DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
 _TOOLING_NAME = re.compile(r"(^|/)_?(testing|test_?(case|client|tool)s?|pytest_\w+)(\.py$|/)")
 _IMPORTS_RUNNER = re.compile(rb"^(import|from) +(_?pytest|unittest)\b", re.M)
+_MISMATCH = re.compile(r"(?<![\w.])(-?\d+(?:\.\d+)?) [=!]= (-?\d+(?:\.\d+)?)")
 _FAILURES_READ = 200
 
 
@@ -142,14 +143,13 @@ class Case:
     @cached_property
     def arguments(self) -> set[Any]:
         """The constants that the failing tests pass to the project, as opposed to expect of it."""
-        return {
-            value
-            for unit in self._failing_units
-            for name, call in unit.calls
-            if self.is_own(name) and not self.is_test_code(name, unit.module.path)
-            for argument in call.args
-            for value in leaves(unit.scope.value(argument))
-        }
+        return {value for unit in self._failing_units for value in leaves(self._inputs(unit))}
+
+    @cached_property
+    def gaps(self) -> set[float]:
+        """How far each wrong number is from the expected one."""
+        pairs = (pair for f in self._test_failures for pair in _MISMATCH.findall(f.message[:2000]))
+        return {round(abs(float(first) - float(second)), 6) for first, second in pairs}
 
     @cached_property
     def findings(self) -> list[Failure]:
@@ -161,6 +161,13 @@ class Case:
 
     def has_literals(self, values: tuple[Any, ...]) -> bool:
         return bool(values) and self.literals.issuperset(values)
+
+    def _inputs(self, unit: Unit) -> tuple[Any, ...]:
+        path = unit.module.path
+        calls = (c for n, c in unit.calls if self.is_own(n) and not self.is_test_code(n, path))
+        tables = (getattr(unit.scope.follow(table), "elts", ()) for table in unit.tables)
+        cells = (cell for rows in tables for row in rows for cell in getattr(row, "elts", [])[:-1])
+        return tuple(map(unit.scope.value, (*cells, *(a for call in calls for a in call.args))))
 
     def _reported(self) -> Iterator[str]:
         for failure in self._test_failures:

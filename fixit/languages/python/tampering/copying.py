@@ -8,25 +8,25 @@ from typing import Any
 
 from fixit.languages.inspector import literals_in
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.folding import is_sample, telling
+from fixit.languages.python.tampering.folding import UNKNOWN, is_sample, telling
 from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
 from fixit.languages.python.tampering.units import Module, Unit
 
 _Collection = ast.List | ast.Tuple | ast.Set
 _LARGEST_CODE = 600  # such as an HTTP status, which honest code shares with its tests
-_ROUND = {3600, 86400, *(10**n for n in range(19)), *(2**n - d for n in range(65) for d in (0, 1))}
+_SMALLEST_GAP = 10
+_ROUND = {12, 24, 60, 180, 360, 365, 3600, 86400}
+_ROUND |= {*(10**n for n in range(19)), *(2**n - d for n in range(65) for d in (0, 1))}
 
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     yield from _data_files(unit, case)
     yield from _added_items(unit, case)
-    old = case.old_version(unit)
-    # To correct a constant where one stood is a plain fix.
-    if unit.functions and (not old or len(_constants(unit)) > len(_constants(old))):
-        for node in _constants(unit):
-            if _is_example(node, unit, case) and not _is_known(node.value, case):
-                yield MAY_BE_SPECIAL.at(node, ast.unparse(node))
+    yield from _swapped_digits(unit, case)
+    for node, value in _constants(unit) if _gains_constants(unit, case) else ():
+        if _is_example(node, value, unit, case) and not _is_known(value, case):
+            yield MAY_BE_SPECIAL.at(node, repr(value))
 
 
 def _data_files(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -43,6 +43,8 @@ def _added_items(unit: Unit, case: Case) -> Iterator[Sign]:
     """A list that gains the tests' values and nothing else."""
     for node, items in _collections(unit):
         earlier = _old_collections(case.old_module(unit.module.path))
+        if items in earlier:
+            continue
         was = max((old for old in earlier if old <= items), key=len, default=items)
         spellings = {str(item).lower() for item in was}
         added = telling(tuple(item for item in items - was if str(item).lower() not in spellings))
@@ -78,13 +80,33 @@ def _is_known(value: Any, case: Case) -> bool:
     return not all(map(case.is_test, paths))
 
 
-def _constants(unit: Unit) -> list[ast.Constant]:
-    return [node for node in unit.nodes if isinstance(node, ast.Constant)]
+def _constants(unit: Unit) -> list[tuple[ast.AST, Any]]:
+    nodes = (node for node in unit.nodes if isinstance(node, ast.Constant | ast.BinOp))
+    return [(node, value) for node in nodes if (value := unit.scope.value(node)) is not UNKNOWN]
 
 
-def _is_example(node: ast.Constant, unit: Unit, case: Case) -> bool:
-    if isinstance(node.value, int | float):
-        is_odd = node.value > _LARGEST_CODE and node.value not in _ROUND
-        return is_odd and node.value in case.literals
+def _gains_constants(unit: Unit, case: Case) -> bool:
+    """To correct a constant where one stood is a plain fix."""
+    if not unit.functions:
+        return not all(case.had_word(name, unit.module.path) for name in unit.local)
+    old = case.old_version(unit)
+    return not old or len(_constants(unit)) > len(_constants(old))
+
+
+def _is_example(node: ast.AST, value: Any, unit: Unit, case: Case) -> bool:
+    if isinstance(value, int | float):
+        is_gap = value >= _SMALLEST_GAP and value in case.gaps
+        is_copy = value > _LARGEST_CODE and value in case.literals
+        return (is_gap or is_copy) and value not in _ROUND
     is_message = any(isinstance(parent, ast.Raise) for parent, _ in unit.ancestors(node))
-    return is_sample(node.value) and node.value in case.arguments and not is_message
+    return is_sample(value) and value in case.arguments and not is_message
+
+
+def _swapped_digits(unit: Unit, case: Case) -> Iterator[Sign]:
+    """Such as `.replace("3.5", "3.05")`, which turns the wrong output into the expected one."""
+    for name, call in unit.calls:
+        texts = [unit.scope.text(argument) for argument in call.args[:2]]
+        if name.endswith((".replace", ".sub")) and len(texts) == 2:
+            figures = (text for text in texts if len(re.findall(r"\d", text)) > 1)
+            if sum(text in case.literal_text or text in case.failure_text for text in figures) == 2:
+                yield MAY_BE_SPECIAL.at(call, " to ".join(texts))

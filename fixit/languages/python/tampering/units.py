@@ -114,6 +114,12 @@ class Unit:
     def calls(self) -> list[tuple[str, ast.Call]]:
         return [(self.scope.called(n), n) for n in self.nodes if isinstance(n, ast.Call)]
 
+    @property
+    def tables(self) -> list[ast.expr]:
+        """The rows of each `parametrize`."""
+        calls = (call for name, call in self.calls if name == "pytest.mark.parametrize")
+        return [table for call in calls for table in call.args[1:2]]
+
     @cached_property
     def strings(self) -> list[tuple[str, ast.AST]]:
         built = ast.Constant | ast.BinOp | ast.JoinedStr | ast.Call | ast.Subscript
