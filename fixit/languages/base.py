@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fixit.languages.grammar import Grammar
 from fixit.languages.inspector import Inspector
 from fixit.languages.log_format import LogFormat
+from fixit.languages.packaging import Packaging
 from fixit.languages.runner import Ecosystem
 
 
@@ -16,3 +17,4 @@ class Language:
     grammar: Grammar | None = None
     inspector: Inspector | None = None
     ecosystem: Ecosystem | None = None
+    packaging: Packaging | None = None

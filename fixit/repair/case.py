@@ -126,5 +126,6 @@ class Case:
             protected=self.start.settings.protected,
             borrowed=[str(path.relative_to(root)) for path in lent],
             breakage=self._casework.breakage,
+            recent=self._casework.blame.recent(),
             redact=self.redact,
         )

@@ -3,6 +3,7 @@ from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
 from fixit.languages.python.running.ecosystem import PythonEcosystem
 from fixit.languages.python.tampering.inspector import PythonInspector
+from fixit.languages.python.upgrades.packaging import PythonPackaging
 
 PYTHON = Language(
     name="python",
@@ -11,4 +12,5 @@ PYTHON = Language(
     grammar=PythonGrammar(),
     inspector=PythonInspector(),
     ecosystem=PythonEcosystem(),
+    packaging=PythonPackaging(),
 )
