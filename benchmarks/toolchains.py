@@ -168,7 +168,7 @@ def repair(project, case, command, env, sandbox):
     if not result.stdout or "run" not in result.json:
         return False, result.stderr
     good = result.ending == ("fixed", 0) and result.verdicts == ["same", "better"]
-    told = f"{result.json['outcome']}, {' then '.join(result.verdicts)}, {time.monotonic() - began:.0f} s"
+    told = f"{' then '.join(result.verdicts)}: {result.ending[0]}, {time.monotonic() - began:.0f} s"
     return good and contents(project.root) == before, told + ("" if good else result.stderr)
 
 

@@ -136,6 +136,7 @@ def test_the_command_follows_the_files_and_what_is_installed(root, files, packag
     [
         ("No module named 'requests'", "requests"),
         ("No module named 'yaml'", "yaml"),
+        ("Because pytest-cov was not found in the cache and you require it", "pytest-cov"),
         ("fixture 'mocker' not found", "pytest-mock"),
         ("fixture 'misspelt' not found", None),
         ("No module named 'shop.gone'", None),

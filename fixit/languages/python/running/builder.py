@@ -29,7 +29,7 @@ class BuildError(Exception):
 class Builder:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._built: dict[tuple[Extensions, Sources], Modules] = {}
+        self._built: dict[tuple[Extensions, Sources], Modules | Failure] = {}
 
     def outdated(self, sandbox: Sandbox, tree: Tree, cold: bool) -> Modules:
         """What to write over the host's compiled modules, so that they match `tree`."""
@@ -38,10 +38,12 @@ class Builder:
             if (sources := each.sources(tree)) != each.built_from:
                 if cold or (each, sources) not in self._built:
                     self._built[each, sources] = self._rebuild(sandbox, tree, each)
-                modules |= self._built[each, sources]
+                if isinstance(built := self._built[each, sources], Failure):
+                    raise BuildError(built)
+                modules |= built
         return modules
 
-    def _rebuild(self, sandbox: Sandbox, tree: Tree, extensions: Extensions) -> Modules:
+    def _rebuild(self, sandbox: Sandbox, tree: Tree, extensions: Extensions) -> Modules | Failure:
         """A module that is not built anew is removed, for make to build or for tests to miss."""
         gone = dict.fromkeys(extensions.modules)
         if not extensions.uses_setuptools(tree):
@@ -54,7 +56,7 @@ class Builder:
         results = {Path(file.name).name: file.read() for file in sandbox.collect("built")}
         # An optional extension fails with status 0, and tests would pass on its Python fallback.
         if failure := _compile_error(done.output, tree, extensions.folder):
-            raise BuildError(failure)
+            return failure
         if done.exit_status or not (results or "make" in self._setup.names):
             raise self._unbuildable(tree, extensions, done.output[-_SHOWN:].strip())
         return {module: results.get(str(n)) for n, module in enumerate(extensions.modules)}

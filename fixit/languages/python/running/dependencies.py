@@ -11,6 +11,7 @@ from fixit.core.trees import Tree
 
 _NO_MODULE = re.compile(r"No module named '?(\w+)('|$)", re.MULTILINE)
 _NO_FIXTURE = re.compile(r"fixture '(\w+)' not found")
+_NOT_CACHED = re.compile(r"Because ([\w.-]+) was not found in the cache")  # says uv, when offline
 _PLUGIN_OF_FIXTURE = {
     "mocker": "pytest-mock",
     "benchmark": "pytest-benchmark",
@@ -63,6 +64,8 @@ _REMOVED = frozenset(
 
 
 def missing_dependency(failure: Failure, tree: Tree, site_packages: Sequence[Path]) -> str | None:
+    if uncached := _NOT_CACHED.search(failure.message):
+        return uncached[1]
     if (fixture := _NO_FIXTURE.search(failure.message)) and not _defines(tree, fixture[1]):
         return _PLUGIN_OF_FIXTURE.get(fixture[1])
     is_import = failure.error_type in ("ModuleNotFoundError", "ImportError", None)

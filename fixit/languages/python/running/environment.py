@@ -123,7 +123,7 @@ def _candidates(project: Project, command: Command) -> Iterator[Path]:
 
 
 def _active(project: Project) -> Iterator[Path]:
-    """Not conda's base, which is active in every shell, nor fixit's own, which PATH offers later."""
+    """Not conda's base, which is active in every shell, nor fixit's own. PATH offers those."""
     environ = project.environ
     if (prefix := environ.get("VIRTUAL_ENV")) and prefix != sys.prefix:
         yield Path(prefix)

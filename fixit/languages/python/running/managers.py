@@ -52,6 +52,11 @@ def kept_outside(project: Project, directory: str) -> list[Path]:
     return []
 
 
+def hatch_records(project: Project) -> Path:
+    """Hashes of each environment's dependencies. Without them, hatch installs everything again."""
+    return _hatch_home(project) / "env/.metadata"
+
+
 def offline_variables(project: Project, words: set[str], prefix: Path) -> dict[str, str]:
     """Only for the tools that the command mentions, since tests see these variables too."""
     conda = {"CONDA_ENVS_PATH": str(prefix.parent), "CONDA_OFFLINE": "true"}

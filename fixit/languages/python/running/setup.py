@@ -53,7 +53,7 @@ class Setup:
             return []
         own = self.environment.python.parent
         found = programs.find_tools(self.project, self.command, self.words, own)
-        return [*found, *(own / name for name in sorted(self.names) if (own / name).is_file())]
+        return [*found, *sorted(tool for tool in own.iterdir() if tool.name in self.names)]
 
     @cached_property
     def environments(self) -> list[Environment]:
@@ -97,7 +97,8 @@ class Setup:
         return Loan(compiled, generated) + Loan(copied=rebuilt)
 
     def _toolchain(self, environment: Environment) -> Loan:
-        pythons = (p for tool in self.tools for p in programs.interpreter_of_script(tool))
+        pythons = [p for tool in self.tools for p in programs.interpreter_of_script(tool)]
+        pythons += (tool for tool in self.tools if tool.name.startswith("python"))
         every = [*self.environments, *(Environment(p) for p in pythons if p.exists())]
         sites = [*self.site_packages, *self.user_site]
         borrowed = [folder for each in every for folder in each.folders()]
@@ -132,6 +133,7 @@ class Setup:
         ]
         copied = [each.prefix for each in private]
         copied += [path for path in self.copies if not any(map(path.is_relative_to, copied))]
+        copied += [managers.hatch_records(self.project)] if "hatch" in self.names else []
         pth = PTH.format(tools=EXCHANGE / "tools").encode()
         planted = {site / "fixit.pth": pth for each in private for site in each.site_packages}
         return Loan(copied=tuple(copied), planted=planted)
