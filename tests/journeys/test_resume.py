@@ -1,10 +1,12 @@
 """Kills, signals and the commands that work on stored runs."""
 
+import resource
 import signal
 import threading
 
 import pytest
 
+from tests.support.engines import proxied_engine
 from tests.support.files import contents, write_files
 from tests.support.model_server import Fault, ScriptedServer, block
 from tests.support.project import CALC, FIX, GREEN, RED, UNITTEST, model_options, prompt_text
@@ -118,3 +120,29 @@ def test_runs_show_and_clean(fixed):
     assert fixed.fixit("show", "nonesuch").status == 2
     assert "Deleted 1 run." in fixed.fixit("clean").stdout
     assert [path for path in (fixed.root / ".git/fixit").rglob("*") if path.is_file()] == []
+
+
+def test_a_journal_that_cannot_grow_ends_the_run_clearly_and_stays_whole(make_project):
+    project = make_project(RED, packages=())
+
+    def fill_the_disk(_request):
+        room = len(journal(project).encode()) + 20
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, room))
+        return FIX
+
+    with ScriptedServer([fill_the_disk, FIX]) as server:
+        process = project.start("run", *model_options(server), *UNITTEST)
+        _, stderr = process.communicate()
+        assert (process.returncode, "fixit: File too large." in stderr) == (7, True)
+        assert journal(project).endswith("}\n")
+        assert project.fixit("resume", "--json").ending == ("fixed", 0)
+
+
+def test_an_engine_that_dies_is_an_error_and_another_sandbox_carries_on(make_project):
+    require("docker")
+    project = make_project(RED, packages=())
+    with proxied_engine() as proxy, ScriptedServer([lambda _: proxy.dead.set() or FIX]) as server:
+        first = project.fixit("run", *model_options(server), "--sandbox", "docker", *UNITTEST)
+        second = project.fixit("resume", "--json", "--sandbox", "bubblewrap")
+    assert (first.ending, "Docker" in first.json["summary"]) == (("error", 7), True)
+    assert (second.ending, second.verdicts, len(server.requests)) == (("fixed", 0), ["better"], 1)
