@@ -1,5 +1,6 @@
 """Gives a test command the surroundings that it has in the project's CI."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -14,6 +15,8 @@ from fixit.languages.runner import Project
 from fixit.languages.toolchain import Role, Toolchain
 
 TOOLCHAINS = [language.toolchain for language in LANGUAGES if language.toolchain]
+_NAMES_TESTS = re.compile(r"^\w*tests?(\.sh)?$|[ /]\w*tests?\b(?!\.ya?ml)")
+_NAMES_A_CHECK = re.compile(r"\w*(test|lint|check)(:\w+)?")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class JobTests:
 
     def surrounding(self, command: Command) -> Command:
         """The command with the job's variables, services and checks."""
-        steps = [s for s in self.job.steps if self.toolchain.role(s.command) and s is not self.step]
+        steps = [s for s in self.job.steps if _judges(self.toolchain, s) and s is not self.step]
         checks = {
             n: check
             for n, step in enumerate(steps)
@@ -94,18 +97,27 @@ def tests_in_ci(project: Project, directory: str, given: Command | None) -> list
 
 def _tests(toolchain: Toolchain, step: Step) -> bool:
     if is_compose(step.command):
-        return any("test" in word for word in step.command.argv if not word.endswith("ml"))
+        return _judges(toolchain, step) and any(map(_NAMES_TESTS.search, step.command.argv))
     return toolchain.role(step.command) is Role.TESTS
+
+
+def _judges(toolchain: Toolchain, step: Step) -> bool:
+    """Whether it seems to pass judgement on the code, in whatever language."""
+    argv = step.command.argv
+    in_compose = is_compose(step.command) and "install" not in argv
+    by_name = argv[0] not in ("echo", "test") and any(map(_NAMES_A_CHECK.fullmatch, argv[:3]))
+    return bool(toolchain.role(step.command)) or in_compose or by_name
 
 
 def _others(jobs: list[Job], own: Job, toolchain: Toolchain) -> tuple[Job, ...]:
     """A job that only labels or publishes is nothing to prove."""
 
-    def judges(job: Job) -> bool:
-        named = any(word in job.name.lower() for word in ("test", "lint", "check", "build", "ci."))
-        return named or any(toolchain.role(step.command) for step in job.steps)
+    def matters(job: Job) -> bool:
+        name = job.name.lower()
+        named = any(word in name for word in ("test", "lint", "check", "ci."))
+        return (named and "release" not in name) or any(_judges(toolchain, s) for s in job.steps)
 
-    return tuple(job for job in jobs if job is not own and judges(job))
+    return tuple(job for job in jobs if job is not own and matters(job))
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from fixit.core.errors import UsageError
 from fixit.core.settings import Settings
 from fixit.intake.compose import is_compose, published_services, without_compose
 from fixit.intake.log import ParsedLog
+from fixit.intake.scripts import is_literal
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Project
 
@@ -27,18 +29,19 @@ def choose_command(
     log: ParsedLog | None,
 ) -> Command:
     given = _from_user(words, directory, settings)
-    if not given and log:
-        directory = _logged_directory(project, log) or directory
-        given = _from_log(log, directory, settings)
-    in_ci = tests_in_ci(project, directory, given)
-    if not given and in_ci and in_ci[0].step.exact and is_compose(in_ci[0].step.command):
-        given = in_ci[0].step.command
     if given and is_compose(given):
         given = without_compose(project.tree, given)
-    generated = in_ci[0].image if in_ci else Generated()
-    image = choose_image(settings, generated, given.image if given else None)
-    command = replace(given or _discover(project, directory, in_ci, image), image=image)
-    return _surrounded(project, command, in_ci)
+    elif not given and log:
+        directory = _logged_directory(project, log) or directory
+        given = _from_log(project, log, directory, settings)
+    in_ci = tests_in_ci(project, directory, given)
+    composed = None if given or not in_ci else _composed(project, in_ci[0].step.command)
+    own = next((each.image for each in (given, composed) if each), None)
+    image = choose_image(settings, in_ci[0].image if in_ci else Generated(), own)
+    if composed and not image:
+        composed = _on_the_host(project, composed)
+    command = given or composed or _discover(project, directory, in_ci, image)
+    return _surrounded(project, replace(command, image=image), in_ci)
 
 
 def _from_user(words: Sequence[str], directory: str, settings: Settings) -> Command | None:
@@ -53,12 +56,29 @@ def _logged_directory(project: Project, log: ParsedLog) -> str | None:
     return log.directory if exists else None
 
 
-def _from_log(log: ParsedLog, directory: str, settings: Settings) -> Command | None:
+def _from_log(
+    project: Project, log: ParsedLog, directory: str, settings: Settings
+) -> Command | None:
     """A log is untrusted, and a step that also installs things cannot work with no network."""
     if not log.command or settings.sandbox == "none":
         return None
     command = Command.from_line(log.command, directory)
-    return command if is_compose(command) or not _INSTALLS.search(log.command) else None
+    return _composed(project, command) if _INSTALLS.search(log.command) else command
+
+
+def _composed(project: Project, command: Command) -> Command | None:
+    """What a Compose command of CI's stands for. One that fixit cannot follow is passed over."""
+    with suppress(UsageError):
+        if is_compose(command) and is_literal(command):
+            return without_compose(project.tree, command)
+    return None
+
+
+def _on_the_host(project: Project, composed: Command) -> Command:
+    """With no engine, the service's variables and databases go to a command that can start."""
+    bare = replace(composed, image=None)
+    found = TOOLCHAINS[0].offline(project, bare) or _detect(project, bare.directory) or bare
+    return replace(bare, argv=found.argv, directory=found.directory)
 
 
 def _discover(

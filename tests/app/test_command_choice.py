@@ -35,6 +35,7 @@ def choose(tmp_path, make_tree):
         steps = "".join(f"    - run: {script}\n" for script in scripts)
         workflow = f"on: push\njobs:\n  test:\n    {job}\n    steps:\n{steps}{more}"
         files = {".github/workflows/ci.yml": workflow, "tests/test_a.py": "", "b/test_b.py": ""}
+        files["compose.yaml"] = "services: {web: {image: example/web, environment: [IN=web]}}"
         project = Project(tmp_path, make_tree(files), [".venv"], os.environ)
         return choose_command(project, directory, words, Settings(**settings), log)
 
@@ -70,6 +71,21 @@ def test_a_folder_that_only_ci_makes_is_not_used(choose):
     assert str(choose("mkdir empty && cd empty && pytest")) == DETECTED
 
 
+@pytest.mark.parametrize(
+    ("script", "expected", "env"),
+    [
+        ("docker compose run web pytest -q", "pytest -q", {"IN": "web"}),
+        ("docker compose run web pytest --cov", DETECTED, {"IN": "web"}),
+        ("docker compose run unknown pytest -q", DETECTED, {}),
+    ],
+)
+def test_with_no_engine_a_compose_step_still_gives_a_command_that_starts(
+    choose, script, expected, env
+):
+    command = choose("docker compose run web pip install pytest", script, sandbox="bubblewrap")
+    assert (str(command), command.env, command.image) == (expected, env, None)
+
+
 def test_detection_wins_where_one_step_would_leave_tests_out(choose):
     assert str(choose("pytest tests", "pytest b")) == DETECTED
     assert (choose("pytest tests", directory="b").directory) == "b"
@@ -91,7 +107,7 @@ def test_a_variable_that_would_stop_pytest_from_starting_is_left_out(choose):
 
 def test_checks_that_can_run_are_kept_and_all_else_is_named_as_unproved(choose):
     command = choose(
-        *("pip install mypy ruff", "uv run mypy src", "ruff check .", "pytest", "make lint"),
+        *("pip install mypy ruff", "uv run mypy src", "ruff check .", "pytest", "npm run lint"),
         job="strategy: {matrix: {python: [3.9, 3.13]}}\n    container: example/ci",
         more="  mac:\n    runs-on: macos-15\n    steps: [run: pytest]\n",
         sandbox="bubblewrap",
@@ -99,7 +115,7 @@ def test_checks_that_can_run_are_kept_and_all_else_is_named_as_unproved(choose):
     assert [str(check) for check in command.checks] == ["mypy src"]
     assert command.unproved == (
         "the step `ruff check .` of the job test (ci.yml)",
-        "the step `make lint` of the job test (ci.yml)",
+        "the step `npm run lint` of the job test (ci.yml)",
         "the job test (ci.yml) in its container, example/ci",
         "the job test (ci.yml) with each python: 3.9, 3.13",
         "the job mac (ci.yml)",

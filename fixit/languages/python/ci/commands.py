@@ -17,8 +17,20 @@ _MANAGERS = ("uv", "poetry", "pdm", "pipenv", "rye")
 _NAMING = ("--with", "--python", "-p", "--group", "--extra")  # what follows is not the program
 _RUNNERS = ("pytest", "py.test", "unittest")
 _CHECKERS = ("mypy", "pyright", "ruff", "flake8", "pylint", "black", "isort", "lint-imports")
-_LAUNCHERS = ("tox", "nox", "hatch", "make", "just", "pre-commit", "uvx", "pipx", "bash", "sh")
-_CHECKING = re.compile(r"lint|typ(e|ing)|mypy|ruff|style|format|pre-commit|flake8|black")
+_LAUNCHERS = (
+    "tox",
+    "nox",
+    "hatch",
+    "pixi",
+    "make",
+    "just",
+    "pre-commit",
+    "uvx",
+    "pipx",
+    "bash",
+    "sh",
+)
+_CHECKING = re.compile(r"lint|typ(e|ing)|mypy|ruff|style|format|pre-commit|flake8|black|check")
 _NEITHER = re.compile(r"docs?\b|install|build|publish|release|--notest")
 
 
@@ -65,7 +77,7 @@ def role(command: Command) -> Role | None:
         return None
     if _CHECKING.search(text):
         return Role.CHECK
-    return Role.TESTS if re.search(r"test|\b[tn]ox\b", text) else None
+    return Role.TESTS if re.search(r"test|cov|\b[tn]ox\b", text) else None
 
 
 def offline(project: Project, command: Command) -> Command | None:
