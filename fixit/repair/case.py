@@ -24,6 +24,7 @@ from fixit.repair.logged import match_names
 from fixit.repair.loop import Loop
 from fixit.repair.minimise import minimise
 from fixit.repair.other_checks import is_step
+from fixit.repair.reach import require_reach
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
 from fixit.runs.journal import Journal
@@ -55,7 +56,7 @@ class Case:
     def repair(self, proposers: Sequence[Proposer]) -> Finished:
         casework = self._casework
         base, triage = casework.base, casework.triage
-        self.diagnose()
+        require_reach(self.bench, base.tree, *self.diagnose())
         gate = Gate(self.bench, triage, self._scene())
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
         loop.run()
