@@ -16,12 +16,13 @@ from fixit.app import running
 from fixit.core.errors import FixitError
 from fixit.core.events import Purpose, Tested
 from fixit.core.redaction import Redactor
+from fixit.languages.runner import FIRST_SEED
 from fixit.workspace.location import locate
 from tests.support.files import commit, git
 
 # Each package's version, the Python to run it on, and what its tests need beside pytest.
 PROJECTS = {
-    "blinker": ("1.9.0", "3.13", "pytest-asyncio"),
+    "blinker": ("1.9.0", "3.13", "pytest-asyncio==0.24.0"),
     "colorama": ("0.4.6", "3.9"),
     "decorator": ("5.2.1", "3.12"),
     "distro": ("1.9.0", "3.11"),
@@ -42,9 +43,9 @@ PROJECTS = {
     "termcolor": ("3.1.0", "3.13"),
     "wrapt": ("1.17.2", "3.12"),
 }
-# fixit also goes on past a module that cannot be imported.
-PLAIN_RUN = {"pytest_args": ["--continue-on-collection-errors"]}
-NO_NETWORK = "unshare -n sh -c 'ip link set lo up && exec \"$@\"' sh"
+PATHS = {"decorator": ["tests/test.py"]}  # pytest alone finds nothing there
+# With fixit's hash seed, since some ids depend on it.
+NO_NETWORK = f"env PYTHONHASHSEED={FIRST_SEED} unshare -n sh -c 'ip link set lo up && \"$@\"' sh"
 
 
 def build(package, root):
@@ -80,7 +81,8 @@ def compare(package, root, sandbox):
     except FixitError as error:
         seen = {"fixit": str(error)}
     seconds = time.monotonic() - began
-    plain = redbench.run_tests(PLAIN_RUN, root, timeout=600)[1]
+    options = ["--continue-on-collection-errors", *PATHS.get(package, [])]  # as fixit does
+    plain = redbench.run_tests({"pytest_args": options}, root, timeout=600)[1]
     found = differences(plain, seen)
     counts = ", ".join(f"{len(redbench.having(o, plain))} {o}" for o in ("passed", "failed"))
     print(f"{package:14} {'differs' if found else 'same':8} {counts:24} {seconds:.1f} s")

@@ -11,6 +11,8 @@ from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Completed, Sandbox, Spec
 
+FIRST_SEED = 1
+
 
 @dataclass(frozen=True)
 class Project:
@@ -55,7 +57,7 @@ class Selection:
 class Orders:
     timeout: float
     test_timeout: float
-    seed: int  # for whatever the runtime randomises, such as hashing
+    seed: int  # for whatever the runtime randomises, such as hashing; the baseline has FIRST_SEED
     selection: Selection | None = None
     trace: bool = False  # collect coverage and values; in a whole run, only where that is cheap
     cold: bool = False  # use nothing of the project's that an earlier run built

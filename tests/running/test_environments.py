@@ -120,6 +120,8 @@ def test_an_environment_whose_interpreter_is_gone_is_named(root):
         (TESTS | {"requirements.txt": "pytest\n"}, [], "-m pytest"),
         (TESTS | {"manage.py": ""}, ["pytest"], "manage.py test"),
         (TESTS | {"manage.py": ""}, ["pytest", "pytest_django"], "-m pytest"),
+        ({"tests/test.py": ""}, ["pytest"], "-m pytest tests/test.py"),
+        (TESTS | {"shop/test.py": ""}, ["pytest"], "-m pytest"),
         ({}, ["pytest"], None),
     ],
 )

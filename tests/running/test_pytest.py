@@ -183,6 +183,16 @@ def test_in_process(): assert pytest.main(INNER) == 1
     assert statuses(report) == {"test_in_a_child": "passed", "test_in_process": "passed"}
 
 
+def test_a_case_whose_id_depends_on_the_hash_seed_can_be_run_again(rig):
+    source = """\
+import pytest
+@pytest.mark.parametrize("name, value", [(name, []) for name in set("abcdef")])
+def test_each(name, value): pass
+"""
+    cases = tuple(check for check in rig.run(only(source)).results if "[" in check)
+    assert tuple(rig.run(only(source), selection=Selection(cases), seed=2).results) == cases
+
+
 def test_two_runs_of_one_test_get_two_ids(tmp_path):
     commit(tmp_path, {"test_a.py": "import os\ndef test_a(): assert os.environ['N'] == '1'\n"})
     with rigged(tmp_path, f"N=1 {PYTEST} && N=2 {PYTEST}") as rig:

@@ -11,6 +11,7 @@ from fixit.languages.python.running.setup import Setup
 from fixit.languages.runner import Project
 
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _PYTEST_FILES = ("*.py", "*.toml", "*.ini", "*.cfg", "*requirements*")
 
 
@@ -38,7 +39,7 @@ class PythonEcosystem:
         if "manage.py" in files and not found.has("pytest_django"):
             return Command((python, "manage.py", "test"), directory)
         if found.has("pytest") or not _uses_only_unittest(project, under):
-            return Command((python, "-m", "pytest"), directory)
+            return Command((python, "-m", "pytest", *_overlooked(project, tests)), directory)
         return Command((python, "-m", "unittest", "discover", *_start(tests, files)), directory)
 
     def installed(self, project: Project, command: Command) -> dict[str, str]:
@@ -53,6 +54,14 @@ def _uses_only_unittest(project: Project, under: str) -> bool:
     mentions = project.tree.files_with
     uses_pytest = mentions(["pytest"], [under + glob for glob in _PYTEST_FILES])
     return bool(mentions(["unittest"], [f"{under}*.py"])) and not uses_pytest
+
+
+def _overlooked(project: Project, tests: list[str]) -> list[str]:
+    """pytest passes over `test.py` and `tests.py`. Where all tests are so named, name them."""
+    is_configured = project.tree.files_with(["python_files"], _PYTEST_FILES)
+    if is_configured or any(map(_COLLECTED.search, tests)):
+        return []
+    return [path for path in tests if PurePosixPath(path).stem in ("test", "tests")]
 
 
 def _start(tests: list[str], files: list[str]) -> list[str]:

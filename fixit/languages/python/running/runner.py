@@ -13,7 +13,7 @@ from fixit.languages.python.running import chores, dependencies, results
 from fixit.languages.python.running.builder import BuildError
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.python.running.stage import Stage
-from fixit.languages.runner import Loan, Orders
+from fixit.languages.runner import FIRST_SEED, Loan, Orders
 from fixit.sandbox.base import Completed, Sandbox
 
 
@@ -45,6 +45,8 @@ class PythonRunner:
         if share:
             self._stage.bytecode.fill(sandbox)
         report = results.read_report(sandbox.collect("results"), completed)
+        if orders.seed != FIRST_SEED and _lost_parameters(orders, report):
+            return self.run(sandbox, tree, replace(orders, seed=FIRST_SEED))
         return report, results.read_coverage(lambda: sandbox.collect("lines"), report)
 
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
@@ -101,6 +103,12 @@ class PythonRunner:
         printed = chores.do(sandbox, self._setup.python, "check_syntax", sources)
         rows = (row.partition(" ") for row in printed.splitlines())
         return {paths[int(position)]: error for position, _, error in rows if position.isdigit()}
+
+
+def _lost_parameters(orders: Orders, report: Report) -> bool:
+    """Cases that are drawn from a set are numbered in its order, which changes with the seed."""
+    chosen = orders.selection.ids if orders.selection and report.complete else ()
+    return any("[" in check and check not in report.results for check in chosen)
 
 
 def _unbuilt(failure: Failure) -> Report:
