@@ -3,16 +3,17 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from fixit.app.project import Repository, choose_command, granted, open_repository, runner_for
+from fixit.app import drift
+from fixit.app.project import Repository, choose_command, open_repository, runner_for, sandbox_for
 from fixit.core import events
 from fixit.core.checks import Category, Failure
-from fixit.core.errors import FixitError, UsageError, explain_os_error
+from fixit.core.errors import Conflict, FixitError, UsageError, explain_os_error
 from fixit.core.findings import Evidence
 from fixit.core.outcome import Outcome
 from fixit.core.redaction import PLACEHOLDER, Redactor
@@ -24,12 +25,14 @@ from fixit.proposers.base import Proposer
 from fixit.proposers.model.proposer import ModelProposer
 from fixit.repair.bench import Bench
 from fixit.repair.case import Case
+from fixit.repair.inherited import already_red
 from fixit.repair.metering import MeteredModel
 from fixit.runs.archive import Run
 from fixit.runs.journal import Journal, Listener, open_journal
 from fixit.runs.story import Story
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.location import Location
+from fixit.workspace.transplant import checked_out
 
 _NO_MODEL = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model, and run again for a patch."
 
@@ -42,12 +45,16 @@ class Job:
     redact: Redactor
     words: Sequence[str] = ()  # the test command
     log: ParsedLog | None = None
-    log_file: Path | None = None
+    log_url: str = ""
+    left_out: tuple[str, ...] = ()  # untracked paths that are not the project's, such as the log
+    route: events.Route = field(default_factory=events.Route)
 
 
 def run(job: Job) -> Run:
     with open_repository(job.location) as repository:
-        start = _describe_start(repository, job)
+        start = describe_start(repository, job)
+        if start.settings.pr:
+            require_remote(job.location, start)
         new = repository.archive.new_run()
         try:
             with open_journal(new.journal, job.redact, job.listener) as journal:
@@ -86,27 +93,45 @@ def resume(job: Job, name: str | None) -> Run:
 def diagnose(job: Job) -> tuple[list[Failure], Evidence]:
     """It costs nothing but time, so nothing is kept."""
     with open_repository(job.location) as repository, tempfile.TemporaryDirectory() as scratch:
-        start = _describe_start(repository, job)
+        start = describe_start(repository, job)
         with open_journal(Path(scratch, "journal"), job.redact, job.listener) as journal:
             journal.record(start)
             index = SymbolIndex(repository.archive.symbols)
-            with _open_case(repository, start, journal, job.redact, index) as case:
+            with open_case(repository, start, journal, job.redact, index) as case:
                 return case.diagnose()
 
 
-def _describe_start(repository: Repository, job: Job) -> events.Started:
+def describe_start(repository: Repository, job: Job) -> events.Started:
     root, directory = job.location.root, job.location.directory
     settings = _with_model(load_settings(root, directory, job.flags, os.environ))
     commit, branch = repository.checkout.head(), repository.checkout.branch()
-    logs = [job.log_file] if job.log_file and job.log_file.is_relative_to(root) else []
-    left_out = tuple(str(file.relative_to(root)) for file in logs)
-    tree = repository.snapshot(left_out)
+    tree = repository.snapshot(job.left_out)
     command = choose_command(repository.project(tree), directory, job.words, settings, job.log)
-    names = tuple(failure.name for failure in job.log.failures) if job.log else ()
-    log = events.Log(job.log.category, names, job.log.cause) if job.log else None
+    log = None
+    if job.log:
+        names = tuple(failure.name for failure in job.log.failures)
+        borrows = not (settings.image or command.image)
+        unlike = drift.differences(job.log, repository.project(tree), command) if borrows else ()
+        log = events.Log(job.log.category, names, job.log.cause, job.log_url, tuple(unlike))
     return events.Started(
-        events.FORMAT_VERSION, settings, command, commit, branch, tree.id, log, left_out
+        events.FORMAT_VERSION,
+        settings,
+        command,
+        commit,
+        branch,
+        tree.id,
+        log,
+        job.left_out,
+        job.route,
     )
+
+
+def require_remote(location: Location, start: events.Started) -> None:
+    """Nothing is spent on a fix that could not be published."""
+    from fixit.app.remote import open_remote
+
+    with open_remote(location, start):
+        pass
 
 
 def _with_model(settings: Settings) -> Settings:
@@ -138,10 +163,25 @@ def _repair(
         return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
     index = SymbolIndex(repository.archive.symbols)
     proposers = _proposers(start.settings, index, journal, redact)
-    with _open_case(repository, start, journal, redact, index) as case:
+    with open_case(repository, start, journal, redact, index) as case:
+        if start.settings.pr and (inherited := _inherited(repository, case)):
+            return inherited
         ending = case.repair(proposers)
     lacks_model = ending.outcome is Outcome.UNFIXED and not proposers
     return replace(ending, remedy=_NO_MODEL) if lacks_model else ending
+
+
+def _inherited(repository: Repository, case: Case) -> events.Finished | None:
+    """What is red on the trunk is fixed there, and not in every pull request."""
+    from fixit.app.remote import find_trunk
+
+    start, (failures, _) = case.start, case.diagnose()
+    if not (trunk := failures and find_trunk(repository.location, start)):
+        return None
+    with suppress(Conflict):
+        tree = checked_out(repository.checkout, trunk.tip, case.project.tree, start.commit)
+        return already_red(case.bench, failures, trunk.name, tree)
+    return None
 
 
 def _proposers(
@@ -156,7 +196,7 @@ def _proposers(
 
 
 @contextmanager
-def _open_case(
+def open_case(
     repository: Repository,
     start: events.Started,
     journal: Journal,
@@ -166,5 +206,6 @@ def _open_case(
     settings = start.settings
     project = repository.project(repository.store.tree(start.tree))
     runner = runner_for(project, start.command, settings)
-    with Bench(runner, granted(repository, settings), start, journal) as bench:
+    spec = sandbox_for(repository, project, start.command, settings)
+    with Bench(runner, spec, start, journal) as bench:
         yield Case(start, project, repository.checkout, bench, index, journal, redact)

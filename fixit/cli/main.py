@@ -2,11 +2,13 @@
 
 import signal
 import sys
+from itertools import pairwise
 from typing import NoReturn
 
 from fixit.cli import output
 from fixit.cli.commands import app
-from fixit.core.errors import Conflict, FixitError, Interrupted, UsageError, explain_os_error
+from fixit.cli.endings import exit_code
+from fixit.core.errors import FixitError, Interrupted, explain_os_error
 from fixit.core.outcome import ExitCode, Outcome
 
 
@@ -15,17 +17,22 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
             signal.signal(number, _interrupt)
     try:
-        app(prog_name="fixit")
+        app(_with_default_run(sys.argv[1:]), prog_name="fixit")
     except Interrupted as stop:
         _fail(FixitError("Stopped.", "`fixit resume` carries a run on."), 128 + stop.signal)
     except OSError as error:
         _fail(explain_os_error(error), ExitCode.ERROR)
-    except UsageError as error:
-        _fail(error, ExitCode.USAGE)
-    except Conflict as error:
-        _fail(error, ExitCode.UNFIXED)
     except FixitError as error:
-        _fail(error, ExitCode.ERROR)
+        _fail(error, exit_code(error))
+
+
+def _with_default_run(words: list[str]) -> list[str]:
+    """typer has no option whose value may be left out."""
+    end = words.index("--") if "--" in words else len(words)
+    return [
+        "--github-run=" if word == "--github-run" and following.startswith("-") else word
+        for word, following in pairwise([*words[:end], "--"])
+    ] + words[end:]
 
 
 def _interrupt(number: int, _frame: object) -> None:
@@ -38,7 +45,7 @@ def _interrupt(number: int, _frame: object) -> None:
 def _fail(error: FixitError, status: int) -> NoReturn:
     options = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     output.complain(error.cause, error.remedy)
-    if "--json" in options and not isinstance(error, Conflict):
+    if "--json" in options:
         outcome = None if status == ExitCode.USAGE else Outcome.ERROR
         output.print_json({"outcome": outcome, "error": output.redactor()(str(error))})
     sys.exit(status)

@@ -5,6 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fixit.core.events import Via
+
+HERE = Path()
+
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> object:
     return Option(*names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
@@ -27,6 +31,17 @@ Log = Annotated[
 Apply = Annotated[
     bool | None, Option("--apply", help="Put the patch in the working tree if it ends fixed.")
 ]
+GithubRun = Annotated[
+    str | None,
+    _option(
+        "GitHub", "Fetch a red run's logs; this branch's latest by default.", metavar="[ID|URL]"
+    ),
+]
+Pr = Annotated[bool | None, _option("GitHub", "Open a pull request, or leave a comment.", "--pr")]
+Base = Annotated[str | None, _option("GitHub", "The branch that is red.", metavar="BRANCH")]
+Delivery = Annotated[
+    Via | None, _option("GitHub", "How the fix reaches a branch that is a pull request.")
+]
 
 Model = Annotated[
     str | None,
@@ -47,5 +62,11 @@ Image = Annotated[str | None, _option("Sandbox", "Use a Docker image's toolchain
 PassEnv = Annotated[list[str] | None, _option("Sandbox", "Pass a variable in.", metavar="NAME")]
 Mounts = Annotated[
     list[str] | None, _option("Sandbox", "Show a path, read-only.", "--mount", metavar="PATH")
+]
+Ports = Annotated[
+    list[int] | None, _option("Sandbox", "Let the tests reach a local port.", "--port", metavar="N")
+]
+Remember = Annotated[
+    bool, _option("Sandbox", "Keep these grants for later runs in this repository.", "--remember")
 ]
 Network = Annotated[bool | None, _option("Sandbox", "Let the tests use the network.", "--network")]

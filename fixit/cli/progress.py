@@ -34,6 +34,8 @@ def progress() -> Iterator[Listener]:
 
 def _next_activity(event: events.Event) -> str | None:
     match event:
+        case events.Publishing() | events.Prepared():
+            return "Publishing"
         case events.Confined():
             return "Running the tests"
         case events.Tested(purpose=Purpose.BASELINE):
@@ -53,6 +55,10 @@ def _show(event: events.Event) -> None:
     match event:
         case events.Started():
             _say(("Testing ", "bold"), str(event.command))
+            if event.log and event.log.drift:
+                _say(("Unlike CI ", "bold yellow"), "; ".join(event.log.drift[:_MOST_LISTED]))
+        case events.Publishing():
+            _say(("Publishing ", "bold"), f"for origin/{event.branch}")
         case events.Resumed():
             _say(("Resuming", "bold"))
         case events.Confined():

@@ -87,6 +87,8 @@ def ending(run: Run, story: Story) -> None:
         say(("Proof   ", "bold"), summary.proof(story, story.end.proof))
     say(("Cost    ", "bold"), summary.cost(story))
     say(("Report  ", "bold"), str(run.report), wrap=False)
+    if published := story.last(events.Published):
+        say(("GitHub  ", "bold"), f"{published.summary} {published.url}".strip(), wrap=False)
     say(("Next    ", "bold"), summary.next_step(run, story))
 
 

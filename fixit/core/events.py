@@ -45,6 +45,22 @@ class Verdict(StrEnum):
     SURRENDERED = "surrendered"
 
 
+class Via(StrEnum):
+    """How a fix reaches a branch that is itself a pull request."""
+
+    PULL_REQUEST = "pr"
+    SUGGESTION = "suggestion"
+    COMMIT = "commit"
+
+
+class Route(Struct, frozen=True, omit_defaults=True):
+    """Where a fix is to go, if it is published."""
+
+    branch: str | None = None  # by default, the one that the checkout or the CI job is on
+    via: Via = Via.PULL_REQUEST
+    from_fork: bool = False
+
+
 class Excuse(Struct, frozen=True):
     cause: Cause
     reason: str  # what showed it
@@ -57,6 +73,8 @@ class Log(Struct, frozen=True):
     category: Category
     failures: tuple[CheckId, ...]
     cause: str | None = None
+    url: str = ""  # of the build, when the log was fetched
+    drift: tuple[str, ...] = ()  # versions that differ between the build and this machine
 
 
 class Proof(Struct, frozen=True):
@@ -82,6 +100,7 @@ class Started(_Event, frozen=True):
     tree: str  # the snapshot
     log: Log | None
     left_out: tuple[str, ...] = ()  # of the snapshot: a log that was saved in the checkout
+    route: Route = Route()
 
 
 class Resumed(_Event, frozen=True):
@@ -177,6 +196,25 @@ class Applied(_Event, frozen=True):
     paths: tuple[str, ...]
 
 
+class Publishing(_Event, frozen=True):
+    branch: str
+
+
+class Prepared(_Event, frozen=True):
+    """The fix as it stands on the tip of the remote branch, or why it cannot stand there."""
+
+    tip: str
+    tree: str = ""  # in the user's repository
+    ending: Finished | None = None  # with the proof on that tip
+    refusal: str = ""
+
+
+class Published(_Event, frozen=True):
+    summary: str
+    url: str = ""
+    pull_request: str | None = None  # the one that now offers or holds the fix
+
+
 Event = (
     Started
     | Resumed
@@ -194,6 +232,9 @@ Event = (
     | Finished
     | Halted
     | Applied
+    | Publishing
+    | Prepared
+    | Published
 )
 
 

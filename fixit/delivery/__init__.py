@@ -1,1 +1,1 @@
-"""What a run hands over: the patch, the report and the change to the working tree."""
+"""What a run hands over: the patch, the report, the pull request and the outputs of a job."""

@@ -7,7 +7,7 @@ from fixit.core.text import printable
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # What could start markup, a link, a mention or a reference to an issue.
-_ACTIVE = re.compile(r"\S*(?:[\\`*<>\[\]|~&@#$!]|://|www\.|(?<!\w)_|GH-\d)\S*")
+_ACTIVE = re.compile(r"[\\`*<>\[\]|~&@#$!]|://|www\.|(?<!\w)_|GH-\d")
 
 
 def code(text: object) -> str:
@@ -28,7 +28,7 @@ def prose(text: str) -> str:
     words = [
         word
         for position, piece in enumerate(pieces)
-        for word in ([code(piece)] if position % 2 else [_ACTIVE.sub(lambda m: code(m[0]), piece)])
+        for word in [code(piece) if position % 2 else " ".join(map(_inert, piece.split(" ")))]
     ]
     # Two spans that touch would be read as one with a longer delimiter.
     joined = "".join(
@@ -36,6 +36,10 @@ def prose(text: str) -> str:
         for before, word in pairwise(["", *filter(None, words)])
     )
     return re.sub(r"^(?=[-+=])|(?<=^\d)(?=[.)] )", r"\\", joined)
+
+
+def _inert(word: str) -> str:
+    return code(word) if _ACTIVE.search(word) else word
 
 
 def _longest_ticks(text: str) -> int:

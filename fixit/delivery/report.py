@@ -1,6 +1,6 @@
 """The Markdown report. All that it says comes from the journal."""
 
-from importlib import resources
+from functools import cache
 
 import jinja2
 
@@ -11,16 +11,28 @@ from fixit.runs.archive import Run
 from fixit.runs.story import Story
 
 
-def render_report(run: Run, story: Story) -> str:
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader("fixit.delivery"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {"code": markdown.code, "block": markdown.block}
     environment.filters |= {"prose": markdown.prose, "counted": counted}
-    source = resources.files("fixit.delivery").joinpath("templates/report.md.jinja")
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.md.jinja").render(summary=summary, **values)
+
+
+def render_report(run: Run, story: Story) -> str:
     located, baseline = story.all(events.Located), story.baseline
     first_failures = list(baseline.failures.values()) if baseline else []
-    return environment.from_string(source.read_text(encoding="utf-8")).render(
+    return render(
+        "report",
         run=run,
         story=story,
         end=story.end,
@@ -29,5 +41,4 @@ def render_report(run: Run, story: Story) -> str:
         blamed=story.last(events.Blamed),
         polluters={v: p for each in story.all(events.Triaged) for v, p in each.polluters.items()},
         attempts=story.all(events.Attempted),
-        summary=summary,
     )

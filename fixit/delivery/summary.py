@@ -19,7 +19,7 @@ VERDICTS = {
 
 
 def as_json(run: Run, story: Story) -> dict[str, object]:
-    end, usage = story.end, story.usage
+    end, usage, published = story.end, story.usage, story.last(events.Published)
     failing = list(story.baseline.failures) if story.baseline else []
     return {
         "run": run.id,
@@ -38,7 +38,7 @@ def as_json(run: Run, story: Story) -> dict[str, object]:
             "output_tokens": usage.output_tokens,
             "cost_usd": usage.cost_usd,
         },
-        "pull_request": None,
+        "pull_request": published.pull_request if published else None,
     }
 
 
@@ -54,8 +54,8 @@ def causes(story: Story) -> list[str]:
     return [a.rationale for a in story.all(events.Attempted) if a.round in kept and a.rationale]
 
 
-def proof(story: Story, proved: events.Proof) -> str:
-    red = len(story.end.failing_after) if story.end else 0
+def proof(story: Story, proved: events.Proof, end: events.Finished | None = None) -> str:
+    red = len(ending.failing_after) if (ending := end or story.end) else 0
     counts = [f"{proved.passed:,} passed", f"{red:,} failed", f"{proved.skipped:,} skipped"]
     place = "on a fresh copy" if story.sandbox == "none" else f"in a fresh {story.sandbox} sandbox"
     return (
@@ -80,6 +80,8 @@ def next_step(run: Run, story: Story) -> str:
         return f"{remedy} with `fixit resume {run.id}`."
     if story.last(events.Applied):
         return "The patch has been applied: review it with `git diff`, and commit."
+    if (published := story.last(events.Published)) and published.pull_request:
+        return f"Review the fix at {published.url or published.pull_request}"
     steps = {
         Outcome.FIXED: f"`fixit apply {run.id}` puts the patch in your working tree.",
         Outcome.PROPOSED: f"If you agree with the patch, `fixit apply {run.id}`.",

@@ -30,6 +30,10 @@ class Run:
         return self.folder / "fix.patch"
 
     @property
+    def patch_for_tip(self) -> Path:
+        return self.folder / "tip.patch"
+
+    @property
     def report(self) -> Path:
         return self.folder / "report.md"
 

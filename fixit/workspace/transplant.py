@@ -1,0 +1,62 @@
+"""Moves a fix from the snapshot that it was made on, to a commit."""
+
+import tempfile
+from collections.abc import Sequence
+
+from fixit.core.errors import Conflict
+from fixit.core.text import some
+from fixit.core.trees import Change, Tree
+from fixit.workspace.checkout import Checkout
+from fixit.workspace.commands import split
+from fixit.workspace.merge import merge_three_ways
+from fixit.workspace.store import Store, list_tree
+
+RUN_AGAIN = "Run fixit again on a checkout of the remote branch, or use `fixit apply`."
+
+
+def checked_out(checkout: Checkout, commit: str, snapshot: Tree, head: str) -> Tree:
+    """The commit's files as this checkout would have them. `snapshot` was taken at `head`."""
+    submodules = _submodules(checkout, commit)
+    if submodules != _submodules(checkout, head):
+        raise Conflict("The remote branch has other submodules than the checkout.", RUN_AGAIN)
+    tracked = list_tree(checkout.git, commit).keys() | list_tree(checkout.git, head).keys()
+    inside = tuple(f"{path}/" for path in submodules)
+    untracked = (p for p in snapshot.entries if p not in tracked and not p.startswith(inside))
+    removals = [Change(path, b"", None) for path in untracked]
+    return snapshot.changed([*removals, *checkout.changes_back_to(commit, snapshot, head)])
+
+
+def transplanted(changes: Sequence[Change], onto: Tree) -> tuple[Change, ...]:
+    moved, conflicts = [], []
+    for change in changes:
+        there = onto.read(change.path) if change.path in onto.entries else None
+        if there in (change.before, change.after):
+            moved.append(Change(change.path, there, change.after, change.mode))
+        elif (merged := merge_three_ways(there, change.before, change.after)) is not None:
+            moved.append(Change(change.path, there, merged, change.mode))
+        else:
+            conflicts.append(change.path)
+    if conflicts:
+        raise Conflict(f"The fix conflicts with the remote branch in {some(conflicts)}.", RUN_AGAIN)
+    return tuple(change for change in moved if change.before != change.after or change.mode)
+
+
+def patched(store: Store, tree: Tree, patch: bytes) -> Tree:
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        store.git("read-tree", tree.id, env=env)
+        store.git(
+            "apply", "--cached", "--unidiff-zero", "--whitespace=nowarn", stdin=patch, env=env
+        )
+        return store.tree(store.git.text("write-tree", env=env))
+
+
+def refuse_submodules(checkout: Checkout, commit: str, changes: Sequence[Change]) -> None:
+    inside = tuple(f"{path}/" for path in _submodules(checkout, commit))
+    if paths := [change.path for change in changes if change.path.startswith(inside)]:
+        raise Conflict(f"The fix changes {some(paths)}, in a submodule.", "Use `fixit apply`.")
+
+
+def _submodules(checkout: Checkout, commit: str) -> dict[str, str]:
+    rows = (row.split("\t", 1) for row in split(checkout.git("ls-tree", "-rdz", commit)))
+    return {path: entry for entry, path in rows if entry.startswith("160000")}
