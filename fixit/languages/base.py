@@ -7,6 +7,7 @@ from fixit.languages.inspector import Inspector
 from fixit.languages.log_format import LogFormat
 from fixit.languages.packaging import Packaging
 from fixit.languages.runner import Ecosystem
+from fixit.languages.toolchain import Toolchain
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,4 @@ class Language:
     inspector: Inspector | None = None
     ecosystem: Ecosystem | None = None
     packaging: Packaging | None = None
+    toolchain: Toolchain | None = None

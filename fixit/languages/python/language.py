@@ -1,4 +1,5 @@
 from fixit.languages.base import Language
+from fixit.languages.python.ci.toolchain import PythonToolchain
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
 from fixit.languages.python.running.ecosystem import PythonEcosystem
@@ -13,4 +14,5 @@ PYTHON = Language(
     inspector=PythonInspector(),
     ecosystem=PythonEcosystem(),
     packaging=PythonPackaging(),
+    toolchain=PythonToolchain(),
 )
