@@ -41,7 +41,7 @@ PROJECTS = {
     "six": ("1.17.0", "3.9"),
     "tenacity": ("9.1.2", "3.12", "tornado", "typeguard"),
     "termcolor": ("3.1.0", "3.13"),
-    "wrapt": ("1.17.2", "3.12"),
+    "wrapt": ("1.17.2", "3.12", "pytest<8"),
 }
 PATHS = {"decorator": ["tests/test.py"]}  # pytest alone finds nothing there
 # With fixit's hash seed, since some ids depend on it.

@@ -83,6 +83,18 @@ def test_what_cannot_be_rebuilt_is_never_tested_as_if_it_had_been(project):
         rig.run()
 
 
+def test_a_module_that_an_editable_install_keeps_in_the_environment_is_noticed(project):
+    (project.root / "setup.py").unlink()
+    commit(project.root, {"pyproject.toml": '[project]\nname = "adder"\n'})
+    module = next(project.root.glob("src/adder/*.so"))
+    record = {"adder-0.dist-info/RECORD": f"adder/{module.name},,\n"}
+    write_files(project.site, record | {f"adder/{module.name}": module.read_bytes()})
+    module.unlink()
+    with rigged(project.root, COMMAND) as rig:
+        [failure] = rig.run({C_PATH: MENDED}).failures.values()
+    assert failure.error_type == "BuildError"
+
+
 def test_make_rebuilds_its_own_library(tmp_path):
     check = "import ctypes; print(ctypes.CDLL('./n.so').n())"
     makefile = f'test: n.so\n\t@python3 -c "{check}"\nn.so: n.c\n\t@cc -shared -o n.so n.c\n'

@@ -29,11 +29,11 @@ def _normal(name: str) -> str:
 def _sources(record: Path, tree: Tree) -> Iterator[tuple[Path, str]]:
     with record.open(encoding="utf-8", newline="") as file:
         files = [row[0] for row in csv.reader(file) if row]
-    for file_name in files:
-        if file_name.endswith(".so") and "/" not in file_name:  # compiled, and in no package
-            yield record.parents[1] / file_name, file_name
     modules = [name for name in files if name.endswith(".py")]
     pending = {module.partition("/")[0] for module in modules}
+    # A compiled module may stand alone, or be all that an editable install has copied.
+    alone = (n for n in files if n.endswith(".so") and n.partition("/")[0] not in pending)
+    yield from ((record.parents[1] / name, name) for name in alone)
     for module in sorted(modules, key=len):
         top = module.partition("/")[0]
         if top in pending and (

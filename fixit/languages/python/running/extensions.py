@@ -48,7 +48,7 @@ def installed(
     modules = {
         module: source
         for copy, source in copies.items()
-        if copy.parent in environment.site_packages
+        if any(map(copy.is_relative_to, environment.site_packages))
         for module in (copy, *copy.rglob("*.so"))
         if module.suffix == ".so"
     }
