@@ -30,13 +30,11 @@ def with_build(job: running.Job, name: str) -> running.Job:
     named = {"GITHUB_REPOSITORY": address.repository} if address and address.repository else {}
     access = find_access(origin_url(location, required=False), {**os.environ, **named})
     with open_api(access) as api, open_checkout(location.root) as checkout:
-        if address:
-            build = builds.find(api, address)
-        else:
-            build = builds.latest_red(api, checkout.branch(), checkout.head())
-            address = builds.Address(str(build.id))
+        address = address or builds.latest_red(api, checkout.branch(), checkout.head())
+        jobs = _failed_jobs(api, address)
+        build = builds.find(api, address, jobs[0])
         _require_commit(checkout, build)
-        log = _merged(list(_logs(api, _failed_jobs(api, address))))
+        log = _merged(list(_logs(api, jobs)))
     url = build.html_url or f"{access.server_url}/{access.repository}/{address.path}"
     from_fork = not is_same(build.head_repository, access.repository)
     route = Route(job.route.branch or build.head_branch, job.route.via, from_fork)

@@ -10,6 +10,7 @@ app = typer.Typer(
     help="Repairs failing tests. Ends with a proven patch, or an honest diagnosis.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # loading rich for the help takes longer than all the rest of the start
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 

@@ -29,12 +29,13 @@ def job(context: typer.Context, listener: "Listener") -> "Job":
     flags["mounts"] = [str(Path(path).expanduser().absolute()) for path in given["mounts"] or ()]
     route = Route(given.get("base"), Via(given.get("via") or Via.PULL_REQUEST))
     location, words = locate(Path(given["repo"])), given.get("words") or ()
+    bare = Job(location, flags, listener, output.redactor(), words, route=route)
+    whole = with_log(bare, given.get("log"), given.get("github_run"))
     if given.get("remember"):
         settings = load_settings(location.root, location.directory, flags, os.environ)
         file = remember(location.root, settings, os.environ)
         output.say(f"The grants are now in {file}.", stderr=True)
-    bare = Job(location, flags, listener, output.redactor(), words, route=route)
-    return with_log(bare, given.get("log"), given.get("github_run"))
+    return whole
 
 
 def with_log(job: "Job", name: str | None, github_run: str | None) -> "Job":

@@ -10,8 +10,8 @@ from fixit.core.events import Via
 HERE = Path()
 
 
-def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> object:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+def _option(help: str, *names: str, metavar: str | None = None) -> object:
+    return Option(*names, help=help, metavar=metavar, show_default=False)
 
 
 Repo = Annotated[Path, Option(metavar="DIR", help="The project's folder.", show_default=False)]
@@ -33,40 +33,32 @@ Apply = Annotated[
 ]
 GithubRun = Annotated[
     str | None,
-    _option(
-        "GitHub", "Fetch a red run's logs; this branch's latest by default.", metavar="[ID|URL]"
-    ),
+    _option("Fetch a red run's logs; this branch's latest by default.", metavar="[ID|URL]"),
 ]
-Pr = Annotated[bool | None, _option("GitHub", "Open a pull request, or leave a comment.", "--pr")]
-Base = Annotated[str | None, _option("GitHub", "The branch that is red.", metavar="BRANCH")]
-Delivery = Annotated[
-    Via | None, _option("GitHub", "How the fix reaches a branch that is a pull request.")
-]
+Pr = Annotated[bool | None, _option("Open a pull request, or leave a comment.", "--pr")]
+Base = Annotated[str | None, _option("The branch that is red.", metavar="BRANCH")]
+Delivery = Annotated[Via | None, _option("How the fix reaches a branch that is a pull request.")]
 
 Model = Annotated[
     str | None,
-    _option("Model", "anthropic:NAME, openai:NAME, ollama:NAME or none.", metavar="SPEC"),
+    _option("anthropic:NAME, openai:NAME, ollama:NAME or none.", metavar="SPEC"),
 ]
-BaseUrl = Annotated[str | None, _option("Model", "A compatible server.", metavar="URL")]
-Proposers = Annotated[str | None, _option("Model", "Any of fixers,search,model.", metavar="LIST")]
+BaseUrl = Annotated[str | None, _option("The address of a compatible model server.", metavar="URL")]
+Proposers = Annotated[str | None, _option("Any of fixers,search,model.", metavar="LIST")]
 
-MaxRounds = Annotated[int | None, _option("Budgets", "10 by default.", metavar="N")]
-MaxTokens = Annotated[int | None, _option("Budgets", "500,000 by default.", metavar="N")]
-MaxCost = Annotated[float | None, _option("Budgets", "5 by default.", metavar="DOLLARS")]
-MaxMinutes = Annotated[float | None, _option("Budgets", "60 by default.", metavar="N")]
+MaxRounds = Annotated[int | None, _option("10 by default.", metavar="N")]
+MaxTokens = Annotated[int | None, _option("500,000 by default.", metavar="N")]
+MaxCost = Annotated[float | None, _option("5 by default.", metavar="DOLLARS")]
+MaxMinutes = Annotated[float | None, _option("60 by default.", metavar="N")]
 
-Sandbox = Annotated[
-    str | None, _option("Sandbox", "auto, docker, bubblewrap or none.", metavar="KIND")
-]
-Image = Annotated[str | None, _option("Sandbox", "Use a Docker image's toolchain.", metavar="NAME")]
-PassEnv = Annotated[list[str] | None, _option("Sandbox", "Pass a variable in.", metavar="NAME")]
-Mounts = Annotated[
-    list[str] | None, _option("Sandbox", "Show a path, read-only.", "--mount", metavar="PATH")
-]
+Sandbox = Annotated[str | None, _option("auto, docker, bubblewrap or none.", metavar="KIND")]
+Image = Annotated[str | None, _option("Use a Docker image's toolchain.", metavar="NAME")]
+PassEnv = Annotated[list[str] | None, _option("Pass a variable in.", metavar="NAME")]
+Mounts = Annotated[list[str] | None, _option("Show a path, read-only.", "--mount", metavar="PATH")]
 Ports = Annotated[
-    list[int] | None, _option("Sandbox", "Let the tests reach a local port.", "--port", metavar="N")
+    list[int] | None, _option("Let the tests reach a local port.", "--port", metavar="N")
 ]
 Remember = Annotated[
-    bool, _option("Sandbox", "Keep these grants for later runs in this repository.", "--remember")
+    bool, _option("Keep these grants for later runs in this repository.", "--remember")
 ]
-Network = Annotated[bool | None, _option("Sandbox", "Let the tests use the network.", "--network")]
+Network = Annotated[bool | None, _option("Let the tests use the network.", "--network")]

@@ -73,6 +73,15 @@ class Api:
                 return
             response = self._send("GET", following)
 
+    def items(self, path: str, shape: type[list[T]], **query: str) -> list[T]:
+        """A list that is not there is empty. The write that follows explains a 404 better."""
+        try:
+            return [item for page in self.pages(path, shape, **query) for item in page]
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return []
+
     def post(self, path: str, shape: type[T], /, **body: object) -> T:
         return _decoded(self._send("POST", self._url(path), body=body), shape)
 

@@ -47,17 +47,17 @@ def parse_address(text: str) -> Address:
     return Address(**match.groupdict())
 
 
-def find(api: Api, address: Address) -> Build:
+def find(api: Api, address: Address, job: Job) -> Build:
+    """Failing that, one of its jobs tells the commit and the branch."""
     try:
         return api.get(address.path, Build)
     except Refused as refusal:
         if refusal.status != 404:
             raise
-        cause = f"{api.access.repository} has no run {address.run} that the token may read."
-        raise UsageError(cause, "Check the number, and the token's `actions: read`.") from None
+        return Build(head_sha=job.head_sha, head_branch=job.head_branch)
 
 
-def latest_red(api: Api, branch: str | None, commit: str) -> Build:
+def latest_red(api: Api, branch: str | None, commit: str) -> Address:
     """Of the branch, or of the commit when there is no branch."""
     query = {"branch": branch} if branch else {"head_sha": commit}
     recent = api.get("actions/runs", _Builds, per_page=100, **query).workflow_runs
@@ -66,11 +66,17 @@ def latest_red(api: Api, branch: str | None, commit: str) -> Build:
             f"No recent workflow run of {branch or commit[:12]} is red.",
             "Give --github-run a run's number, or leave it out to run the tests here.",
         )
-    return next((build for build in red if build.head_sha == commit), red[0])
+    return Address(str(next((build for build in red if build.head_sha == commit), red[0]).id))
 
 
 def failed_jobs(api: Api, address: Address) -> list[Job]:
-    jobs = (job for page in api.pages(f"{address.path}/jobs", _Jobs) for job in page.jobs)
+    try:
+        jobs = [job for page in api.pages(f"{address.path}/jobs", _Jobs) for job in page.jobs]
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+        cause = f"{api.access.repository} has no run {address.run} that the token may read."
+        raise UsageError(cause, "Check the number, and the token's `actions: read`.") from None
     return [job for job in jobs if job.conclusion in _RED and address.job in (None, str(job.id))]
 
 

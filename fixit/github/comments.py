@@ -10,7 +10,6 @@ from fixit.github.api import Api, Refused
 
 class _User(Struct, frozen=True):
     login: str = ""
-    type: str = ""
 
 
 class _Comment(Struct, frozen=True):
@@ -45,7 +44,7 @@ class Thread:
         return self.api.post(self.path, _Comment, body=f"{marker}\n{text}", **place).html_url
 
     def edit(self, marker: str, text: str) -> str | None:
-        comments = (each for page in self.api.pages(self.path, list[_Comment]) for each in page)
+        comments = self.api.items(self.path, list[_Comment])
         marked = (each for each in comments if each.body.startswith(marker))
         if not (ours := next(filter(self._is_ours, marked), None)):
             return None
@@ -57,7 +56,9 @@ class Thread:
         """Anyone can write the marker."""
         if comment.user is None:
             return False
+        if comment.user.login.endswith("[bot]"):  # whose token cannot ask for its own name
+            return True
         try:
             return comment.user.login in ("", self.api.get("/user", _User).login)
-        except Refused:  # the token is an App's or a job's, which cannot ask for its own name
-            return comment.user.type == "Bot" or comment.user.login.endswith("[bot]")
+        except Refused:
+            return not comment.user.login

@@ -25,15 +25,8 @@ def into_branch(api: Api, branch: str) -> list[Pull]:
 
 def _listed(api: Api, **query: str) -> list[Pull]:
     """Those from the repository's own branches: a fork can name a branch anything."""
-    try:
-        pages = list(api.pages("pulls", list[Pull], **query))
-    except Refused as refusal:
-        if refusal.status != 404:  # which the next write will explain better
-            raise
-        return []
-    return [
-        pull for page in pages for pull in page if is_same(pull.head.repo, api.access.repository)
-    ]
+    found = api.items("pulls", list[Pull], **query)
+    return [pull for pull in found if is_same(pull.head.repo, api.access.repository)]
 
 
 def create(api: Api, head: str, base: str, title: str, body: str, draft: bool) -> Pull:

@@ -37,6 +37,8 @@ class Job(Struct, frozen=True):
     id: int
     name: str = ""
     conclusion: str | None = None
+    head_sha: str = ""
+    head_branch: str | None = None
     labels: tuple[str, ...] = ()
 
 

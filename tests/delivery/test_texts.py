@@ -128,7 +128,7 @@ def test_foreign_text_cannot_add_an_output_or_a_workflow_command(tmp_path):
         assert "##[" not in line
 
 
-def test_the_job_summary_stays_under_githubs_limit(tmp_path):
+def test_a_job_summary_of_very_long_words_stays_under_githubs_limit(tmp_path):
     story, _ = told("é" * 9000, copies=100, fixed=False)
     actions.write_summary(Run(tmp_path), story, "", {"GITHUB_STEP_SUMMARY": str(tmp_path / "out")})
     assert 0 < (tmp_path / "out").stat().st_size < 2**20

@@ -93,6 +93,13 @@ def test_an_address_can_name_an_attempt_or_a_job(red, add_run):
     assert "GET actions/runs/1/attempts/2/jobs" in red.github.requests
 
 
+def test_the_jobs_alone_are_enough(red, add_run):
+    add_run(("test", "failure", job_log("test_add")))
+    red.github.jobs[0]["head_branch"] = "topic"
+    red.github.faults["GET actions/runs/1"] = [Reply(404)]
+    assert fetch(red, "1").route.branch == "topic"
+
+
 def test_a_run_from_a_fork_is_marked_so(red, add_run):
     add_run(("test", "failure", job_log("test_add")), head_repository={"full_name": "other/calc"})
     assert fetch(red, "1").route.from_fork

@@ -299,6 +299,14 @@ def test_with_no_fix_one_comment_is_kept_up_to_date(fixed):
     assert ("Second." in ours["body"], fixed.fix_branches) == (True, [])
 
 
+def test_a_branch_with_no_pull_request_gets_the_comment_on_its_commit(fixed):
+    restate(fixed, events.Finished, outcome=Outcome.FLAKY, proof=None)
+    fixed.github.faults[f"POST commits/{fixed.remote('rev-parse', 'main')}/comments"] = [Reply(403)]
+    assert "No comment was left" in fixed.publish().summary
+    assert fixed.publish().url == fixed.publish().url
+    assert [comment["thread"][:8] for comment in fixed.github.comments] == ["commits/"]
+
+
 def test_no_comment_quotes_work_that_is_not_pushed(fixed):
     restate(fixed, events.Finished, outcome=Outcome.UNFIXED, proof=None)
     fixed.remote("update-ref", "refs/heads/main", "main~1")

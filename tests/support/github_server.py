@@ -1,7 +1,7 @@
 """A stand-in for GitHub's API on loopback, in front of a real bare repository.
 
 Requests and replies are checked against GitHub's OpenAPI description where that is installed.
-Without it, or with `sparse`, replies hold only a few fields.
+Without it, replies hold only a few fields.
 """
 
 import json
@@ -74,9 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class GitHub(Loopback):
-    def __init__(self, bare, sparse=False):
+    def __init__(self, bare):
         super().__init__(self._answer)
-        self.bare, self.sparse = bare, sparse or not openapi.FILE.exists()
+        self.bare = bare
         self.pulls, self.comments, self.runs, self.jobs = [], [], [], []
         self.logs = {}  # by job: the address that a request for it is sent on to
         self.requests = []  # such as "POST pulls"
@@ -125,7 +125,7 @@ class GitHub(Loopback):
             [pull] = [p for p in self.pulls if p["node_id"] == body["variables"]["id"]]
             pull["draft"] = "convertPullRequestToDraft" in body["query"]
             return Reply(200, {"data": {}})
-        operation = None if self.sparse else openapi.Operation(request.split()[0], path)
+        operation = openapi.FILE.exists() and openapi.Operation(request.split()[0], path)
         if operation:
             operation.check_request(query, body)
         reply = self._route(request, query, body)
@@ -150,10 +150,7 @@ class GitHub(Loopback):
             ),
             r"GET actions/runs": lambda: ("workflow_runs", self._list_runs(query)),
             r"GET actions/runs/(\d+)(?:/attempts/\d+)?": self._run,
-            r"GET actions/runs/(\d+)(?:/attempts/\d+)?/jobs": lambda n: (
-                "jobs",
-                [job for job in self.jobs if job["run_id"] == int(n)],
-            ),
+            r"GET actions/runs/(\d+)(?:/attempts/\d+)?/jobs": self._list_jobs,
             r"GET actions/jobs/(\d+)/logs": self._log,
         }
         pattern = next(pattern for pattern in routes if re.fullmatch(pattern, request))
@@ -213,6 +210,10 @@ class GitHub(Loopback):
     def _run(self, number):
         found = [run for run in self.runs if run["id"] == int(number)]
         return Reply(200, found[0]) if found else Reply(404, {"message": "Not Found"})
+
+    def _list_jobs(self, number):
+        jobs = [job for job in self.jobs if job["run_id"] == int(number)]
+        return ("jobs", jobs) if self._run(number).status == 200 else self._run(number)
 
     def _log(self, job):
         if address := self.logs.get(int(job)):

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from tests.support.files import commit
+from tests.support.project import FIXIT, GREEN, UNITTEST
+
+
+@pytest.mark.parametrize("argument", ["--help", "runs"])
+def test_quick_commands_load_no_heavy_library(tmp_path, argument):
+    commit(tmp_path, {})
+    command = [sys.executable, "-X", "importtime", FIXIT, argument]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
+    assert loaded & {"typer", "rich", "git", "httpx2", "jinja2", "yaml", "docker"} == {"typer"}
+
+
+def test_remember_keeps_the_ports_in_the_users_own_file(make_project, tmp_path):
+    project, env = make_project(GREEN, packages=()), {"XDG_CONFIG_HOME": str(tmp_path)}
+    grants = ["--port", "6543", "--port", "6544", "--remember"]
+    assert project.fixit("diagnose", *grants, *UNITTEST, env=env).status == 0
+    saved = tomllib.loads((tmp_path / "fixit/config.toml").read_text())
+    assert saved == {"repositories": {str(project.root): {"ports": [6543, 6544]}}}
