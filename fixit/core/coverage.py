@@ -15,6 +15,7 @@ class Coverage:
     failing: Mapping[CheckId, Footprint] = field(default_factory=dict)
     # Only the lines that some failing test ran too: no other line can be a suspect.
     passing: Mapping[CheckId, Footprint] = field(default_factory=dict)
+    ran: Footprint = field(default_factory=dict)  # by any test
 
 
 def span(first: int, last: int) -> Lines:

@@ -73,10 +73,12 @@ class Bench:
     def coverage(self, tree: Tree, chosen: Selection) -> Coverage:
         """From the baseline where that was traced, and otherwise from running the chosen tests."""
         if not self._coverage.get(tree.id, Coverage()).failing:
-            with self._pool.any() as sandbox:
-                orders = self._orders(0, chosen, trace=True)
-                self._coverage = {tree.id: self.runner.run(sandbox, tree, orders)[1]}
+            self._coverage = {tree.id: self.trace(tree, chosen)}
         return self._coverage[tree.id]
+
+    def trace(self, tree: Tree, chosen: Selection) -> Coverage:
+        with self._pool.any() as sandbox:
+            return self.runner.run(sandbox, tree, self._orders(0, chosen, trace=True))[1]
 
     def stand_ins(self, tree: Tree, chosen: Selection, paths: Sequence[str]) -> dict[str, str]:
         """It takes a run only for files that the failing tests' coverage does not show."""

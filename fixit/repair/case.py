@@ -27,6 +27,7 @@ from fixit.repair.other_checks import is_step
 from fixit.repair.reach import require_reach
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
+from fixit.repair.untested import untested
 from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.checkout import Checkout
@@ -70,9 +71,8 @@ class Case:
         logged = self._logged({*base.report.results, *best.report.results, *triage.times_failed})
         named = {check for checks in (logged or {}).values() for check in checks}
         triage.look_for_flakes(base.tree, base.report, named)
-        return Conclusion(base, best, triage, logged, self.start.command.unproved).finish(
-            why_stopped, remedy
-        )
+        unproved = [*untested(self.bench, self.index, best), *self.start.command.unproved]
+        return Conclusion(base, best, triage, logged, unproved).finish(why_stopped, remedy)
 
     @cached_property
     def _casework(self) -> Casework:

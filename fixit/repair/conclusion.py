@@ -135,8 +135,11 @@ class Conclusion:
             exit_status=report.exit_status,
             runs_before=min(self.triage.times_failed[failure.name] for failure in self._repaired),
             runs_after=self.best.passing_runs,
-            unproved=(
-                *(f"{step}, which cannot run here" for step in skipped if is_step(step)),
-                *self.unproved,
-            ),
+            unproved=(*self.unproved, *_not_run(skipped)),
         )
+
+
+def _not_run(skipped: Sequence[CheckId]) -> Iterator[str]:
+    yield from (f"{step}, which cannot run here" for step in skipped if is_step(step))
+    if tests := [check for check in skipped if not is_step(check)]:
+        yield f"tests that were skipped here, and may run in CI: {some(tests, most=10)}"

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sysconfig
 
 import pytest
 
@@ -198,3 +199,46 @@ def test_diagnose_names_the_suspect_and_keeps_nothing(make_project):
     ].items()
     assert "def test_add" in result.json["context"]
     assert (result.status, project.fixit("runs", "--json").json) == (0, {"runs": []})
+
+
+def test_the_report_names_new_lines_that_no_test_runs_and_skipped_tests(make_project):
+    others = unit_tests("assert calc.add(0, 0) == 0", "self.skipTest('needs a printer')")
+    branches = (
+        "    if not a:\n        return b\n    if b is None:\n        return a\n    return a + b"
+    )
+    project = make_project(RED | {"tests/test_other.py": others})
+    result = project.repair([block("src/calc.py", "    return a - b", branches)], *UNITTEST)
+    assert result.story.end.proof.unproved == (
+        "new lines that no test runs in its own process: src/calc.py:5",
+        "tests that were skipped here, and may run in CI: test_other.T.test_1",
+    )
+    assert "Not proved:" in result.report
+
+
+WORKFLOW = """\
+on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - run: python -m unittest discover -s tests
+      - run: python -m mypy --cache-dir /dev/null --no-site-packages src
+  windows-test:
+    runs-on: windows-latest
+    steps:
+      - run: python -m unittest discover -s tests
+"""
+
+
+def test_a_fix_must_also_satisfy_the_jobs_type_checker_and_may_not_silence_it(make_project):
+    typed = CALC.replace("def add(a, b):", "def add(a: int, b: int) -> int:")
+    project = make_project(RED | {"src/calc.py": typed, ".github/workflows/ci.yml": WORKFLOW})
+    tools = sysconfig.get_path("purelib")
+    (project.site / "tools.pth").write_text(f"{tools}\n")
+    (project.site / "mypy").symlink_to(f"{tools}/mypy")
+    as_float = block("src/calc.py", "    return a - b", "    return float(a) + b")
+    silenced = as_float.replace("float(a) + b", "float(a) + b  # type: ignore")
+    result = project.repair([as_float, silenced, FIX], "--mount", tools)
+    assert (result.verdicts, result.ending) == (["worse", "rejected", "better"], ("fixed", 0))
+    assert "Incompatible return value" in result.prompts[1]
+    assert "windows-test" in result.report

@@ -168,11 +168,15 @@ def _read_session(file: BinaryIO, completed: Completed) -> Session:
 def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Coverage:
     """In two passes, so that passing tests' lines can be cut down as they are read."""
     failed = {runner_id(check): check for check in report.failed}
-    failing = {failed[test]: lines for test, lines in _footprints(files(), failed.keys())}
+    failing: dict[CheckId, Footprint] = {}
+    ran: defaultdict[str, Lines] = defaultdict(int)
     suspect: defaultdict[str, Lines] = defaultdict(int)
-    for footprint in failing.values():
+    for test, footprint in _footprints(files(), set(map(runner_id, report.results))):
         for path, lines in footprint.items():
-            suspect[path] |= lines
+            ran[path] |= lines
+            suspect[path] |= lines if test in failed else 0
+        if test in failed:
+            failing[failed[test]] = footprint
     passed = {runner_id(check): check for check in report.passed} if failing else {}
     passing = {
         passed[test]: {
@@ -180,7 +184,7 @@ def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Co
         }
         for test, footprint in _footprints(files(), passed.keys())
     }
-    return Coverage(failing, passing)
+    return Coverage(failing, passing, dict(ran))
 
 
 def _footprints(
