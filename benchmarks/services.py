@@ -113,6 +113,7 @@ PACKAGE = {
             assert shop.total(3, 4) == 12
         """,
 }
+PIPFILE = '[packages]\nsix = "*"\n'
 EDITS = [block("src/shop/__init__.py", "price + count", f"price {sign} count") for sign in "-*"]
 COMPOSE = PACKAGE | {
     "compose.yaml": """
@@ -200,7 +201,9 @@ CASES = {
     "compose": (compose, [], False),
     "compose-remote": (compose, [], True),
     "uv-remote": (image, ["uv lock"], True),
-    "poetry-remote": (image, ["uvx poetry lock"], True),
+    "poetry-remote": (image, ["uv tool run poetry lock"], True),
+    "pipenv": (image, [f"printf '{PIPFILE}' >Pipfile && uv tool run pipenv lock", True], False),
+    "no-lock": (image, ["true", True], False),
     "requirements-container": (image, ["echo six >requirements.txt", True], False),
 }
 

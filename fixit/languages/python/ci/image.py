@@ -20,7 +20,7 @@ from fixit.languages.toolchain import Recipe
 _USUAL_MINORS = (12, 13, 11, 14, 10, 9, 8)  # the first that the project allows is taken
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _MANIFEST = re.compile(
-    r"(^|/)(pyproject\.toml|(uv|poetry|pdm|Pipfile)\.lock|Pipfile|uv\.toml)$"
+    r"(^|/)(pyproject\.toml|(uv|poetry|Pipfile)\.lock|Pipfile|uv\.toml)$"
     r"|(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$"
 )
 _NOT_THE_PRODUCT = re.compile(r"(^|/)(tests?|testing|examples?|docs?|fixtures|benchmarks?)/")
@@ -135,8 +135,6 @@ def _dependencies(files: Sequence[str], settings: dict[str, Any]) -> str:
         return " ".join(["uv sync", options, *extras, *groups])
     if "poetry.lock" in files:
         return "uvx poetry install --no-root --no-directory --all-extras --all-groups"
-    if "pdm.lock" in files:
-        return "uvx pdm sync --no-self --group :all"
     if "Pipfile.lock" in files:
         return "uvx pipenv requirements --dev | uv pip install -r -"
     if listed := [f"--requirement={file}" for file in files if _REQUIREMENTS.fullmatch(file)]:
