@@ -37,7 +37,7 @@ class Trace(NamedTuple):
         frames, half = tuple(self.frames), MOST_FRAMES // 2
         return Failure(
             name=name,
-            file=slashed(file) if file else at and at.file,
+            file=slashed(file) if file else at.file if at else None,
             line=at.line if at else None,
             error_type=re.split(r"[.$]", self.error_type)[-1] if self.error_type else None,
             message=clipped(self.message),

@@ -8,13 +8,13 @@ from typing import Self, TypeVar
 
 from msgspec import structs
 
-from fixit.core.checks import Failure, Report
+from fixit.core.checks import Failure, Report, Status
 from fixit.core.coverage import Coverage
 from fixit.core.events import Confined, Probed, Purpose, Started, Tested
 from fixit.core.trees import Tree
 from fixit.languages.runner import Orders, Runner, Selection
 from fixit.repair.explain import explained
-from fixit.repair.other_checks import check_id, is_step, with_steps
+from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
 from fixit.repair.pool import WIDTH, Pool
 from fixit.runs.journal import Journal
 from fixit.sandbox.base import Sandbox, Spec
@@ -56,6 +56,9 @@ class Bench:
             self._pool.close()
             self._pool = Pool(self.kind, stronger.loan.added_to(self._spec))
             report = self._test(tree, Purpose.BASELINE, self._orders(1, trace=True))
+        report = without_broken_steps(report)
+        skipped = report.having(Status.SKIPPED)
+        self._steps = tuple(step for step in self._steps if check_id(step) not in skipped)
         hidden = any(failure.hides is not None for failure in report.failures.values())
         if report.complete and not hidden:  # otherwise the suite's real time is still unknown
             self._timeout = _PATIENCE * report.seconds + 3 * _SLACK_SECONDS

@@ -135,11 +135,11 @@ class Conclusion:
             exit_status=report.exit_status,
             runs_before=min(self.triage.times_failed[failure.name] for failure in self._repaired),
             runs_after=self.best.passing_runs,
-            unproved=(*self.unproved, *_not_run(skipped)),
+            unproved=(*self.unproved, *self._not_run(skipped)),
         )
 
-
-def _not_run(skipped: Sequence[CheckId]) -> Iterator[str]:
-    yield from (f"{step}, which cannot run here" for step in skipped if is_step(step))
-    if tests := [check for check in skipped if not is_step(check)]:
-        yield f"tests that were skipped here, and may run in CI: {some(tests, most=10)}"
+    def _not_run(self, skipped: Sequence[CheckId]) -> Iterator[str]:
+        for step in sorted(filter(is_step, self.base.report.having(Status.SKIPPED))):
+            yield f"{step}, which does not work here even without the patch"
+        if skipped:
+            yield f"tests that were skipped here, and may run in CI: {some(skipped, most=10)}"

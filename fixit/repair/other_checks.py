@@ -14,6 +14,7 @@ from fixit.sandbox.base import Sandbox
 _PREFIX = "(check) "
 _SECONDS = 900
 _MOST_FINDINGS = 20
+_OUTPUT_SHOWN = 1500
 
 
 def check_id(step: Command) -> CheckId:
@@ -25,27 +26,34 @@ def is_step(check: CheckId) -> bool:
 
 
 def with_steps(report: Report, steps: Sequence[Command], sandbox: Sandbox, tree: Tree) -> Report:
-    """Each step is one check. One that cannot work here, say for lack of its tool, is skipped."""
+    """Each step is one more check."""
     results, failures, seconds = dict(report.results), dict(report.failures), report.seconds
     for step in steps:
         sandbox.reset(tree)
         done = sandbox.run(step.argv, timeout=_SECONDS, cwd=step.directory, env=step.env)
-        parsed = parse_output(done.output).failures if done.exit_status else ()
-        if findings := [finding for finding in parsed if finding.file and not finding.frames]:
-            failures[check_id(step)] = _as_one(step, findings)
-        unexplained = Status.SKIPPED if done.exit_status else Status.PASSED
-        results[check_id(step)] = Status.FAILED if findings else unexplained
+        if done.exit_status:
+            failures[check_id(step)] = _failure(step, done.output)
+        results[check_id(step)] = Status.FAILED if done.exit_status else Status.PASSED
         seconds += done.seconds
     return replace(report, results=results, failures=failures, seconds=round(seconds, 3))
 
 
-def _as_one(step: Command, findings: Sequence[Failure]) -> Failure:
+def without_broken_steps(baseline: Report) -> Report:
+    """A step that fails before any patch, and points at no code, cannot work here."""
+    broken = [c for c, failure in baseline.failures.items() if is_step(c) and not failure.file]
+    failures = {check: f for check, f in baseline.failures.items() if check not in broken}
+    results = baseline.results | dict.fromkeys(broken, Status.SKIPPED)
+    return replace(baseline, results=results, failures=failures)
+
+
+def _failure(step: Command, output: str) -> Failure:
     def path(finding: Failure) -> str:
         return posixpath.normpath(f"{step.directory}/{finding.file}")
 
+    if not (findings := [f for f in parse_output(output).failures if f.file and not f.frames]):
+        return Failure(check_id(step), message=output[-_OUTPUT_SHOWN:].strip())
     lines = (
         f"{path(finding)}:{finding.line or 1}: {finding.error_type or ''} {finding.message}"
         for finding in findings[:_MOST_FINDINGS]
     )
-    first = findings[0]
-    return Failure(check_id(step), path(first), first.line, message="\n".join(lines))
+    return Failure(check_id(step), path(findings[0]), findings[0].line, message="\n".join(lines))

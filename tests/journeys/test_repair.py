@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -235,7 +236,8 @@ def test_a_fix_must_also_satisfy_the_jobs_type_checker_and_may_not_silence_it(ma
     project = make_project(RED | {"src/calc.py": typed, ".github/workflows/ci.yml": WORKFLOW})
     tools = sysconfig.get_path("purelib")
     (project.site / "tools.pth").write_text(f"{tools}\n")
-    (project.site / "mypy").symlink_to(f"{tools}/mypy")
+    for part in Path(tools).glob("*mypy*"):
+        (project.site / part.name).symlink_to(part)
     as_float = block("src/calc.py", "    return a - b", "    return float(a) + b")
     silenced = as_float.replace("float(a) + b", "float(a) + b  # type: ignore")
     result = project.repair([as_float, silenced, FIX], "--mount", tools)
