@@ -3,9 +3,10 @@
 import signal
 import sys
 from itertools import pairwise
+from pathlib import Path
 from typing import NoReturn
 
-from fixit.cli import output
+from fixit.cli import output, stored
 from fixit.cli.commands import app
 from fixit.cli.endings import exit_code
 from fixit.core.errors import FixitError, Interrupted, explain_os_error
@@ -17,13 +18,24 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
             signal.signal(number, _interrupt)
     try:
-        app(_with_default_run(sys.argv[1:]), prog_name="fixit")
+        _dispatch(sys.argv[1:])
     except Interrupted as stop:
         _fail(FixitError("Stopped.", "`fixit resume` carries a run on."), 128 + stop.signal)
     except OSError as error:
         _fail(explain_os_error(error), ExitCode.ERROR)
     except FixitError as error:
         _fail(error, exit_code(error))
+
+
+def _dispatch(words: list[str]) -> None:
+    """typer loads pydantic for any option with a value, which would double the time of `runs`."""
+    match [word for word in words if word != "--json"]:
+        case ["runs"]:
+            stored.runs(as_json="--json" in words)
+        case ["runs", "--repo", folder]:
+            stored.runs(Path(folder), as_json="--json" in words)
+        case _:
+            app(_with_default_run(words), prog_name="fixit")
 
 
 def _with_default_run(words: list[str]) -> list[str]:

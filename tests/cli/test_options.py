@@ -14,7 +14,8 @@ def test_quick_commands_load_no_heavy_library(tmp_path, argument):
     command = [sys.executable, "-X", "importtime", FIXIT, argument]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
-    assert loaded & {"typer", "rich", "git", "httpx2", "jinja2", "yaml", "docker"} == {"typer"}
+    assert "typer" in loaded
+    assert not loaded & {"rich", "pydantic", "git", "httpx2", "jinja2", "yaml", "docker"}
 
 
 def test_remember_keeps_the_ports_in_the_users_own_file(make_project, tmp_path):
