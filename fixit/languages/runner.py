@@ -32,17 +32,25 @@ class Loan:
     copied: tuple[Path, ...] = ()
     planted: Mapping[Path, bytes] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
+    blanked: tuple[Path, ...] = ()
 
     def __add__(self, other: "Loan") -> "Loan":
         """What both lend. A path that one of them copies is not borrowed as well."""
         copied = dict.fromkeys((*self.copied, *other.copied))
         borrowed = dict.fromkeys(p for p in (*self.borrowed, *other.borrowed) if p not in copied)
         planted, env = {**self.planted, **other.planted}, {**self.env, **other.env}
-        return Loan(tuple(borrowed), tuple(copied), planted, env)
+        return Loan(tuple(borrowed), tuple(copied), planted, env, self.blanked + other.blanked)
 
     def added_to(self, spec: Spec) -> Spec:
         borrowed, env = (*self.borrowed, *spec.borrowed), {**spec.env, **self.env}
-        return replace(spec, borrowed=borrowed, copied=self.copied, planted=self.planted, env=env)
+        return replace(
+            spec,
+            borrowed=borrowed,
+            copied=self.copied,
+            planted=self.planted,
+            blanked=self.blanked,
+            env=env,
+        )
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Spec:
     borrowed: tuple[Path, ...] = ()  # read-only, beside the system's own toolchain
     copied: tuple[Path, ...] = ()  # files and folders that are writable, until the next reset
     planted: Mapping[Path, bytes] = field(default_factory=dict)  # new files in copied folders
+    blanked: tuple[Path, ...] = ()  # files in borrowed or copied folders that are shown as empty
     env: Mapping[str, str] = field(default_factory=dict)
     image: str | None = None  # its files stand in for the system's toolchain
     services: tuple[Service, ...] = ()  # started anew for each command, in the sandbox's network

@@ -59,6 +59,7 @@ def lay_out(spec: Spec, base: Base) -> Layout:
         return Layout(checkout, plan, ())
     servers = {service.host: at for service, at in addresses(spec.services).items()}
     generated: dict[Path, Source] = {**system.generated_files(spec.network, servers)}
+    generated |= {locate(path): b"" for path in spec.blanked if path.is_file()}
     if spec.services or spec.ports:
         generated[system.SIDE] = Folder()
     for path, content in generated.items():

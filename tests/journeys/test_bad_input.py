@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from tests.support.files import git, write_files
+from tests.support.model_server import call
 from tests.support.project import FIX, RED, UNITTEST, unit_tests
+from tests.support.sandboxes import require
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -112,3 +114,13 @@ def test_test_output_cannot_drive_the_terminal_or_a_workflow(make_project):
     shown = result.stdout + result.stderr + project.fixit("show").stdout
     assert "## [error]x" in shown
     assert not [sign for sign in ("\x1b", "##[", "\n::") if sign in shown]
+
+
+@pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
+def test_a_probe_cannot_read_the_environments_index_password(make_project, kind):
+    require(kind)
+    project = make_project(RED, packages=())
+    write_files(project.root, {".venv/pip.conf": "[global]\npassword = swordfish\n"})
+    probe = call("probe", code="print('read', [open('.venv/pip.conf').read()])")
+    result = project.repair([probe, "STOP environment: Done."], "--sandbox", kind, *UNITTEST)
+    assert "read ['']" in result.prompts[1]

@@ -16,6 +16,7 @@ from fixit.sandbox.system import EXCHANGE, HOME
 _GENERATED = re.compile(
     r"(^|/)_*(\w*_)?version_*\.py$|_pb2(_grpc)?\.pyi?$|\.(mo|egg-info|dist-info)$"
 )
+_LOGINS = ("pip.conf", "uv.toml", ".condarc", "condarc")  # where an index's password is kept
 # A `.pth` file starts the recorder even where a wrapper replaces PYTHONPATH.
 PTH = "{tools}\nimport fixit_recorder.boot as boot; boot.start()\n"
 
@@ -105,7 +106,8 @@ class Setup:
         borrowed += [path for site in sites for path in find_siblings(site, self.project.root)]
         borrowed += extensions.spare_setuptools() if self.extensions else []
         tools = (tool for tool in self.tools if not any(map(tool.is_relative_to, borrowed)))
-        return Loan((*borrowed, *self.user_site, *tools), env=self._variables(environment))
+        lent, env = (*borrowed, *self.user_site, *tools), self._variables(environment)
+        return Loan(lent, env=env, blanked=tuple(f / name for f in borrowed for name in _LOGINS))
 
     def _variables(self, environment: Environment) -> dict[str, str]:
         tools = (tool.parent for tool in self.tools if tool.parent not in programs.SYSTEM_PATH)
