@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+import msgspec
 from msgspec.structs import replace
 
 from fixit.app.ci import TOOLCHAINS, JobTests, tests_in_ci
 from fixit.app.images import choose_image
 from fixit.core.command import Command, Generated, Image, Prebuilt
 from fixit.core.errors import UsageError
+from fixit.core.redaction import PLACEHOLDER, Redactor
 from fixit.core.settings import Settings
 from fixit.intake.compose import is_compose, published_services, without_compose
 from fixit.intake.log import ParsedLog
@@ -42,6 +44,25 @@ def choose_command(
         composed = _on_the_host(project, composed)
     command = given or composed or _discover(project, directory, in_ci, image)
     return _surrounded(project, replace(command, image=image), in_ci)
+
+
+def with_secrets(stored: Command, project: Project, redact: Redactor) -> Command:
+    """The journal keeps a command redacted. Its secrets came from CI's files or from variables."""
+    text = msgspec.json.encode(stored).decode()
+    if not PLACEHOLDER.search(text):
+        return stored
+    paths = (path for path in project.tree.entries if path.endswith((".yml", ".yaml", ".env")))
+    sources = [project.tree.read(path).decode(errors="replace") for path in paths]
+    for placeholder, secret in redact.secrets_in(
+        "\n".join([*sources, *project.environ.values()])
+    ).items():
+        text = text.replace(placeholder, msgspec.json.encode(secret).decode()[1:-1])
+    if PLACEHOLDER.search(text):
+        raise UsageError(
+            "The run's command held a secret, which was not stored.",
+            "Start a new run, and give the secret with --pass-env.",
+        )
+    return msgspec.json.decode(text, type=Command)
 
 
 def _from_user(words: Sequence[str], directory: str, settings: Settings) -> Command | None:

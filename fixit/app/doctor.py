@@ -1,12 +1,12 @@
 """`doctor`: tries each thing that a run needs."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from fixit.app.commands import choose_command
 from fixit.app.project import (
     Repository,
-    choose_command,
     granted,
     open_repository,
     runner_for,
@@ -14,12 +14,14 @@ from fixit.app.project import (
 )
 from fixit.core.errors import FixitError
 from fixit.core.settings import Settings, load_settings
-from fixit.languages.runner import Project
+from fixit.languages.runner import FIRST_SEED, Orders, Project, Selection
 from fixit.models.providers import connect, resolve
+from fixit.repair.explain import explained
 from fixit.sandbox.backends import choose, open_working
 from fixit.workspace.location import Location
 
 _SECONDS = 30
+_NO_TESTS = Orders(_SECONDS, _SECONDS, FIRST_SEED, Selection(("(no test)",)))
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,17 @@ class Finding:
     remedy: str | None = None  # None when all is well
 
 
-def examine(location: Location) -> Iterator[Finding]:
-    settings = load_settings(location.root, location.directory, {}, os.environ)
+def examine(location: Location, flags: Mapping[str, object]) -> Iterator[Finding]:
+    settings = load_settings(location.root, location.directory, flags, os.environ)
     with open_repository(location) as repository:
         project = repository.project(repository.snapshot())
         yield from _examine_tests(repository, project, settings)
 
     def model() -> str:
         if not (spec := resolve(settings.model, settings.base_url, os.environ)):
-            raise FixitError("No model is set.", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+            raise FixitError(
+                "No model is set.", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model."
+            )
         return f"{connect(spec, settings.base_url, os.environ).name} (not called)"
 
     yield _try("model", model)
@@ -53,6 +57,11 @@ def _examine_tests(repository: Repository, project: Project, settings: Settings)
         with open_working(settings.sandbox, spec) as sandbox:
             found.append(Finding("sandbox", sandbox.kind + (", in an image" if spec.image else "")))
             done = runner.probe(sandbox, project.tree, "", _SECONDS)
+            report = explained(runner.run(sandbox, project.tree, _NO_TESTS)[0])
+        for name in filter(None, map(runner.missing_dependency, report.failures.values())):
+            raise FixitError(
+                f"`{command}` needs {name}.", "Install it in the project's environment."
+            )
         if done.exit_status:
             cause = f"The project's toolchain does not start in the sandbox: {done.output.strip()}"
             raise FixitError(cause, "Show it the missing path with `mounts`, or use `image`.")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from fixit.app.commands import choose_command as choose_command
 from fixit.app.images import obtain_image
 from fixit.core.command import Command
 from fixit.core.errors import UsageError

@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fixit.app import drift
-from fixit.app.project import Repository, choose_command, open_repository, runner_for, sandbox_for
+from fixit.app.commands import choose_command, with_secrets
+from fixit.app.project import Repository, open_repository, runner_for, sandbox_for
 from fixit.core import events
 from fixit.core.checks import Category, Failure
 from fixit.core.errors import Conflict, FixitError, UsageError, explain_os_error
@@ -77,11 +78,9 @@ def resume(job: Job, name: str | None) -> Run:
             write_report(chosen, story)
             return chosen
         settings = _with_model(overridden(story.settings, flags=job.flags, environ=os.environ))
-        if PLACEHOLDER.search(f"{story.start.command} {settings.base_url}"):
-            raise UsageError(
-                "The run's command or base URL held a secret, which was not stored.",
-                "Pass --base-url again, or start a new run and give the secret with --pass-env.",
-            )
+        if PLACEHOLDER.search(settings.base_url or ""):
+            cause = "The run's base URL held a secret, which was not stored."
+            raise UsageError(cause, "Pass --base-url again.")
         with open_journal(chosen.journal, job.redact, job.listener) as journal:
             journal.record(events.Resumed(settings))
             _carry_out(
@@ -168,7 +167,8 @@ def _repair(
             return inherited
         ending = case.repair(proposers)
     lacks_model = ending.outcome is Outcome.UNFIXED and not proposers
-    return replace(ending, remedy=_NO_MODEL) if lacks_model else ending
+    remedy = _NO_MODEL if "model" in start.settings.proposers else "Add model to --proposers."
+    return replace(ending, remedy=remedy) if lacks_model else ending
 
 
 def _inherited(repository: Repository, case: Case) -> events.Finished | None:
@@ -205,6 +205,7 @@ def open_case(
 ) -> Iterator[Case]:
     settings = start.settings
     project = repository.project(repository.store.tree(start.tree))
+    start = replace(start, command=with_secrets(start.command, project, redact))
     runner = runner_for(project, start.command, settings)
     spec = sandbox_for(repository, project, start.command, settings)
     with Bench(runner, spec, start, journal) as bench:

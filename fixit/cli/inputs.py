@@ -50,7 +50,7 @@ def with_log(job: "Job", name: str | None, github_run: str | None) -> "Job":
     if not (log := read_log(name)).recognised:
         raise UsageError(
             "The log is empty, or shows no test run or CI job that fixit knows.",
-            "Give the output of the failed test step, or leave --log out to run the tests.",
+            "Give the failed step's whole output (`2>&1`), or leave --log out to run the tests.",
         )
     file, root = Path(name).resolve(), job.location.root
     is_inside = name != "-" and file.is_relative_to(root)

@@ -11,16 +11,18 @@ from fixit.cli.commands import app
 from fixit.cli.endings import exit_code
 from fixit.core.errors import FixitError, Interrupted, explain_os_error
 from fixit.core.outcome import ExitCode, Outcome
+from fixit.workspace.location import leave_enclosing_git
 
 
 def main() -> None:
+    leave_enclosing_git()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
             signal.signal(number, _interrupt)
     try:
         _dispatch(sys.argv[1:])
     except Interrupted as stop:
-        _fail(FixitError("Stopped.", "`fixit resume` carries a run on."), 128 + stop.signal)
+        _fail(FixitError("Stopped.", "Carry on with `fixit resume`."), 128 + stop.signal)
     except OSError as error:
         _fail(explain_os_error(error), ExitCode.ERROR)
     except FixitError as error:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Part = str | tuple[str, str]  # text, or text and its style
 
+_LABEL_WIDTH = 8
 _WORKFLOW_COMMAND = re.compile(r"(?m)^(\s*:)(?=:)|(##)(?=\[)")
 
 
@@ -48,9 +49,14 @@ def say(*parts: Part, indent: int = 0, stderr: bool = False, wrap: bool = True) 
 
     terminal = console(stderr)
     text = Text.assemble(*((safe(words), style) for words, style in pieces))
-    for row in text.wrap(terminal, terminal.width - indent) if wrap else [text]:
+    # A line that starts with a label keeps its other rows out of the labels' column.
+    first = pieces[0][0] if pieces else ""
+    hang = _LABEL_WIDTH if len(first) == _LABEL_WIDTH and first.endswith(" ") else 0
+    label, rest = text[:hang], text[hang:]
+    for row in rest.wrap(terminal, terminal.width - indent - hang) if wrap else [rest]:
         row.rstrip()
-        terminal.print(Text(" " * indent) + row, soft_wrap=True)
+        terminal.print(Text(" " * indent) + label + row, soft_wrap=True)
+        label = Text(" " * hang)
 
 
 def complain(cause: str, remedy: str) -> None:

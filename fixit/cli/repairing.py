@@ -49,9 +49,14 @@ def resume(
     context: typer.Context,
     name: opt.RunName = None,
     repo: opt.Repo = HERE,
+    apply: opt.Apply = None,
     as_json: opt.AsJson = False,
     model: opt.Model = None,
     base_url: opt.BaseUrl = None,
+    max_rounds: opt.MaxRounds = None,
+    max_tokens: opt.MaxTokens = None,
+    max_cost: opt.MaxCost = None,
+    max_minutes: opt.MaxMinutes = None,
     sandbox: opt.Sandbox = None,
     image: opt.Image = None,
     pass_env: opt.PassEnv = None,
@@ -99,9 +104,8 @@ def diagnose(
         found = {"failures": list(map(views.failure_as_json, failures))}
         output.print_json(found | {"suspects": evidence.suspects, "context": evidence.context})
     else:
-        output.say(
-            evidence.context.rstrip() or "There is no failure in the code to explain.", wrap=False
-        )
+        shown = f"\nWhat a model would get:\n\n{evidence.context.rstrip()}"
+        output.say(shown if failures else "There is no failure in the code to explain.", wrap=False)
 
 
 def parse(

@@ -11,11 +11,18 @@ from fixit.core.outcome import ExitCode
 from fixit.workspace.location import locate
 
 
-def doctor(repo: opt.Repo = HERE) -> None:
+def doctor(
+    repo: opt.Repo = HERE,
+    model: opt.Model = None,
+    base_url: opt.BaseUrl = None,
+    sandbox: opt.Sandbox = None,
+) -> None:
     """Check the sandbox, the test command and the model."""
     from fixit.app.doctor import examine
 
-    findings = list(examine(locate(repo)))
+    findings = list(
+        examine(locate(repo), {"model": model, "base_url": base_url, "sandbox": sandbox})
+    )
     for finding in findings:
         mark = ("problem ", "bold red") if finding.remedy else ("ok      ", "bold green")
         output.say(mark, f"{finding.subject}: {finding.detail} {finding.remedy or ''}".rstrip())

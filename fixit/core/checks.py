@@ -57,6 +57,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     message: str = ""
     frames: tuple[Frame, ...] = ()  # outermost first
     hides: str | None = None  # a load or compile error keeps ids with this prefix from running
+    parts: int = 1  # how many of its subtests failed
 
 
 class Report(Struct, frozen=True, omit_defaults=True):
@@ -67,7 +68,6 @@ class Report(Struct, frozen=True, omit_defaults=True):
     exit_status: int
     complete: bool  # the runner reached its end and gave a result for all that it had found
     seconds: float = 0.0
-    slowest: float = 0.0  # of the tests that did not fail
     test_files: tuple[str, ...] = ()  # those that the runner found tests in, or failed to load
     intrusions: tuple[str, ...] = ()  # where the project's code has hooked into the test runner
     output: str = ""  # the last lines, for when the results do not explain the exit status

@@ -81,7 +81,6 @@ class Proof(Struct, frozen=True):
     tree: str
     passed: int
     skipped: int
-    exit_status: int
     runs_before: int  # how often the repaired checks ran, and failed, without the patch
     runs_after: int  # how often they ran, and passed, with it
     unproved: tuple[str, ...] = ()  # what CI does that this proof did not

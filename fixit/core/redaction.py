@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import TypeVar
 
 import msgspec
@@ -14,7 +15,7 @@ PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
 _SECRET_NAME = re.compile(
     r"(TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|APIKEY|(^|_)(KEY|PAT|PASS))($|_)", re.I
 )
-_SHORTEST_SECRET = 8
+_SHORTEST_SECRET, _SHORTEST_END = 8, 12
 # Each pattern starts with a literal, which lets `re` skip through long text quickly.
 _SHAPES = [
     r"gh[pousr]_[A-Za-z0-9]{30,}",
@@ -69,7 +70,7 @@ class Redactor:
 
     def secrets_in(self, text: str) -> dict[str, str]:
         """Each secret in the text by its placeholder, longest first."""
-        found = {*find_secrets(text), *(secret for secret in self._known if secret in text)}
+        found = {*find_secrets(text), *(part for s in self._known for part in _parts_in(text, s))}
         return {_placeholder(s): s for s in sorted(found, key=lambda s: (-len(s), s))}
 
     def __call__(self, text: str) -> str:
@@ -85,6 +86,23 @@ class Redactor:
         """Undo redaction in an edited copy of `original`. Other placeholders stay as they are."""
         secrets = self.secrets_in(original)
         return PLACEHOLDER.sub(lambda match: secrets.get(match[0], match[0]), text)
+
+
+def _parts_in(text: str, secret: str) -> Iterator[str]:
+    """The secret, and any end of it that is left where a runner cut a long value short."""
+    if secret in text:
+        yield secret
+    for step in (1, -1) if len(secret) > 2 * _SHORTEST_END else ():
+        whole = secret[::step]
+        if whole[:_SHORTEST_END][::step] in text:
+            oriented = text[::step]
+            for match in re.finditer(re.escape(whole[:_SHORTEST_END]), oriented):
+                pairs = zip(
+                    whole, oriented[match.start() : match.start() + len(whole)], strict=False
+                )
+                yield "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))[
+                    ::step
+                ]
 
 
 def _replace(text: str, secrets: Mapping[str, str]) -> str:

@@ -41,6 +41,10 @@ class Settings(Struct, frozen=True, kw_only=True):
 _BUDGETS = ("max_rounds", "max_tokens", "max_cost", "max_minutes")
 # Anyone who can open a pull request can edit the repository's file.
 _REPOSITORY_MAY_SET = ("command", "protected", "test_timeout", *_BUDGETS)
+_CHOICES = {
+    "sandbox": "Use auto, docker, bubblewrap or none.",
+    "proposers": "Use any of fixers, search and model.",
+}
 _LISTS = ("proposers", "protected", "pass_env", "mounts", "ports")
 
 
@@ -131,5 +135,5 @@ def _checked(raw: Mapping[str, Any], source: str) -> dict[str, Any]:
         except msgspec.ValidationError as error:
             problem = str(error).partition(" - at ")[0]
             cause = f"{written} = {value!r} (in {source}) is not valid: {problem}."
-            raise UsageError(cause, "`fixit run --help` lists what is allowed.") from None
+            raise UsageError(cause, _CHOICES.get(key, "Correct it.")) from None
     return values

@@ -88,7 +88,7 @@ def next_step(run: Run, story: Story) -> str:
         Outcome.PARTIAL: f"`fixit apply {run.id}` takes what was fixed.",
         Outcome.UNFIXED: "Start from the first suspect.",
         Outcome.FLAKY: "Look for what the test leaves to chance: time, order, threads or hashing.",
-        Outcome.NOT_REPRODUCED: "Compare CI's commit, command and package versions with yours.",
+        Outcome.NOT_REPRODUCED: "Compare the log's commit, command and versions with yours.",
         Outcome.GREEN: "There is nothing to do.",
     }
     return (

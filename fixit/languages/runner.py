@@ -11,7 +11,7 @@ from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Completed, Sandbox, Spec
 
-FIRST_SEED = 1
+FIRST_SEED = 1  # 0 would turn hash randomisation off, which no CI run has
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Orders:
     selection: Selection | None = None
     trace: bool = False  # collect coverage and values; in a whole run, only where that is cheap
     cold: bool = False  # use nothing of the project's that an earlier run built
+    excused: tuple[CheckId, ...] = ()  # still reported, but a wrapper goes on as if they had passed
 
 
 class Runner(Protocol):
@@ -94,6 +95,9 @@ class Runner(Protocol):
 
     def missing_dependency(self, failure: Failure) -> str | None:
         """The name of the package whose absence explains this failure, if one does."""
+
+    def missing_variable(self, failure: Failure) -> str | None:
+        """The same for an environment variable."""
 
 
 class Ecosystem(Protocol):

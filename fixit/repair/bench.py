@@ -8,11 +8,12 @@ from typing import Self, TypeVar
 
 from msgspec import structs
 
-from fixit.core.checks import Failure, Report, Status
+from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.coverage import Coverage
 from fixit.core.events import Confined, Probed, Purpose, Started, Tested
+from fixit.core.settings import Settings
 from fixit.core.trees import Tree
-from fixit.languages.runner import Orders, Runner, Selection
+from fixit.languages.runner import FIRST_SEED, Orders, Runner, Selection
 from fixit.repair.explain import explained
 from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
 from fixit.repair.pool import WIDTH, Pool
@@ -22,7 +23,8 @@ from fixit.sandbox.base import Sandbox, Spec
 T = TypeVar("T")
 
 # A patch that hangs is cut off at this many times what the unpatched tests took, plus the slack.
-_PATIENCE, _SLACK_SECONDS = 5, 10
+_PATIENCE, _SLACK_SECONDS = 5, 30
+_SECONDS_A_TEST = 2
 _PROBE_SECONDS = 30
 _PROBE_OUTPUT = 4000
 _DETAILS_KEPT = 20
@@ -59,19 +61,19 @@ class Bench:
         report = without_broken_steps(report)
         skipped = report.having(Status.SKIPPED)
         self._steps = tuple(step for step in self._steps if check_id(step) not in skipped)
-        hidden = any(failure.hides is not None for failure in report.failures.values())
-        if report.complete and not hidden:  # otherwise the suite's real time is still unknown
-            self._timeout = _PATIENCE * report.seconds + 3 * _SLACK_SECONDS
-            patience = _PATIENCE * report.slowest + _SLACK_SECONDS
-            self._test_timeout = min(self._test_timeout, patience)
+        if report.complete and all(failure.hides is None for failure in report.failures.values()):
+            self._tighten_limits(report)  # otherwise the suite's real time is still unknown
         return report
 
     def run(self, tree: Tree, chosen: Selection | None, purpose: Purpose, seed: int = 0) -> Report:
+        # What fails outside any test, such as a coverage threshold, shows only in a whole run.
+        chosen = None if chosen and "" in chosen.prefixes else chosen
         return self._test(tree, purpose, self._orders(seed, chosen))
 
-    def prove(self, tree: Tree, seed: int = 0) -> Report:
+    def prove(self, tree: Tree, seed: int = 0, excused: Iterable[CheckId] = ()) -> Report:
         """The user's whole command, in a sandbox that has run nothing else."""
-        return self._test(tree, Purpose.PROOF, replace(self._orders(seed), cold=True))
+        orders = replace(self._orders(seed), cold=True, excused=tuple(excused))
+        return self._test(tree, Purpose.PROOF, orders)
 
     def coverage(self, tree: Tree, chosen: Selection) -> Coverage:
         """From the baseline where that was traced, and otherwise from running the chosen tests."""
@@ -108,9 +110,18 @@ class Bench:
     def in_background(self, work: Callable[[], T]) -> Future[T]:
         return self._workers.submit(work)
 
+    def _tighten_limits(self, baseline: Report) -> None:
+        hung = sum(failure.error_type == "Timeout" for failure in baseline.failures.values())
+        patience = _PATIENCE * max(0, baseline.seconds - hung * self._test_timeout) + _SLACK_SECONDS
+        if self._test_timeout <= Settings().test_timeout:  # whoever raised it has slow tests
+            self._test_timeout = min(self._test_timeout, patience)
+        # Tests that fail early take longer once they pass.
+        self._timeout = (
+            patience + self._test_timeout * (1 + hung) + len(baseline.failures) * _SECONDS_A_TEST
+        )
+
     def _orders(self, seed: int, chosen: Selection | None = None, trace: bool = False) -> Orders:
-        # Seed 0 would turn Python's hash randomisation off, which no CI run has.
-        return Orders(self._timeout, self._test_timeout, seed + 1, chosen, trace)
+        return Orders(self._timeout, self._test_timeout, FIRST_SEED + seed, chosen, trace)
 
     def _test(self, tree: Tree, purpose: Purpose, orders: Orders) -> Report:
         def run() -> Tested:
@@ -121,7 +132,7 @@ class Bench:
                 report = with_steps(report, steps, sandbox, tree)
             return Tested(purpose, tree.id, _for_the_record(report, purpose))
 
-        key = step_key(purpose, tree.id, orders.selection, orders.seed)
+        key = step_key(purpose, tree.id, orders.selection, orders.seed, orders.excused)
         return self._journal.step(key, run).report
 
     def _run_tests(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Report:

@@ -1,16 +1,14 @@
 """One repair from start to end: reproduce, triage, locate, loop, minimise, conclude."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fixit.core.checks import Category, CheckId, Failure, Report
-from fixit.core.errors import FixitError, UsageError
+from fixit.core.checks import Category, CheckId, Failure
 from fixit.core.events import Finished, Started
 from fixit.core.findings import Evidence
 from fixit.core.redaction import Redactor
 from fixit.guard.judge import Scene
-from fixit.intake.log import parse_output
 from fixit.languages.runner import Project
 from fixit.proposers.base import Proposer
 from fixit.repair.bench import Bench
@@ -18,7 +16,7 @@ from fixit.repair.blame import Blame
 from fixit.repair.casework import Casework
 from fixit.repair.conclusion import Conclusion
 from fixit.repair.environment import Surroundings
-from fixit.repair.explain import COMMAND
+from fixit.repair.explain import COMMAND, require_tests
 from fixit.repair.gate import Gate
 from fixit.repair.logged import match_names
 from fixit.repair.loop import Loop
@@ -31,8 +29,6 @@ from fixit.repair.untested import untested
 from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.checkout import Checkout
-
-_NOT_FOUND = (126, 127)  # the shell's statuses for a command that cannot be started
 
 
 @dataclass(frozen=True)
@@ -64,6 +60,13 @@ class Case:
         triage.settle()
         # What looked like a repair may since have turned out to be luck.
         best = minimise(gate, base, loop.best) if triage.real(loop.best.repaired) else base
+        if (
+            best.steps
+            and best.report.exit_status
+            and not triage.real(best.report.failures.values())
+        ):
+            # An excused failure stops `a && b` as any other does, and then nothing has proved `b`.
+            best = replace(best, report=self.bench.prove(best.tree, excused=sorted(triage.excuses)))
         return self._conclude(best, loop.why_stopped, loop.remedy)
 
     def _conclude(self, best: State, why_stopped: str, remedy: str) -> Finished:
@@ -82,38 +85,22 @@ class Case:
             self.project, command.directory, self.start.settings, self.bench.runner
         )
         triage = Triage(self.bench, surroundings, self.journal)
-        self._require_tests(base.report)
+        require_tests(command, base.report)
         triage.examine(tree, base.report)
         blame = Blame(self.bench, self.checkout, tree, self.start.commit)
         return Casework(self.bench, triage, blame, self.index, self.journal, base)
-
-    def _require_tests(self, report: Report) -> None:
-        command, ending = self.start.command, " ".join(report.output.split())[-300:]
-        ran = (report.passed | report.failed) - {COMMAND}
-        if not all(map(is_step, ran)):
-            return
-        if report.exit_status in _NOT_FOUND:
-            cause = f"`{command}` cannot be started in the sandbox: {ending}"
-            raise FixitError(cause, "Install what it needs, or give another command after `--`.")
-        if report.stopped_by:
-            cause = f"The sandbox's {report.stopped_by} limit ended `{command}` before any test."
-            raise FixitError(cause, "Raise --max-minutes or memory_mb, or run fewer tests.")
-        found_nothing = (
-            report.complete or "ERROR: " in report.output[:200] or "usage: " in report.output[:200]
-        )
-        if found_nothing or not (
-            COMMAND in report.failures or parse_output(report.output).recognised
-        ):
-            cause = f"`{command}` ran no tests." + (f" It ended with: {ending}" if ending else "")
-            raise UsageError(cause, "Give the project's test command after `--`.")
 
     def _logged(self, checks: set[CheckId]) -> dict[str, list[CheckId]] | None:
         log = self.start.log
         if log is None or log.category is Category.NONE:
             return None
         matches = match_names(log.failures, sorted(checks))
-        # A crash before any test has no id of its own.
-        return {name: found or sorted(checks & {COMMAND}) for name, found in matches.items()}
+        # What fails outside any test has no id that a log would show.
+        red = self._casework.base.report.failures
+        nameless = [
+            c for c in red if (c == COMMAND or is_step(c)) and log.category != Category.TEST
+        ]
+        return {name: found or nameless for name, found in matches.items()}
 
     def _scene(self) -> Scene:
         report, root = self._casework.base.report, self.project.root

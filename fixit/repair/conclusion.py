@@ -77,6 +77,8 @@ class Conclusion:
             yield f"{some(unproved)} did not run and pass"
         if after.test_files and not after.complete:
             yield "the tests did not run to the end"
+        if after.exit_status:
+            yield f"the command still exits with status {after.exit_status}"
 
     def _doubts(self) -> Iterator[str]:
         capped = (candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps)
@@ -132,7 +134,6 @@ class Conclusion:
             tree=self.best.tree.id,
             passed=len(report.passed),
             skipped=len(skipped),
-            exit_status=report.exit_status,
             runs_before=min(self.triage.times_failed[failure.name] for failure in self._repaired),
             runs_after=self.best.passing_runs,
             unproved=(*self.unproved, *self._not_run(skipped)),

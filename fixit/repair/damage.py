@@ -15,7 +15,7 @@ from fixit.repair.state import State
 from fixit.repair.triage import Triage
 
 _MOST_COMPARED = 10
-_MOST_PAIRS = 12
+_USUAL_PAIRS, _MOST_PAIRS = 12, 40
 # Six passes against six failures is sure; when the reruns are used up, likely has to do.
 _SURE, _LIKELY = 0.002, 0.02
 
@@ -51,11 +51,12 @@ def _compare(
         runs = [luck.rerun(bench, state.tree, chosen, [pairs]) for state in (before, after)]
         old += luck.finished(runs[0])
         new += luck.finished(runs[1])
-        triage.note_flaky(checks, old)
-        is_last = pairs >= luck.affordable(_MOST_PAIRS, new[-1])
-        chances = {
-            check: chance_of_gap(Tally.of(check, old), Tally.of(check, new)) for check in checks
-        }
+        triage.note_flaky(checks, old[1:])  # a test that fails alone may just need the others
+        tallies = [(Tally.of(check, old), Tally.of(check, new)) for check in checks]
+        # Failing now and then, and only with the patch, takes many runs to show.
+        is_fishy = any(now.failures > 1 and not was.failures for was, now in tallies)
+        is_last = pairs >= luck.affordable(_MOST_PAIRS if is_fishy else _USUAL_PAIRS, new[-1])
+        chances = {c: chance_of_gap(*pair) for c, pair in zip(checks, tallies, strict=True)}
         broken = [c for c, chance in chances.items() if chance < (_LIKELY if is_last else _SURE)]
         if broken or is_last or all(triage.is_flaky(c) and Tally.of(c, new).passes for c in checks):
             break

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,22 +23,6 @@ _REFUSED = re.compile(r"Connection refused|ECONNREFUSED|Connect call failed|conn
 _PORT = re.compile(r"(?:port[= ]|[\d\]t]:|', )(\d{2,5})\b")
 _THROWAWAY: dict[int | None, str] = {5432: "PostgreSQL", 6379: "Redis"}
 _NO_FILE = re.compile(r"(?:No such file or directory|Read-only file system): '([^']+)'")
-_VARIABLE = re.compile(r"""["']([A-Z][A-Z0-9_]{2,})["']""")
-# Every sandbox has these, or tests have no business depending on them.
-_ORDINARY = frozenset(
-    [
-        "PATH",
-        "HOME",
-        "LANG",
-        "TMPDIR",
-        "PWD",
-        "TERM",
-        "COLUMNS",
-        "LINES",
-        "PYTHONPATH",
-        "VIRTUAL_ENV",
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -60,7 +43,7 @@ class Surroundings:
     def _package(self, failure: Failure) -> Excuse | None:
         if not (name := self.runner.missing_dependency(failure)):
             return None
-        remedy = "Install the project's dependencies in its environment."
+        remedy = "Install the project and its dependencies in its environment."
         return Excuse(Cause.DEPENDENCY, f"It needs {name}, which is not installed.", remedy)
 
     def _network(self, failure: Failure) -> Excuse | None:
@@ -120,21 +103,8 @@ class Surroundings:
         return os.path.relpath(path, self.project.root) in self.project.tree.entries
 
     def _variable(self, failure: Failure) -> Excuse | None:
-        withheld = self.project.environ.keys() - _ORDINARY - set(self.settings.pass_env)
-        for text in self._mentions_of_variables(failure):
-            for name in withheld.intersection(_VARIABLE.findall(text)):
-                reason = f"It reads the variable {name}, which the sandbox does not pass on."
-                return Excuse(Cause.SANDBOX, reason, f"Allow it with --pass-env {name}.")
-        return None
-
-    def _mentions_of_variables(self, failure: Failure) -> Iterator[str]:
-        """The statements that failed, where they look a variable up."""
-        tree = self.project.tree
-        own = [frame for frame in failure.frames if frame.file in tree.entries]
-        for frame in own[-1:]:
-            line = b"".join(tree.read(frame.file).splitlines()[frame.line - 1 : frame.line])
-            if re.search(rb"(?i)environ|getenv|\benv\b", line) and not re.search(
-                rb"not in|is None", line
-            ):
-                yield line.decode(errors="replace")
-                yield failure.message.partition("\n")[0] if failure.error_type == "KeyError" else ""
+        name = self.runner.missing_variable(failure)
+        if name not in self.project.environ or name in self.settings.pass_env:
+            return None
+        reason = f"It reads the variable {name}, which the sandbox does not pass on."
+        return Excuse(Cause.SANDBOX, reason, f"Allow it with --pass-env {name}.")

@@ -1,12 +1,20 @@
-"""Gives every red exit status a failing check, so that the loop needs no special case for it."""
+"""What the command says outside its test results: a failing check, or that no test ran."""
+
+import re
 
 from msgspec.structs import replace
 
 from fixit.core.checks import Category, Failure, Report, Status
+from fixit.core.command import Command
+from fixit.core.errors import FixitError, UsageError
+from fixit.core.text import printable
 from fixit.intake.log import parse_output
+from fixit.repair.other_checks import is_step
 
 COMMAND = "(the command)"
 _OUTPUT_SHOWN = 1500
+_NOT_FOUND = (126, 127)  # the shell's statuses for a command that cannot be started
+_BAD_USAGE = re.compile(r"(?im)^(error|usage): ")
 
 
 def explained(report: Report) -> Report:
@@ -27,3 +35,27 @@ def explained(report: Report) -> Report:
     failures = {failure.name: replace(failure, hides="") for failure in found}
     results = report.results | dict.fromkeys(failures, Status.FAILED)
     return replace(report, results=results, failures=failures)
+
+
+def require_tests(command: Command, report: Report) -> None:
+    """Pass if tests ran, or if something that a patch could mend kept them from running."""
+    if not all(map(is_step, (report.passed | report.failed) - {COMMAND})):
+        return
+    said = _last_words(report.output)
+    if report.exit_status in _NOT_FOUND:
+        remedy = "If it is the wrong command, start a new run. Otherwise install what it needs."
+        raise FixitError(f"`{command}` cannot be started in the sandbox.{said}", remedy)
+    if report.stopped_by:
+        cause = f"The sandbox's {report.stopped_by} limit ended `{command}` before any test."
+        raise FixitError(cause, "Raise --max-minutes or memory_mb, or run fewer tests.")
+    failure = report.failures.get(COMMAND)
+    misused = failure and not failure.file and _BAD_USAGE.search(report.output[:200])
+    if report.complete or misused or not (failure or parse_output(report.output).recognised):
+        remedy = "Give the project's test command after `--`."
+        raise UsageError(f"`{command}` ran no tests.{said}", remedy)
+
+
+def _last_words(output: str) -> str:
+    lines = [words for line in printable(output).splitlines() if (words := line.strip("= "))]
+    telling = [line for line in lines if "error" in line.lower()] or lines
+    return f" It said: {telling[-1][:300]}" if telling else ""

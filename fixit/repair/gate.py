@@ -33,7 +33,7 @@ class Judgement:
 class Gate:
     def __init__(self, bench: Bench, triage: Triage, scene: Scene) -> None:
         self._bench, self._triage, self._scene = bench, triage, scene
-        self._seen = {scene.tree.id: 0}
+        self._seen: dict[tuple[str, ...], int] = {}  # the round, by tree and group
 
     def judge(
         self, round_: int, candidate: Candidate, group: Sequence[Failure], tip: State, best: State
@@ -45,9 +45,12 @@ class Gate:
         if any(rejection.kind != "unreadable" for rejection in rejections):
             return refusal
         tree = candidate.parent.changed(candidate.changes)
-        if (earlier := self._seen.setdefault(tree.id, round_)) != round_:
-            same = f"round {earlier}" if earlier else "the unpatched code"
-            return Judgement(Verdict.REPEATED, f"It is the same as {same}.", tree=tree)
+        if tree.id == self._scene.tree.id:
+            return Judgement(Verdict.REPEATED, "It is the same as the unpatched code.", tree=tree)
+        if (
+            earlier := self._seen.setdefault((tree.id, *(f.name for f in group)), round_)
+        ) != round_:
+            return Judgement(Verdict.REPEATED, f"It is the same as round {earlier}.", tree=tree)
         if error := self._new_syntax_error(candidate, tree):
             return Judgement(Verdict.UNUSABLE, error, tree=tree)
         if rejections:  # the compiler, which explains bad syntax better, found none

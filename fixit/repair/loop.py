@@ -9,7 +9,7 @@ from fixit.core.checks import CheckId, Failure
 from fixit.core.events import Attempted, Verdict
 from fixit.core.text import counted
 from fixit.core.trees import as_diff
-from fixit.proposers.base import Candidate, Feedback, Misfire, Proposer, Surrender
+from fixit.proposers.base import Candidate, Feedback, Misfire, Obstacle, Proposer, Surrender
 from fixit.repair.casework import Assignment, Casework
 from fixit.repair.gate import Gate, Judgement
 from fixit.repair.metering import BudgetSpent
@@ -17,6 +17,11 @@ from fixit.repair.state import State
 
 _PATIENCE = 5  # rounds with no gain before a group is given up; a repeat counts twice
 _MOST_UNPROVED_STEPS = 2
+_OBSTACLES = {
+    Obstacle.TEST: ("the test is wrong", "Check whether the test asks for what you want."),
+    Obstacle.ENVIRONMENT: ("the environment is at fault", "Check the tests' environment."),
+    Obstacle.DECISION: ("a person must decide", "Decide what the code should do."),
+}
 
 
 @dataclass
@@ -62,7 +67,7 @@ class Loop:
             judgement = self._judge(proposal, task)
             self._record(proposal, judgement)
             if isinstance(proposal, Surrender):
-                self.why_stopped = judgement.reason
+                self.why_stopped, self.remedy = judgement.reason, _OBSTACLES[proposal.obstacle][1]
                 return
             self._keep_or_roll_back(judgement, task)
             cost = {Verdict.BETTER: -frustration, Verdict.REPEATED: 2}
@@ -75,7 +80,8 @@ class Loop:
             case Misfire():
                 return Judgement(Verdict.UNUSABLE, proposal.reason)
             case Surrender():
-                reason = f"The {proposal.origin} stopped ({proposal.obstacle}): {proposal.reason}"
+                claim, _ = _OBSTACLES[proposal.obstacle]
+                reason = f"The {proposal.origin} says {claim}: {proposal.reason}"
                 return Judgement(Verdict.SURRENDERED, reason)
 
     def _keep_or_roll_back(self, judgement: Judgement, task: Assignment) -> None:

@@ -1,15 +1,16 @@
 """Reruns, so that chance is never taken for a fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
-from fixit.core.checks import CheckId, Report, Status
+from fixit.core.checks import CheckId, Failure, Report
 from fixit.core.events import Cause, Excuse, Purpose
 from fixit.core.trees import Tree
 from fixit.languages.runner import Selection
 from fixit.repair.bench import Bench
+from fixit.repair.progress import is_resolved
 
 # With the whole runs, that is 8 on each side. A coin toss gets through once in 65,536 times.
 RERUNS = 7
@@ -23,9 +24,11 @@ class Tally:
     failures: int
 
     @classmethod
-    def of(cls, check: CheckId, reports: Iterable[Report]) -> "Tally":
-        results = [report.results.get(check) for report in reports]
-        return cls(results.count(Status.PASSED), results.count(Status.FAILED))
+    def of(cls, check: CheckId, reports: Sequence[Report]) -> "Tally":
+        """An error outside any test is never reported as passed, so its absence has to count."""
+        failures = [report.failures[check] for report in reports if check in report.failures]
+        failure = failures[0] if failures else Failure(check)
+        return cls(sum(is_resolved(failure, report) for report in reports), len(failures))
 
     @property
     def runs(self) -> int:

@@ -14,20 +14,29 @@ def is_resolved(failure: Failure, after: Report) -> bool:
         return after.results.get(failure.name) is Status.PASSED
     if failure.hides == "" and after.exit_status == 0:
         return True
-    # An error that hid tests is gone once they run, whatever they then show.
-    return any(
-        check.startswith(failure.hides) and status is not Status.SKIPPED
+    hidden = [
+        status
         for check, status in after.results.items()
-        if check != COMMAND and not is_step(check)
-    )
+        if check.startswith(failure.hides) and check != COMMAND and not is_step(check)
+    ]
+    if not hidden and _is_source(failure):
+        return after.complete
+    # An error that hid tests is gone once they run, whatever they then show.
+    return any(status is not Status.SKIPPED for status in hidden)
 
 
 def is_proved(failure: Failure, after: Report) -> bool:
     """Resolved; and if it hid tests, one of those has passed."""
-    hides = failure.hides
-    return is_resolved(failure, after) and (
-        not hides or any(c.startswith(hides) for c in after.passed)
-    )
+    if failure.hides is None or is_finding(failure) or not after.test_files:
+        return is_resolved(failure, after)
+    scope = "" if _is_source(failure) else failure.hides
+    passes = (check.startswith(scope) and not is_step(check) for check in after.passed)
+    return is_resolved(failure, after) and any(passes)
+
+
+def _is_source(unloadable: Failure) -> bool:
+    """Runners also load modules that hold no tests, in search of some."""
+    return bool(unloadable.hides) and "test" not in unloadable.name.lower()
 
 
 def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
@@ -42,6 +51,8 @@ def gets_further(before: Failure, after: Failure | None) -> bool:
         return after.message.count("\n") < before.message.count("\n")
     if before.hides is not None:
         return bool(before.error_type) and before.message != after.message
+    if after.parts != before.parts:
+        return after.parts < before.parts
     if before.line is None or after.line is None:
         return False
     crash_became_wrong_answer = _is_crash(before) and not _is_crash(after)

@@ -21,5 +21,5 @@ def require_reach(bench: Bench, tree: Tree, failures: Sequence[Failure], found: 
     for path, stand_in in bench.stand_ins(tree, selecting(failures[:_MOST_TESTS]), unseen).items():
         raise FixitError(
             f"The tests load {stand_in} in the place of {path}, so no edit would reach them.",
-            "Install this checkout in the tests' environment with `pip install -e`.",
+            "Install this checkout in the tests' environment, in editable mode.",
         )

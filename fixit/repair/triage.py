@@ -25,13 +25,15 @@ class Triage:
         self.excuses: dict[CheckId, Excuse] = {}
         self.polluters: dict[CheckId, tuple[CheckId, ...]] = {}
         self.times_failed: Counter[CheckId] = Counter()
+        self._preludes: dict[CheckId, tuple[CheckId, ...]] = {}
         self._pending: list[tuple[list[CheckId], Report, list[Future[Report]]]] = []
 
     def real(self, failures: Iterable[Failure]) -> list[Failure]:
         return [failure for failure in failures if failure.name not in self.excuses]
 
     def selection(self, failures: Sequence[Failure]) -> Selection:
-        earlier = dict.fromkeys(self.polluters.get(failure.name, ()) for failure in failures)
+        known = self._preludes | self.polluters
+        earlier = dict.fromkeys(known.get(failure.name, ()) for failure in failures)
         return selecting(failures, (test for tests in earlier for test in tests))
 
     def is_flaky(self, check: CheckId) -> bool:
@@ -45,14 +47,17 @@ class Triage:
         if not (new := self.real(new)):
             return
         quick = self._first_reruns(tree, new)
-        tallies = {failure.name: luck.Tally.of(failure.name, quick) for failure in new}
-        if passing_alone := [
-            c for c, tally in tallies.items() if tally.passes and not tally.failures
-        ]:
+        tallies = {failure.name: luck.Tally.of(failure.name, [report, *quick]) for failure in new}
+        if passing_alone := [c for c, t in tallies.items() if t.passes and t.failures == 1]:
             self._examine_order(tree, report, passing_alone)
         self.note_flaky(tallies.keys() - self.polluters.keys(), [report, *quick])
+        # One that fails in another way alone needs what earlier tests leave behind.
+        needy = (f.name for f in new if _differs(f, quick[0].failures.get(f.name)))
+        self._preludes |= dict.fromkeys(needy, tuple(report.results))
         if new := self.real(new):
-            seeds = range(1, 1 + luck.affordable(luck.RERUNS, quick[0]))
+            seeds = range(
+                1, 1 + luck.affordable(luck.RERUNS, report if self._preludes else quick[0])
+            )
             runs = luck.rerun(self._bench, tree, self.selection(new), seeds)
             self._pending.append(([failure.name for failure in new], report, runs))
 
@@ -69,7 +74,7 @@ class Triage:
             first = self._bench.run(tree, Selection(tests), Purpose.RERUN, seed=1)
             seeds = range(1, 1 + luck.affordable(2 * luck.RERUNS, first))
             reruns = luck.finished(luck.rerun(self._bench, tree, Selection(tests), seeds))
-            self.note_flaky(tests, [report, *reruns])
+            self.note_flaky(tests, reruns)
 
     def note_flaky(self, checks: Iterable[CheckId], reports: Sequence[Report]) -> None:
         """Excuse those that both passed and failed in these runs of one tree."""
@@ -99,3 +104,9 @@ class Triage:
         self.polluters |= found
         named = {victim: tests[0] for victim, tests in found.items() if len(tests) == 1}
         self._journal.step(step_key("order", tree.id), lambda: Triaged(polluters=named))
+
+
+def _differs(in_suite: Failure, alone: Failure | None) -> bool:
+    if alone is None or alone.error_type is None:  # it passed, or its details were not kept
+        return False
+    return (in_suite.error_type, in_suite.line) != (alone.error_type, alone.line)

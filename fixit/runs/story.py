@@ -77,6 +77,12 @@ class Story:
     @property
     def seconds(self) -> float:
         """Time spent working, without publishing or the waits before a resume or an apply."""
-        pauses = (events.Resumed, events.Applied, events.Publishing, events.Prepared, events.Published)
+        pauses = (
+            events.Resumed,
+            events.Applied,
+            events.Publishing,
+            events.Prepared,
+            events.Published,
+        )
         steps = pairwise(self.entries)
         return sum(b.at - a.at for a, b in steps if not isinstance(b.event, pauses))

@@ -20,6 +20,13 @@ class Location:
         return self.git_dir / "fixit"
 
 
+def leave_enclosing_git() -> None:
+    """Run from a hook, fixit inherits variables that would point its own git at the user's data."""
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "OBJECT_DIRECTORY", "COMMON_DIR", "PREFIX"):
+        os.environ.pop(f"GIT_{name}", None)
+    os.environ.pop("GIT_ALTERNATE_OBJECT_DIRECTORIES", None)
+
+
 def locate(start: Path) -> Location:
     if not start.is_dir():
         raise UsageError(f"{start} is not a directory.", "Give --repo the folder of a checkout.")

@@ -29,7 +29,11 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(
-            path, GIT_DIR=str(path), GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1"
+            path,
+            GIT_DIR=str(path),
+            GIT_INDEX_FILE=str(path / "index"),
+            GIT_CONFIG_GLOBAL=os.devnull,
+            GIT_CONFIG_NOSYSTEM="1",
         )
 
     def snapshot(self, root: Path, paths: Sequence[str]) -> "StoredTree":

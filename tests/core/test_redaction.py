@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,3 +55,9 @@ def test_redaction_keeps_lines_and_is_undone_exactly(pieces):
     text, redact = " ".join(pieces).replace("{}", KEY_LINE), Redactor()
     assert redact(text).count("\n") == text.count("\n")
     assert redact.restore(redact(text), text) == text
+
+
+def test_what_is_left_of_a_secret_that_was_cut_short_is_redacted_too():
+    secret = "".join(f"{n:03}x" for n in range(50))
+    redacted = Redactor(frozenset([secret]))(f"token='{secret[:57]}...{secret[-58:]}'")
+    assert re.fullmatch(r"token='REDACTED_\w{8}\.\.\.REDACTED_\w{8}'", redacted)

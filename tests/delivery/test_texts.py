@@ -39,7 +39,7 @@ def told(text, copies=1, fixed=True):
         objections=(Objection(Ruling.REVIEW, "kind", text, 1, text),) * copies,
         diff=text,
         kept_rounds=(1,),
-        proof=events.Proof("tree", 1, 0, 0, 8, 8, (text,)) if fixed else None,
+        proof=events.Proof("tree", 1, 0, 8, 8, (text,)) if fixed else None,
         remedy=text,
     )
     log = events.Log("test", (), drift=(text,))

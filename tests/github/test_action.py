@@ -15,6 +15,7 @@ from tests.support.files import git
 from tests.support.model_server import ScriptedServer, block
 from tests.support.project import UNITTEST
 from tests.support.published import FIX, FIXED
+from tests.support.tools import actionlint
 
 INPUTS = {"command": " ".join(UNITTEST[1:]), "sandbox": "bubblewrap"}
 PULL_REQUEST = {"GITHUB_HEAD_REF": "feature", "GITHUB_BASE_REF": "main"}
@@ -123,6 +124,6 @@ def test_the_action_and_the_workflows_pass_actionlint_and_zizmor(tmp_path):
         (workflows / example.name).write_text(example.read_text().replace("OWNER/fixit@main", "./"))
     tools = Path(sys.executable).parent
     zizmor = [tools / "zizmor", "--offline", "--config", ROOT / ".github/zizmor.yml"]
-    for command in ([tools / "actionlint"], [*zizmor, ROOT / "action.yml", *examples]):
+    for command in ([actionlint()], [*zizmor, ROOT / "action.yml", *examples]):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr

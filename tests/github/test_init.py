@@ -2,8 +2,6 @@
 
 import difflib
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,6 +11,7 @@ from fixit.core.errors import UsageError
 from fixit.workspace.location import locate
 from tests.support.files import commit
 from tests.support.project import FIXIT, RED
+from tests.support.tools import actionlint
 
 FILE = ".github/workflows/ci.yml"
 WORKFLOW = """\
@@ -112,7 +111,7 @@ def test_a_second_init_changes_nothing_and_the_result_passes_actionlint(tmp_path
     edited, _, _ = init(tmp_path, WORKFLOW)
     again = subprocess.run([FIXIT, "init"], cwd=tmp_path, capture_output=True, text=True)
     assert ("already has" in again.stdout, (tmp_path / FILE).read_text()) == (True, edited)
-    lint = subprocess.run(Path(sys.executable).with_name("actionlint"), cwd=tmp_path)
+    lint = subprocess.run(actionlint(), cwd=tmp_path)
     assert lint.returncode == 0
 
 

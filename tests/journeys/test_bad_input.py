@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.files import git, write_files
 from tests.support.model_server import call
-from tests.support.project import FIX, RED, UNITTEST, unit_tests
+from tests.support.project import FIX, PYTEST, RED, UNITTEST, unit_tests
 from tests.support.sandboxes import require
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -25,7 +25,7 @@ TOKEN = "ghp_" + "a1B2" * 9
         (["run", "--proposers", "model,magic"], "'magic'"),
         (["run", "--mount", "absent"], "does not exist"),
         (["run", "--", "true"], "ran no tests"),
-        (["run", "--", "python", "-m", "pytest", "absent"], "ran no tests"),
+        (["run", "--", "python", "-m", "pytest", "absent"], "file or directory not found: absent"),
         (["run", "--", "python", "-m", "pytest", "--no-such-option"], "ran no tests"),
         (["resume"], "has no runs"),
         (["apply"], "has no runs"),
@@ -124,3 +124,20 @@ def test_a_probe_cannot_read_the_environments_index_password(make_project, kind)
     probe = call("probe", code="print('read', [open('.venv/pip.conf').read()])")
     result = project.repair([probe, "STOP environment: Done."], "--sandbox", kind, *UNITTEST)
     assert "read ['']" in result.prompts[1]
+
+
+def test_a_project_that_is_not_installed_is_no_bug_in_the_code(make_project):
+    project = make_project(RED, packages=())
+    (project.site / "__editable__.calc.pth").unlink()
+    result = project.repair([FIX], *UNITTEST)
+    assert (result.ending, result.prompts) == (("error", 7), [])
+    assert "Install the project and its dependencies" in result.stderr
+
+
+def test_doctor_notices_a_runner_that_is_not_installed(make_project):
+    project = make_project(RED | {"pytest.ini": "[pytest]\n"}, packages=())
+    result = project.fixit("doctor", "--model", "ollama:x")
+    assert (result.status, "-m pytest` needs pytest." in result.stdout) == (7, True)
+    for package in PYTEST:
+        project.install(package)
+    assert project.fixit("doctor", "--model", "ollama:x").status == 0

@@ -73,7 +73,7 @@ def test_a_signal_ends_a_run_cleanly_while_a_second_run_is_refused(make_project,
         release.set()
         assert (second.status, "already in progress" in second.stderr) == (2, True)
         assert (process.returncode, leftovers(project)) == (128 + number, [])
-        assert stderr.endswith("fixit: Stopped.\n`fixit resume` carries a run on.\n")
+        assert stderr.endswith("fixit: Stopped.\nCarry on with `fixit resume`.\n")
         assert "unfinished" in project.fixit("runs").stdout
         assert "Deleted 0 runs" in project.fixit("clean").stdout
         assert project.fixit("resume", "--json").ending == ("fixed", 0)

@@ -38,7 +38,7 @@ def test_a_test_that_failed_in_the_log_and_passes_here_is_tried_again(make_proje
     project = make_project(GREEN | {"tests/test_other.py": PASSES_FIRST})
     result = project.repair([FIX], "--log", "-", *UNITTEST, stdin=LOG)
     assert result.ending == ("flaky", 5)
-    assert "failed 7 of 15 runs" in result.report
+    assert "failed 7 of 14 runs" in result.report
 
 
 def test_a_failure_that_only_the_log_has_is_not_reproduced(make_project):

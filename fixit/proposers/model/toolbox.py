@@ -117,7 +117,9 @@ class Toolbox:
     def _search(self, regex: str, glob: str) -> str:
         tree = self._task.tree
         try:
-            matches = tree.grep(regex, [glob] if glob else [], MOST_MATCHES + 1)
+            # To git, `*` crosses folders already, and `a/**/b` would miss `a/b`.
+            globs = [glob, glob.replace("**/", "")] if glob else []
+            matches = tree.grep(regex, globs, MOST_MATCHES + 1)
         except ValueError as error:
             raise CallError(f"Bad search: {error}") from None
         lines_of = cache(lambda path: self._lines(tree, path))

@@ -14,7 +14,15 @@ _LONGEST_MESSAGE = 4000
 _MOST_FRAMES = 40
 _MOST_VALUES = 12
 _FRAMES_WITH_VALUES = 4
-_MACHINERY = ("/_pytest/", "/pluggy/", "/unittest/", "/importlib/", "<frozen ", EXCHANGE + "/")
+_MACHINERY = (
+    "/_pytest/",
+    "/pluggy/",
+    "/unittest/",
+    "/importlib/",
+    "<frozen importlib",
+    "<frozen runpy",
+    EXCHANGE + "/",
+)
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 120
@@ -67,7 +75,9 @@ def _chain(error: BaseException | None) -> list[BaseException]:
 
 def _message(error: BaseException) -> str:
     first, *causes = ("".join(traceback.format_exception_only(type(e), e)) for e in _chain(error))
-    if not isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError):  # Python puts what is wrong last
+        first = f"{error.msg}\n" + first.rpartition(type(error).__name__)[0]
+    else:
         first = first.partition(type(error).__name__)[2].lstrip(":")
     lines = [first.strip(), *(f"Caused by {cause.strip()}" for cause in causes)]
     if any(isinstance(link, ConnectionRefusedError) for link in _chain(error)):

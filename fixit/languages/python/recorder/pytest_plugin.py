@@ -142,7 +142,7 @@ class Recorder:
         if conftest:
             failure = describe(_original(error), conftest)
             folder = conftest[: conftest.rfind("/") + 1]
-            self._session.write("failed", failure=dict(failure, name=conftest, hides=folder))
+            self._session.fail(failure, name=conftest, hides=folder)
         self._session.end(complete=False, hooks=[])
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -150,9 +150,7 @@ class Recorder:
             check = _check_id(self._config, report.nodeid) or "."
             is_folder = os.path.isdir(os.path.join(ROOT, check))
             hides = "" if check == "." else check + ("/" if is_folder else "::")
-            self._session.write(
-                "failed", failure=dict(self._failure(report), name=check, hides=hides)
-            )
+            self._session.fail(self._failure(report), name=check, hides=hides)
 
     def pytest_collection_finish(self, session: Any) -> None:
         self.pytest_xdist_node_collection_finished([item.nodeid for item in session.items])
@@ -169,9 +167,9 @@ class Recorder:
     def pytest_runtest_logreport(self, report: Any) -> None:
         check = _check_id(self._config, report.nodeid)
         if report.failed:
-            self._session.write("failed", failure=dict(self._failure(report), name=check))
+            self._session.fail(self._failure(report), name=check)
         elif report.skipped or (report.passed and report.when == "call"):
-            self._session.write("result", id=check, status=report.outcome, seconds=report.duration)
+            self._session.write("result", id=check, status=report.outcome)
         if lines := vars(report).pop("fixit_lines", None):
             self._session.write_lines(check, lines)
 
@@ -185,6 +183,8 @@ class Recorder:
     def pytest_sessionfinish(self, session: Any) -> None:
         # A wrapper with several sessions must go on past one that holds no chosen test.
         if SELECTION and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
+        if session.exitstatus == pytest.ExitCode.TESTS_FAILED and self._session.is_excused:
             session.exitstatus = pytest.ExitCode.OK
         self._exit_status = session.exitstatus
 

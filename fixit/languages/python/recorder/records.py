@@ -9,7 +9,7 @@ from json import JSONEncoder
 from time import time_ns
 from typing import Any
 
-from .orders import EXCHANGE, RECORDING, project_path
+from .orders import EXCHANGE, ORDERS, RECORDING, project_path
 
 _encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _JUDGES = (
@@ -29,11 +29,22 @@ class Session:
         name = f"{time_ns():020}-{os.getpid()}"
         self._results = FileIO(f"{EXCHANGE}/results/{name}", "a")
         self._lines = FileIO(f"{EXCHANGE}/lines/{name}", "a")
+        self._failed: set[str] = set()
         os.environ[RECORDING] = name
         self.write("session", environment=os.environ.get("TOX_ENV_NAME"))
 
     def write(self, record: str, **fields: Any) -> None:
         _append(self._results, dict(fields, type=record))
+
+    def fail(self, failure: dict[str, Any], **more: str) -> None:
+        failure = {**failure, **more}
+        self._failed.add(failure["name"])
+        self.write("failed", failure=failure)
+
+    @property
+    def is_excused(self) -> bool:
+        """Whether it has failures, and fixit has found that none is the code's fault."""
+        return bool(self._failed) and self._failed.issubset(ORDERS["excused"])
 
     def write_lines(self, check: str, lines: dict[str, str]) -> None:
         _append(self._lines, {"id": check, "lines": lines})

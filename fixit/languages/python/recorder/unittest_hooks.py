@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 import unittest
 from collections.abc import Iterator
-from time import monotonic
 from typing import Any
 
 from . import stall
@@ -28,7 +27,7 @@ def install() -> None:
         runner.failfast = False
         runner._makeResult = lambda: recorder.listen_to(make_result())
         result = run(runner, suite)
-        recorder.end(complete=not result.shouldStop)
+        recorder.end(result)
         return result
 
     unittest.TextTestRunner.run = recorded_run  # type: ignore[assignment,method-assign]
@@ -87,7 +86,6 @@ class Recorder:
         tests = [test for test in _tests(suite) if not _is_unloaded(test)]
         files = [path for path in set(map(_file_of, tests)) if path]
         self._session.write("found", ids=[test.id() for test in tests], files=files)
-        self._began = monotonic()
 
     def listen_to(self, result: Any) -> Any:
         listeners: dict[str, Any] = {
@@ -105,13 +103,14 @@ class Recorder:
             setattr(result, name, _after(listener, getattr(result, name)))
         return result
 
-    def end(self, complete: bool) -> None:
-        self._session.end(complete, hooks=[])
+    def end(self, result: Any) -> None:
+        if self._session.is_excused:
+            result.failures, result.errors = [], []
+        self._session.end(complete=not result.shouldStop, hooks=[])
 
     def _start(self, test: Any) -> None:
         if not _is_unloaded(test):
             self._session.write("started", id=test.id())
-        self._began = monotonic()
         stall.arm()
         if lines := tracer():
             lines.start()
@@ -126,20 +125,17 @@ class Recorder:
             self._session.write("skipped", prefix=_scope_of(test))
         else:
             check = getattr(test, "test_case", test).id()  # a subtest counts as its test
-            self._session.write(
-                "result", id=check, status=status, seconds=monotonic() - self._began
-            )
+            self._session.write("result", id=check, status=status)
 
     def _fail(self, test: Any, error: BaseException) -> None:
         name, error = getattr(test, "fixit_unloaded", (getattr(test, "_testMethodName", ""), error))
         failure = describe(error, _file_of(test), name)
         if _is_unloaded(test):
-            self._session.write("failed", failure=dict(failure, name=name, hides=f"{name}."))
+            self._session.fail(failure, name=name, hides=f"{name}.")
         elif type(test).__name__ == "_ErrorHolder":  # a class's or module's set-up or tear-down
-            failure.update(name=test.id(), hides=_scope_of(test))
-            self._session.write("failed", failure=failure)
+            self._session.fail(failure, name=test.id(), hides=_scope_of(test))
         else:
-            self._session.write("failed", failure=dict(failure, name=test.id()))
+            self._session.fail(failure, name=test.id())
 
 
 def _scope_of(holder: Any) -> str:

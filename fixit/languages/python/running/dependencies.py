@@ -1,4 +1,4 @@
-"""Tells a package that is not installed from an import that is wrong."""
+"""Tells a package or a variable that is missing from code that is wrong."""
 
 import difflib
 import re
@@ -12,6 +12,11 @@ from fixit.core.trees import Tree
 _NO_MODULE = re.compile(r"No module named '?(\w+)('|$)", re.MULTILINE)
 _NO_FIXTURE = re.compile(r"fixture '(\w+)' not found")
 _NOT_CACHED = re.compile(r"Because ([\w.-]+) was not found in the cache")  # says uv, when offline
+_LOOKUP = re.compile(
+    rb"""(?:getenv|environ\.get)\(["'](\w+)["']\)|["'](\w+)["'] in (?:os\.)?environ"""
+)
+_EXPECTS_NONE = re.compile(rb"is None|assert not |assertIsNone|assertFalse| or ")
+_IN_EVERY_SANDBOX = ("PATH", "HOME", "LANG", "TMPDIR", "PWD", "PYTHONPATH", "VIRTUAL_ENV")
 _PLUGIN_OF_FIXTURE = {
     "mocker": "pytest-mock",
     "benchmark": "pytest-benchmark",
@@ -29,37 +34,10 @@ _MANIFESTS = (
     "*tox.ini",
 )
 # Importing one of these is a fault in the code: no version of Python that lacks them can get them.
-_REMOVED = frozenset(
-    [
-        "aifc",
-        "asynchat",
-        "asyncore",
-        "audioop",
-        "cgi",
-        "cgitb",
-        "chunk",
-        "crypt",
-        "distutils",
-        "imghdr",
-        "imp",
-        "lib2to3",
-        "mailcap",
-        "nntplib",
-        "pipes",
-        "smtpd",
-        "sndhdr",
-        "telnetlib",
-        "uu",
-        "xdrlib",
-        "ConfigParser",
-        "Queue",
-        "StringIO",
-        "cPickle",
-        "cStringIO",
-        "httplib",
-        "urllib2",
-        "urlparse",
-    ]
+_REMOVED = re.compile(
+    "aifc|asynchat|asyncore|audioop|cgi|cgitb|chunk|crypt|distutils|imghdr|imp|lib2to3|mailcap"
+    "|nntplib|pipes|smtpd|sndhdr|telnetlib|uu|xdrlib"
+    "|ConfigParser|Queue|StringIO|cPickle|cStringIO|httplib|urllib2|urlparse"
 )
 
 
@@ -71,11 +49,12 @@ def missing_dependency(failure: Failure, tree: Tree, site_packages: Sequence[Pat
     is_import = failure.error_type in ("ModuleNotFoundError", "ImportError", None)
     if not (is_import and (match := _NO_MODULE.search(failure.message))):
         return None
-    module = match[1]
+    if _is_under_src(tree, module := match[1]):
+        return module
     own = {
         part.removesuffix(".py") for p in tree.entries if p.endswith(".py") for part in p.split("/")
     }
-    if module in own or module in _REMOVED or module in sys.stdlib_module_names:
+    if module in own or _REMOVED.fullmatch(module) or module in sys.stdlib_module_names:
         return None
     if tree.files_with([module, module.replace("_", "-")], _MANIFESTS):
         return module
@@ -83,6 +62,26 @@ def missing_dependency(failure: Failure, tree: Tree, site_packages: Sequence[Pat
     known = own | installed | sys.stdlib_module_names
     is_misspelt = difflib.get_close_matches(module, known, cutoff=0.75)
     return None if is_misspelt or _imports_own_names(tree, module) else module
+
+
+def missing_variable(failure: Failure, tree: Tree) -> str | None:
+    """One that `os.environ` raised for, or that the failing line took to be there."""
+    innermost = failure.frames[-1].file if failure.frames else ""
+    if innermost.endswith(("<frozen os>", "/os.py")) and failure.error_type == "KeyError":
+        return failure.message.partition("\n")[0].strip("'")
+    for frame in [frame for frame in failure.frames if frame.file in tree.entries][-1:]:
+        line = b"".join(tree.read(frame.file).splitlines()[frame.line - 1 : frame.line])
+        if (lookup := _LOOKUP.search(line)) and not _EXPECTS_NONE.search(line):
+            name = (lookup[1] or lookup[2]).decode()
+            return None if name in _IN_EVERY_SANDBOX else name
+    return None
+
+
+def _is_under_src(tree: Tree, module: str) -> bool:
+    """Such a package can be imported only once the project is installed."""
+    inside = re.compile(rf"(^|/)src/{module}(/__init__)?\.py$")
+    found = (match for path in tree.entries if (match := inside.search(path)))
+    return any(f"{m.string[: m.end(1)]}src/__init__.py" not in tree.entries for m in found)
 
 
 def _defines(tree: Tree, name: str) -> bool:

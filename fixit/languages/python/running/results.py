@@ -13,9 +13,11 @@ from msgspec.structs import replace
 
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.coverage import Coverage, Footprint, Lines
+from fixit.core.text import printable
 from fixit.sandbox.base import Completed
 
 _LONGEST_RECORD = 64 * 2**20
+_MOST_MESSAGES, _OTHER_MESSAGE = 3, 800
 _OUTPUT_KEPT = 32_000
 _RUN_SUFFIX = re.compile(r"( @[\w.-]+)?( #\d+)?$")
 T = TypeVar("T")
@@ -41,7 +43,6 @@ class _Started(_Record):
 class _Result(_Record):
     id: str
     status: Status
-    seconds: float
 
 
 class _Skipped(_Record):
@@ -75,7 +76,6 @@ class Session:
     running: set[str] = field(default_factory=set)
     results: dict[str, Status] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
-    slowest: float = 0.0
     end: _End | None = None
 
     def note(self, record: _AnyRecord) -> None:
@@ -89,7 +89,6 @@ class Session:
                 self.running.add(record.id)
             case _Result():
                 self._settle(record.id, record.status)
-                self.slowest = max(self.slowest, record.seconds)
             case _Skipped():
                 for check in sorted(c for c in self.found if c.startswith(record.prefix)):
                     self._settle(check, Status.SKIPPED)
@@ -99,7 +98,12 @@ class Session:
                 self.end = record
 
     def fail(self, failure: Failure) -> None:
-        self.failures.setdefault(failure.name, failure)
+        message = printable(failure.message)  # a project may force colours on
+        if first := self.failures.get(failure.name):  # another subtest, or its tear-down
+            also = f"\n\nIt also fails with {failure.error_type}: {message[:_OTHER_MESSAGE]}"
+            message = first.message + (also if first.parts < _MOST_MESSAGES else "")
+            failure = replace(first, parts=first.parts + 1)
+        self.failures[failure.name] = replace(failure, message=message)
         self.files.update(filter(None, [failure.file]))
         self._settle(failure.name, Status.FAILED)
 
@@ -137,7 +141,6 @@ def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
         exit_status=completed.exit_status,
         complete=bool(sessions) and all(s.complete for s in sessions) and not completed.stopped_by,
         seconds=round(completed.seconds, 3),
-        slowest=round(max((session.slowest for session in sessions), default=0.0), 3),
         test_files=tuple(sorted({path for session in sessions for path in session.files})),
         intrusions=tuple(sorted({i for s in sessions if s.end for i in s.end.intrusions})),
         output=completed.output[-_OUTPUT_KEPT:],

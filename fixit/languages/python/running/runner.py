@@ -91,6 +91,9 @@ class PythonRunner:
     def missing_dependency(self, failure: Failure) -> str | None:
         return dependencies.missing_dependency(failure, self._base, self._setup.site_packages)
 
+    def missing_variable(self, failure: Failure) -> str | None:
+        return dependencies.missing_variable(failure, self._base)
+
     def _run_command(self, sandbox: Sandbox, orders: Orders, env: Mapping[str, str]) -> Completed:
         argv = [self._stage.inside(sandbox, word) for word in self._command.argv]
         return sandbox.run(argv, timeout=orders.timeout, cwd=self._command.directory, env=env)

@@ -111,7 +111,13 @@ class Stage:
 
 def _for_the_recorder(orders: Orders) -> dict[str, object]:
     selection = _as_runner_ids(orders.selection) if orders.selection else None
-    return {"selection": selection, "trace": orders.trace, "test_timeout": orders.test_timeout}
+    excused = [results.runner_id(check) for check in orders.excused]
+    return {
+        "selection": selection,
+        "excused": excused,
+        "trace": orders.trace,
+        "test_timeout": orders.test_timeout,
+    }
 
 
 def _as_runner_ids(selection: Selection) -> tuple[list[str], list[str]]:
