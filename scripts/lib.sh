@@ -56,5 +56,5 @@ need_fixit() {
         "$TOOLS/bin/pip" install --quiet uv >&2
     fi
     say "Installing fixit and its dependencies into $ROOT/.venv"
-    uv sync --quiet --frozen --project "$ROOT"
+    uv sync --quiet --frozen --compile-bytecode --project "$ROOT"
 }

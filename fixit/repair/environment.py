@@ -104,7 +104,7 @@ class Surroundings:
 
     def _variable(self, failure: Failure) -> Excuse | None:
         name = self.runner.missing_variable(failure)
-        if name not in self.project.environ or name in self.settings.pass_env:
+        if not name or name not in self.project.environ or name in self.settings.pass_env:
             return None
         reason = f"It reads the variable {name}, which the sandbox does not pass on."
         return Excuse(Cause.SANDBOX, reason, f"Allow it with --pass-env {name}.")

@@ -250,6 +250,7 @@ def test_endless_browsing_becomes_a_misfire(start):
         ),
         (call("read", path="./calc.py", start="6", end=None), "calc.py:6-6 of 6 lines\nLIMIT = 3"),
         (call("search", regex=r"LIMIT = \d", glob="*.py"), "calc.py:6: LIMIT = 3"),
+        (call("search", regex=r"LIMIT = \d", glob="**/*.py"), "calc.py:6: LIMIT = 3"),
         (call("search", regex="LIMIT", glob="*.md"), "No line matches."),
     ],
 )
