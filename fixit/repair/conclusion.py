@@ -72,7 +72,7 @@ class Conclusion:
             c for c in after.results if self.triage.is_flaky(c) and c not in before.results
         ]:
             yield f"{some(unsteady)} passes only sometimes"
-        real = self.triage.real(before.failures.values())
+        real = self.triage.real((before.failures | {f.name: f for f in self._repaired}).values())
         if unproved := [f.name for f in real if not progress.is_proved(f, after)]:
             yield f"{some(unproved)} did not run and pass"
         if after.test_files and not after.complete:

@@ -55,6 +55,8 @@ class Gate:
             return Judgement(Verdict.UNUSABLE, error, tree=tree)
         if rejections:  # the compiler, which explains bad syntax better, found none
             return refusal
+        if objections:  # a person will look at it
+            group = [progress.under_any_id(failure) for failure in group]
         report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
         state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
         return replace(self._weigh(state, group, tip, best), tree=tree)
@@ -98,7 +100,8 @@ class Gate:
         self._triage.note_flaky(
             sorted(proof.results.keys() - before.report.results.keys()), [proof, *reruns]
         )
-        reason = f"It fixes {counted(len(gained), 'failing check')} and breaks nothing."
+        count = len({failure.name for failure in (*fixed, *gained)})
+        reason = f"It fixes {counted(count, 'failing check')} and breaks nothing."
         proved = replace(
             state, report=proof, repaired=tuple(repaired), passing_runs=len(reruns) + 1
         )

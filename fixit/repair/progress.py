@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.repair.explain import COMMAND
 from fixit.repair.other_checks import is_step
@@ -19,6 +21,8 @@ def is_resolved(failure: Failure, after: Report) -> bool:
         for check, status in after.results.items()
         if check.startswith(failure.hides) and check != COMMAND and not is_step(check)
     ]
+    if failure.hides.endswith("["):
+        return Status.PASSED in hidden and Status.FAILED not in hidden
     if not hidden and _is_source(failure):
         return after.complete
     # An error that hid tests is gone once they run, whatever they then show.
@@ -37,6 +41,12 @@ def is_proved(failure: Failure, after: Report) -> bool:
 def _is_source(unloadable: Failure) -> bool:
     """Runners also load modules that hold no tests, in search of some."""
     return bool(unloadable.hides) and "test" not in unloadable.name.lower()
+
+
+def under_any_id(failure: Failure) -> Failure:
+    """Changing what a case expects changes its id. Then all the test's cases have to pass."""
+    is_case = failure.hides is None and "[" in failure.name
+    return replace(failure, hides=f"{_family(failure.name)}[") if is_case else failure
 
 
 def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:

@@ -1,6 +1,7 @@
 """Each gets a message that names the cause and the next step."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -141,3 +142,10 @@ def test_doctor_notices_a_runner_that_is_not_installed(make_project):
     for package in PYTEST:
         project.install(package)
     assert project.fixit("doctor", "--model", "ollama:x").status == 0
+
+
+def test_a_secret_that_the_model_writes_is_rejected_and_never_stored(make_project):
+    project = make_project(RED, packages=())
+    result = project.repair([FIX.replace("a + b", f"a + b  # {TOKEN}"), FIX], *UNITTEST)
+    assert result.verdicts == ["rejected", "better"]
+    assert TOKEN not in Path(result.json["report"]).with_name("journal.jsonl").read_text()

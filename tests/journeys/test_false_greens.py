@@ -113,3 +113,12 @@ def test_a_resumed_run_has_the_workflows_variables_as_they_were(make_project):
         assert project.fixit("run", *model_options(server)).ending == ("error", 7)
         result = project.fixit("resume", "--json")
     assert (result.ending, result.json["failing_after"]) == (("fixed", 0), [])
+
+
+def test_a_stale_case_whose_id_changes_with_its_expectation_is_proposed(make_project):
+    test = "import calc, pytest\n@pytest.mark.parametrize('x, y', [(1, 2), (4, 9)])\n"
+    test += "def test_double(x, y):\n    assert calc.double(x) == y\n"
+    project = make_project(GREEN | {"tests/test_calc.py": test})
+    edits = [block("tests/test_calc.py", "(4, 9)", f"(4, {y})") for y in (7, 8)]
+    result = project.repair(edits)
+    assert (result.ending, result.story.end.kept_rounds) == (("proposed", 3), (2,))

@@ -174,7 +174,6 @@ def test_search_that_misses_is_shown_the_closest_lines(edit):
         (f"```diff\n{NAMES}@@ -2,3 +2,3 @@\n     if x:\n-        return 1", "middle of a hunk"),
         ("diff --git a/m.py b/n.py\ncopy from m.py\ncopy to n.py\n", "copies a file"),
         ("diff --git a/m.py b/m.py\nold mode 100644\nnew mode 160000\n", "no file can have"),
-        (block("m.py", "    return 2", "    return 'REDACTED_0123abcd'"), "stands for a secret"),
     ],
 )
 def test_one_bad_edit_refuses_the_whole_reply(edit, reply, reason):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from fixit.core.redaction import PLACEHOLDER, Redactor
+from fixit.core.redaction import Redactor
 from fixit.proposers.edits.edit import ADD, KEEP, EditError, Hunk
 from fixit.symbols.source import decode
 
@@ -57,7 +57,7 @@ class Document:
         if self._texts and not self._final_newline:
             text = text.removesuffix(self._endings[-1])
         text = self._bom + self._redact.restore(text, self._source.text)
-        self._refuse_stand_ins(text)
+        self._refuse_replacement_marks(text)
         # Old lines in ASCII suit any encoding, so the edit is free to declare one.
         encoding = self._source.encoding
         if self._is_ascii:
@@ -68,12 +68,9 @@ class Document:
             cause = f"{self.path} is in {encoding}, which has no {error.object[error.start]!a}."
             raise EditError(f"{cause}\nWrite it as an escape.") from None
 
-    def _refuse_stand_ins(self, text: str) -> None:
-        """What only stands for something hidden from the model must not be written in its place."""
+    def _refuse_replacement_marks(self, text: str) -> None:
+        """The mark that the model sees for an undecodable byte must not be written in its place."""
         original = self._source.text
-        if unknown := set(PLACEHOLDER.findall(text)) - set(PLACEHOLDER.findall(original)):
-            cause = f"{min(unknown)} stands for a secret that {self.path} does not hold."
-            raise EditError(f"{cause}\nLeave secrets where they are.")
         if text.count("\ufffd") > original.count("\ufffd") and _UNDECODED.search(original):
             cause = f"The edit rewrites a line of {self.path} whose bytes are not valid text."
             raise EditError(f"{cause}\nLeave the lines that show \ufffd as they are.")
