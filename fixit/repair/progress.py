@@ -24,7 +24,7 @@ def is_resolved(failure: Failure, after: Report) -> bool:
     if failure.hides.endswith("["):
         return Status.PASSED in hidden and Status.FAILED not in hidden
     if not hidden and _is_source(failure):
-        return after.complete
+        return after.complete and COMMAND not in after.failures
     # An error that hid tests is gone once they run, whatever they then show.
     return any(status is not Status.SKIPPED for status in hidden)
 

@@ -7,8 +7,9 @@ from fixit.repair.logged import match_names
 from fixit.repair.luck import Tally
 from fixit.repair.progress import gets_further, is_resolved, regressions
 
-TEST = Failure("a.py::t")
-MODULE = Failure("a.py", hides="a.py::")
+TEST = Failure("test_a.py::t")
+SOURCE = Failure("a.py", hides="a.py::")
+MODULE = Failure("test_a.py", hides="test_a.py::")
 
 
 def report(passed=(), failed=(), skipped=(), status=1):
@@ -24,12 +25,14 @@ def linted(*lines):
 @pytest.mark.parametrize(
     ("failure", "after", "expected"),
     [
-        (TEST, report(passed=["a.py::t"]), True),
-        (TEST, report(skipped=["a.py::t"], status=0), False),
-        (TEST, report(passed=["a.py::other"], status=0), False),
+        (TEST, report(passed=["test_a.py::t"]), True),
+        (TEST, report(skipped=["test_a.py::t"], status=0), False),
+        (TEST, report(passed=["test_a.py::other"], status=0), False),
         (MODULE, report(failed=[TEST]), True),
+        (SOURCE, report(passed=["b.py::t"], status=0), True),
+        (SOURCE, report(failed=[Failure(COMMAND, hides="")]), False),
         (MODULE, report(passed=["b.py::t"], status=0), False),
-        (MODULE, report(skipped=["a.py::t"], status=0), False),
+        (MODULE, report(skipped=["test_a.py::t"], status=0), False),
         (MODULE, report(failed=[Failure(COMMAND, hides="")]), False),
     ],
 )
@@ -39,13 +42,13 @@ def test_only_a_check_that_ran_is_resolved(failure, after, expected):
 
 def test_equal_counts_do_not_hide_a_swap():
     before = report(passed=["b.py::t"], failed=[TEST])
-    assert regressions(before, report(["a.py::t"], [Failure("b.py::t")])) == ["b.py::t"]
+    assert regressions(before, report(["test_a.py::t"], [Failure("b.py::t")])) == ["b.py::t"]
 
 
 def test_vanished_skipped_and_unloadable_tests_are_regressions():
-    before = report(passed=["a.py::t", "b.py::t", "c.py::t"])
+    before = report(passed=["test_a.py::t", "b.py::t", "c.py::t"])
     after = report(failed=[MODULE], skipped=["b.py::t"])
-    assert regressions(before, after) == ["a.py", "a.py::t", "b.py::t", "c.py::t"]
+    assert regressions(before, after) == ["test_a.py", "b.py::t", "c.py::t", "test_a.py::t"]
 
 
 def test_failures_that_a_load_error_hid_are_no_regression():
@@ -53,9 +56,9 @@ def test_failures_that_a_load_error_hid_are_no_regression():
 
 
 def test_parameters_whose_ids_change_in_every_run_are_no_regression():
-    before = report(passed=["a.py::t[12:00]", "a.py::t[x]"])
-    assert regressions(before, report(["a.py::t[12:01]", "a.py::t[x]"])) == []
-    assert regressions(before, report(["a.py::t[x]"])) == ["a.py::t[12:00]"]
+    before = report(passed=["test_a.py::t[12:00]", "test_a.py::t[x]"])
+    assert regressions(before, report(["test_a.py::t[12:01]", "test_a.py::t[x]"])) == []
+    assert regressions(before, report(["test_a.py::t[x]"])) == ["test_a.py::t[12:00]"]
 
 
 def test_one_lint_finding_for_another_is_a_regression():

@@ -40,16 +40,17 @@ def never():
     raise AssertionError("the step was done again")
 
 
-@given(st.lists(EVENTS, max_size=4), st.data())
+@given(st.lists(EVENTS, max_size=4), st.floats(0, 1))
 def test_a_journal_cut_at_any_byte_keeps_every_whole_event_and_can_go_on(
-    tmp_path_factory, written, data
+    tmp_path_factory, written, share
 ):
     path = tmp_path_factory.mktemp("run") / "journal"
     with journal_at(path) as journal:
         for event in (START, *written):
             journal.record(event)
     whole = path.read_bytes()
-    cut = whole[: data.draw(st.integers(whole.index(b"\n") + 1, len(whole)))]
+    first = whole.index(b"\n") + 1
+    cut = whole[: first + round(share * (len(whole) - first))]
     path.write_bytes(cut)
     with journal_at(path) as journal:
         journal.record(REPLIED)
