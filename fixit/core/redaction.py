@@ -37,7 +37,7 @@ _SHAPES = [
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----(.{40,16000}?)(?:-----END |\Z)", re.DOTALL
 )
-_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{32,}")
+_KEY_LINE = re.compile(r"[A-Za-z0-9/][A-Za-z0-9+/=]{31,}")  # a leading + may be a diff's
 _TOKENS = [re.compile(shape) for shape in _SHAPES]
 
 

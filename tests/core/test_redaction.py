@@ -61,3 +61,8 @@ def test_what_is_left_of_a_secret_that_was_cut_short_is_redacted_too():
     secret = "".join(f"{n:03}x" for n in range(50))
     redacted = Redactor(frozenset([secret]))(f"token='{secret[:57]}...{secret[-58:]}'")
     assert re.fullmatch(r"token='REDACTED_\w{8}\.\.\.REDACTED_\w{8}'", redacted)
+
+
+def test_a_diff_that_adds_a_key_stays_a_diff():
+    diff = f"+-----BEGIN PRIVATE KEY-----\n+{KEY_LINE}\n+-----END PRIVATE KEY-----\n"
+    assert Redactor()(diff).splitlines()[1].startswith("+REDACTED_")
