@@ -19,7 +19,7 @@ from fixit.delivery.publisher import Publisher
 from fixit.runs.journal import Journal, Listener, open_journal
 from fixit.runs.story import Story
 from fixit.workspace.location import Location
-from fixit.workspace.transplant import RUN_AGAIN
+from fixit.workspace.transplant import RUN_AGAIN, checked_out
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class _Delivery:
             return False
         snapshot = self.work.repository.store.tree(start.tree)
         checkout = self.work.repository.checkout
-        return not checkout.changes_back_to(start.commit, snapshot, start.commit)
+        return checked_out(checkout, start.commit, snapshot, start.commit).id == snapshot.id
 
     @property
     def _commit(self) -> str:

@@ -94,11 +94,13 @@ class _Job:
         own, command = entries(self._step), self.test.step.command
         script, env = text_of(own.get("run")).strip(), entries(own.get("env"))
         is_all_of_it = not re.search(r"[\n|&;]", re.sub(r"\$\{\{.*?\}\}", "", script))
+        # In fixit's step those three hold the real keys, even if the tests had dummies.
+        plain = [name for name, value in self._variables.items() if not _is_secret(value)]
         inputs = {
             "mode": "report" if report_only else "",
             "command": script if is_all_of_it else str(command),
             "working-directory": "" if command.directory == "." else command.directory,
-            "pass-env": ",".join(k for k, v in self._variables.items() if not _is_secret(v)),
+            "pass-env": ",".join(name for name in plain if name not in (*_KEYS, "GITHUB_TOKEN")),
             "ports": ",".join(self._ports()),
         }
         return {
@@ -152,7 +154,7 @@ class _Job:
 
 
 def _is_secret(value: Node) -> bool:
-    return bool(re.search(r"\bsecrets\b|github\.token", text_of(value)))
+    return bool(re.search(r"\bsecrets\b|github\.token|outputs\.[\w-]*token", text_of(value)))
 
 
 def _block(workflow: Workflow, *path: str | int) -> Node:

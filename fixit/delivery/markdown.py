@@ -7,7 +7,7 @@ from fixit.core.text import printable
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # What could start markup, a link, a mention or a reference to an issue.
-_ACTIVE = re.compile(r"[\\`*<>\[\]|~&@#$!]|://|www\.|(?<!\w)_|GH-\d")
+_ACTIVE = re.compile(r"[\\`*<>\[\]|~&@#$!]|://|www\.|(?<!\w)_|GH-\d", re.IGNORECASE)
 
 
 def code(text: object) -> str:
@@ -28,7 +28,9 @@ def prose(text: str) -> str:
     words = [
         word
         for position, piece in enumerate(pieces)
-        for word in [code(piece) if position % 2 else " ".join(map(_inert, piece.split(" ")))]
+        for word in [
+            (code(piece) or " ") if position % 2 else " ".join(map(_inert, piece.split(" ")))
+        ]
     ]
     # Two spans that touch would be read as one with a longer delimiter.
     joined = "".join(

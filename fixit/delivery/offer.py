@@ -1,5 +1,6 @@
 """A fix that is ready to be published, and the marks by which it is known again."""
 
+import difflib
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
@@ -60,8 +61,15 @@ class Offer:
 
     @property
     def mark(self) -> Mark:
-        patch = digest([(change.path, change.after, change.mode) for change in self.changes])
+        patch = digest([(change.path, _edited(change), change.mode) for change in self.changes])
         return Mark(self.tip, patch, digests(self.repaired[:_MOST_MARKED]))
+
+
+def _edited(change: Change) -> list[bytes]:
+    """A fix is the same fix whatever else has happened to its file."""
+    old, new = ((side or b"").splitlines() for side in (change.before, change.after))
+    rows = difflib.diff_bytes(difflib.unified_diff, old, new, n=0)
+    return [row for row in rows if not row.startswith(b"@@")]
 
 
 def repaired_by(ending: Finished) -> list[CheckId]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from fixit.core.checks import CheckId
 from fixit.core.events import Published, Via
 from fixit.delivery import bodies, commits
-from fixit.delivery.offer import PREFIX, Mark, Offer, digests
+from fixit.delivery.offer import PREFIX, Mark, Offer, digest, digests
 from fixit.delivery.suggestion import as_suggestion
 from fixit.github import pulls
 from fixit.github.api import Api, Refused
@@ -94,7 +94,8 @@ class Publisher:
         current = self.origin.branches().get(head)
         if current and not commits.is_untouched(self.origin, current):
             raise BranchMoved(f"{head} holds a person's commits.", "Merge or delete that branch.")
-        if current and self.origin.tree(current).id == offer.tree:
+        on_the_tip = current and self.origin.parents(current) == [offer.tip]
+        if current and on_the_tip and self.origin.tree(current).id == offer.tree:
             return
         try:
             self.origin.push(commits.commit(self.origin, offer), head, replacing=current)
@@ -105,10 +106,12 @@ class Publisher:
         suggestion = as_suggestion(offer.changes)
         if not (suggestion and (text := bodies.suggestion(self.story, offer, suggestion))):
             return None
-        marker = f"<!-- fixit: suggestion={offer.mark.patch} -->"
+        kin = f"<!-- fixit: suggestion={digest(offer.own_branch)} "
+        marker = f"{kin}{digest([change.after for change in offer.changes])} -->"
         try:
             thread = Thread.on_diff(self.api, pull.number)
             url = thread.write(marker, text, commit_id=offer.tip, **suggestion.place)
+            thread.retire(kin, marker, f"**fixit** has a newer suggestion: {url}")
         except Refused as refusal:
             if refusal.status not in (404, 422):  # the lines are outside the pull request's diff
                 raise
@@ -133,7 +136,7 @@ class Publisher:
     def _authors_pull(self) -> Pull | None:
         return next(iter(pulls.from_branch(self.api, self.branch)), None)
 
-    @cached_property
+    @property
     def _open_pulls(self) -> list[Pull]:
         return [
             p for p in pulls.into_branch(self.api, self.branch) if p.head.ref.startswith(PREFIX)

@@ -52,6 +52,12 @@ class Thread:
             self.api.patch(f"{self.edit_path}/{ours.id}", body=body)
         return ours.html_url
 
+    def retire(self, kin: str, keep: str, text: str) -> None:
+        """Replace the comments whose markers start with `kin`, but for the one marked `keep`."""
+        for each in list(self.api.items(self.path, list[_Comment])):
+            if each.body.startswith(kin) and not each.body.startswith(keep) and self._is_ours(each):
+                self.api.patch(f"{self.edit_path}/{each.id}", body=text)
+
     def _is_ours(self, comment: _Comment) -> bool:
         """Anyone can write the marker."""
         if comment.user is None:

@@ -83,6 +83,9 @@ class Runner(Protocol):
     def with_more_access(self, report: Report) -> "Runner | None":
         """A runner with a costlier loan, if this report shows the need for one."""
 
+    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
+        """Reset the sandbox to this tree, with whatever is installed or built from it."""
+
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed: ...
 
     def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:

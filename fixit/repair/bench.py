@@ -129,7 +129,7 @@ class Bench:
                 report = self._run_tests(sandbox, tree, orders)
                 chosen = orders.selection
                 steps = [s for s in self._steps if not chosen or check_id(s) in chosen.ids]
-                report = with_steps(report, steps, sandbox, tree)
+                report = with_steps(report, steps, self.runner, sandbox, tree)
             return Tested(purpose, tree.id, _for_the_record(report, purpose))
 
         key = step_key(purpose, tree.id, orders.selection, orders.seed, orders.excused)

@@ -9,6 +9,7 @@ from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.intake.log import parse_output
+from fixit.languages.runner import Runner
 from fixit.sandbox.base import Sandbox
 
 _PREFIX = "(check) "
@@ -25,11 +26,13 @@ def is_step(check: CheckId) -> bool:
     return check.startswith(_PREFIX)
 
 
-def with_steps(report: Report, steps: Sequence[Command], sandbox: Sandbox, tree: Tree) -> Report:
+def with_steps(
+    report: Report, steps: Sequence[Command], runner: Runner, sandbox: Sandbox, tree: Tree
+) -> Report:
     """Each step is one more check."""
     results, failures, seconds = dict(report.results), dict(report.failures), report.seconds
     for step in steps:
-        sandbox.reset(tree)
+        runner.lay_out(sandbox, tree)
         done = sandbox.run(step.argv, timeout=_SECONDS, cwd=step.directory, env=step.env)
         if done.exit_status:
             failures[check_id(step)] = _failure(step, done.output)

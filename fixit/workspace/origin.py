@@ -50,6 +50,11 @@ class Origin:
     def tree(self, commit: str) -> Tree:
         return self.store.tree(self._git.text("rev-parse", "--verify", f"{commit}^{{tree}}"))
 
+    def parents(self, commit: str) -> list[str]:
+        """Read from the commit itself, since a shallow fetch hides them."""
+        header = self._git.text("cat-file", "commit", commit).partition("\n\n")[0]
+        return [row.split()[1] for row in header.splitlines() if row.startswith("parent ")]
+
     def messages(self, commit: str, *options: str) -> list[str]:
         """This commit's, and those of the last few before it."""
         listing = ["-z", "--no-show-signature", "--format=%B", f"-{_DEPTH}", *options]

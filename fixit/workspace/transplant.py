@@ -19,11 +19,18 @@ def checked_out(checkout: Checkout, commit: str, snapshot: Tree, head: str) -> T
     submodules = _submodules(checkout, commit)
     if submodules != _submodules(checkout, head):
         raise Conflict("The remote branch has other submodules than the checkout.", RUN_AGAIN)
-    tracked = list_tree(checkout.git, commit).keys() | list_tree(checkout.git, head).keys()
+    then, now = list_tree(checkout.git, commit), list_tree(checkout.git, head)
+    tracked = then.keys() | now.keys()
     inside = tuple(f"{path}/" for path in submodules)
     untracked = (p for p in snapshot.entries if p not in tracked and not p.startswith(inside))
     removals = [Change(path, b"", None) for path in untracked]
-    return snapshot.changed([*removals, *checkout.changes_back_to(commit, snapshot, head)])
+    tree = snapshot.changed([*removals, *checkout.changes_back_to(commit, snapshot, head)])
+    # That passes over what filters may explain, such as an LFS file, and over modes.
+    moved_on = (p for p in then.keys() & now.keys() if then[p].blob != now[p].blob)
+    if stale := sorted(p for p in moved_on if tree.entries[p].blob != then[p].blob):
+        raise Conflict(f"The remote branch has another version of {some(stale)}.", RUN_AGAIN)
+    modes = {p: entry.mode for p, entry in then.items() if tree.entries[p].mode != entry.mode}
+    return tree.changed(Change(p, None, tree.read(p), mode) for p, mode in modes.items())
 
 
 def transplanted(changes: Sequence[Change], onto: Tree) -> tuple[Change, ...]:

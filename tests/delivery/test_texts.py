@@ -15,6 +15,7 @@ from fixit.core.outcome import Outcome
 from fixit.core.settings import Settings
 from fixit.core.trees import Change
 from fixit.delivery import actions, bodies
+from fixit.delivery.markdown import prose
 from fixit.delivery.offer import Mark, Offer
 from fixit.delivery.suggestion import as_suggestion
 from fixit.runs.archive import Run
@@ -23,6 +24,7 @@ from tests.support.action_runner import read_outputs
 
 PIECES = ["@octocat", "Fixes #1", "![x](http://e.test/x)", "<img src=x>", "`", "```", "\n", " "]
 PIECES += ["-->", "<!--", "\\", "\n```suggestion\n", "https://e.test/a/b/issues/1", "a", "\r"]
+PIECES += ["https:` `//e.test"]
 hostile = st.lists(st.sampled_from(PIECES), min_size=1).map("".join)
 
 
@@ -132,3 +134,7 @@ def test_a_job_summary_of_very_long_words_stays_under_githubs_limit(tmp_path):
     story, _ = told("é" * 9000, copies=100, fixed=False)
     actions.write_summary(Run(tmp_path), story, "", {"GITHUB_STEP_SUMMARY": str(tmp_path / "out")})
     assert 0 < (tmp_path / "out").stat().st_size < 2**20
+
+
+def test_no_reference_to_an_issue_survives_in_prose():
+    assert prose("Fixes gh-12 and GH` `-13") == "Fixes `gh-12` and GH -13"

@@ -122,3 +122,9 @@ def test_a_workflow_that_cannot_be_edited_is_left_alone(tmp_path, text):
     with pytest.raises(UsageError, match="by hand"):
         init(tmp_path, text)
     assert (tmp_path / FILE).read_text() == text
+
+
+def test_a_dummy_key_of_the_tests_does_not_let_the_real_one_into_the_sandbox(tmp_path):
+    dummies = "OPENAI_API_KEY: dummy, GITHUB_TOKEN: dummy, APP: '${{ steps.app.outputs.token }}'"
+    text = COMPACT.replace("        steps:", f"        env: {{{dummies}, TZ: UTC}}\n        steps:")
+    assert init(tmp_path, text)[1]["steps"][1]["with"]["pass-env"] == "TZ"

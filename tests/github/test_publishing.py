@@ -178,6 +178,8 @@ def test_a_fix_that_a_person_closed_is_not_offered_again(fixed):
     fixed.publish()
     fixed.github.pulls[0]["state"] = "closed"
     assert (fixed.publish().pull_request, len(fixed.github.pulls)) == (None, 1)
+    fixed.push_from_elsewhere("main", {"calc.py": CALC + "\n\nLATER = 1\n"})
+    assert (fixed.publish().pull_request, len(fixed.github.pulls)) == (None, 1)
 
 
 def test_a_green_run_closes_the_pull_request_that_is_no_longer_needed(fixed):
@@ -342,3 +344,20 @@ def test_with_no_token_nothing_is_spent(red):
     result = red.project.repair([FIX], "--pr", *UNITTEST, env={"GITHUB_TOKEN": "has a space"})
     assert (result.status, result.prompts) == (2, [])
     assert "There is no GitHub token" in result.stderr
+
+
+def test_the_pull_request_follows_a_branch_whose_history_was_rewritten(fixed):
+    fixed.publish()
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    squashed = fixed.remote(*identity, "commit-tree", "-m", "Squashed", "main^{tree}")
+    fixed.remote("update-ref", "refs/heads/main", squashed)
+    fixed.publish()
+    assert fixed.remote("rev-parse", f"{fixed.fix_branches[0]}^") == squashed
+
+
+def test_a_newer_suggestion_retires_the_one_that_was_proved_on_an_older_tip(fixed):
+    fixed.as_pull_request()
+    fixed.publish(Route("feature", Via.SUGGESTION))
+    fixed.push_from_elsewhere("feature", {"calc.py": CALC + "\n\nLATER = 1\n"})
+    fixed.publish(Route("feature", Via.SUGGESTION))
+    assert ["```suggestion" in each["body"] for each in fixed.github.comments] == [False, True]

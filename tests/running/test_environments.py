@@ -151,3 +151,9 @@ def test_a_missing_package_is_told_from_a_wrong_import(make_tree, message, packa
     source = "from former_name import slug\n"
     files = {"requirements.txt": "requests\n", "shop/a.py": source, "shop/b.py": "def slug(): ..."}
     assert missing_dependency(Failure("t", message=message), make_tree(files), []) == package
+
+
+def test_a_tracked_environment_is_not_trusted_through_a_link_either(root):
+    commit(root, {"env/pyvenv.cfg": "home = /root\n", "env/bin/python": ""})
+    (root.parent / "link").symlink_to(root)
+    assert found(root, f"{root.parent}/link/env/bin/python -m pytest") == root.parent / "system"

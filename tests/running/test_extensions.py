@@ -102,3 +102,11 @@ def test_make_rebuilds_its_own_library(tmp_path):
     subprocess.run(["make", "n.so"], cwd=tmp_path, check=True)
     with rigged(tmp_path, "make test") as rig:
         assert rig.run({"n.c": "int n() { return 2; }\n"}).output == "2\n"
+
+
+def test_a_makefile_that_only_runs_the_tests_is_not_left_to_rebuild(project):
+    (project.root / "setup.py").unlink()
+    write_files(project.root, {"Makefile": f"test:\n\t{COMMAND}\n"})
+    with rigged(project.root, "make test") as rig:
+        [failure] = rig.run({C_PATH: MENDED}).failures.values()
+    assert failure.error_type == "BuildError"

@@ -47,7 +47,7 @@ class Builder:
         """A module that is not built anew is removed, for make to build or for tests to miss."""
         gone = dict.fromkeys(extensions.modules)
         if not extensions.uses_setuptools(tree):
-            if "make" in self._setup.names:
+            if self._is_built_by_make(extensions):
                 return gone
             raise self._unbuildable(
                 tree, extensions, "fixit rebuilds only with setuptools or make."
@@ -57,9 +57,14 @@ class Builder:
         # An optional extension fails with status 0, and tests would pass on its Python fallback.
         if failure := _compile_error(done.output, tree, extensions.folder):
             return failure
-        if done.exit_status or not (results or "make" in self._setup.names):
+        if done.exit_status or not (results or self._is_built_by_make(extensions)):
             raise self._unbuildable(tree, extensions, done.output[-_SHOWN:].strip())
         return {module: results.get(str(n)) for n, module in enumerate(extensions.modules)}
+
+    def _is_built_by_make(self, extensions: Extensions) -> bool:
+        """A makefile that only runs the tests would leave them to pass on a Python fallback."""
+        signs = {"shared", "build_ext", *(module.name for module in extensions.modules)}
+        return "make" in self._setup.names and not signs.isdisjoint(self._setup.names)
 
     def _unbuildable(self, tree: Tree, extensions: Extensions, why: str) -> Exception:
         name = extensions.modules[0].name

@@ -10,7 +10,7 @@ from pathlib import Path
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.languages.python.running import managers
-from fixit.languages.python.running.programs import find_program, interpreter_of_script
+from fixit.languages.python.running.programs import find_program, interpreter_of_script, is_outside
 from fixit.languages.runner import Project
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
@@ -74,7 +74,8 @@ def _installation_of(python: Path) -> list[Path]:
 
 
 def is_environment(folder: Path) -> bool:
-    return (folder / "pyvenv.cfg").is_file() or (folder / "conda-meta").is_dir()
+    """A folder that cannot be read, such as a container's data, is none."""
+    return any(os.access(folder / sign, os.F_OK) for sign in ("pyvenv.cfg", "conda-meta"))
 
 
 def local_environments(project: Project) -> list[Path]:
@@ -86,7 +87,7 @@ def local_environments(project: Project) -> list[Path]:
 
 def find_environment(project: Project, command: Command) -> Environment:
     for python in _candidates(project, command):
-        if python.exists():
+        if python.is_file():
             return Environment(python)
         if python.is_symlink():
             raise FixitError(
@@ -105,14 +106,17 @@ def _candidates(project: Project, command: Command) -> Iterator[Path]:
     local = local_environments(project)
     if "/" in program:
         named = Path(os.path.normpath(here / program))
-        if named.parent.parent in local or not named.is_relative_to(project.root):
+        if named.parent.parent in local or is_outside(named, project):
             yield from _interpreter_for(named)
-    active = [p for p in _active(project) if p in local or not p.is_relative_to(project.root)]
+    asked, active = (
+        [prefix for prefix in prefixes if prefix in local or is_outside(prefix, project)]
+        for prefixes in (managers.named(project, command), _active(project))
+    )
     nearest = sorted(
         (prefix for prefix in local if here.is_relative_to(prefix.parent)),
         key=lambda e: (e not in active, -len(e.parts), e.name not in _USUAL_NAMES),
     )
-    yield from (p / "bin/python" for p in (*managers.named(project, command), *nearest, *active))
+    yield from (p / "bin/python" for p in (*asked, *nearest, *active))
     yield from _best_first(managers.kept_outside(project, command.directory))
     on_path = (find_program(n, project, here) for n in (program, "python3", "python"))
     found = [python for each in on_path if each for python in _interpreter_for(each)]

@@ -22,6 +22,7 @@ _RECIPES = {
 }
 _WORD = re.compile(r"[\w.~/+][\w.~/+-]*")
 _COMMENT = re.compile(r"(?m)(^|\s)#(?!!).*")
+_PINS = (".python-version", ".tool-versions")
 _LONGEST_SCRIPT = 200_000
 
 
@@ -54,9 +55,15 @@ def find_tools(project: Project, command: Command, words: set[str], own: Path) -
     names = sorted(name for name in words & on_path if not (own / name).exists())
     found = [find_program(name, project, here) for name in names]
     found += [Path(word) for word in sorted(words) if word[:1] == "/" and shutil.which(word)]
-    outside = (tool for tool in found if tool and not tool.is_relative_to(project.root))
+    outside = (tool for tool in found if tool and is_outside(tool, project))
     # Anyone can edit a makefile, and a script of the user's own may hold a password.
     return [tool for tool in outside if first in (tool.name, str(tool)) or _is_installed(tool)]
+
+
+def is_outside(path: Path, project: Project) -> bool:
+    """Whether no step of the way to it leads through the checkout, as `/proc/self/cwd` would."""
+    steps = (Path(os.path.realpath(step)) for step in (path, *path.parents))
+    return not any(step.is_relative_to(project.root) for step in steps)
 
 
 def _is_installed(program: Path) -> bool:
@@ -104,9 +111,15 @@ def _search_path(project: Project) -> list[Path]:
 
 def _behind_shim(shims: Path, name: str, project: Project, here: Path) -> Path | None:
     python = shims / (name if re.fullmatch(r"python[\d.]*", name) else "python3")
-    if not python.exists():
+    if not python.exists() or _pins_a_path(project):
         return None
     query = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
     answer = subprocess.run(query, cwd=here, env=project.environ, capture_output=True, input=b"")
     real = Path(os.fsdecode(answer.stdout).strip()).parent / name
     return real if answer.returncode == 0 and real.exists() else None
+
+
+def _pins_a_path(project: Project) -> bool:
+    """A shim runs on the host, and such a pin could have it run a file of the repository's."""
+    pins = (path for path in project.tree.entries if posixpath.basename(path) in _PINS)
+    return any(re.search(rb"path:|ref:|\.\.", project.tree.read(pin)) for pin in pins)

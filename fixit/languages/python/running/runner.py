@@ -49,6 +49,12 @@ class PythonRunner:
             return self.run(sandbox, tree, replace(orders, seed=FIRST_SEED))
         return report, results.read_coverage(lambda: sandbox.collect("lines"), report)
 
+    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
+        try:
+            self._stage.lay_out(sandbox, tree, cold=False)
+        except BuildError:  # the tests report it
+            sandbox.reset(tree)
+
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
         try:
             env = self._stage.prepare(sandbox, tree, Orders(timeout, timeout, seed=0))

@@ -36,7 +36,7 @@ class Stage:
         sought: Sequence[str] = (),
     ) -> dict[str, str]:
         """Returns the variables that start the recorder. Raises BuildError."""
-        self._lay_out(sandbox, tree, orders.cold)
+        self.lay_out(sandbox, tree, orders.cold)
         files = {f"tools/fixit_recorder/{name}": code for name, code in chores.recorder().items()}
         files |= {f"{folder}/_": b"" for folder in _OUTPUTS}
         files["tools/sitecustomize.py"] = _SITECUSTOMIZE
@@ -49,7 +49,7 @@ class Stage:
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         return env | self._put_user_site(sandbox) | self._put_shims(sandbox)
 
-    def _lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
+    def lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
         setup = self._setup
         modules = self.builder.outdated(sandbox, tree, cold)
         writes = copies.outdated(setup.copies, setup.project.tree, tree)
