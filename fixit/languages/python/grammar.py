@@ -22,7 +22,7 @@ class PythonGrammar:
     def encoding(self, data: bytes) -> str | None:
         try:
             return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-        except (SyntaxError, UnicodeError):
+        except (SyntaxError, UnicodeError, LookupError):
             return None
 
     def may_define(self, name: str, text: str) -> bool:
