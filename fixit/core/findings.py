@@ -10,6 +10,7 @@ class Suspect(Struct, frozen=True):
     symbol: str  # such as `Class.method`
     line: int
     why: str
+    lines: tuple[int, ...] = ()  # where in it the fault may be, likeliest first
 
 
 class Evidence(Struct, frozen=True):

@@ -10,6 +10,8 @@ from fixit.evidence.context import write_context, write_update
 from fixit.evidence.dependencies import investigate
 from fixit.evidence.ranking import rank
 from fixit.evidence.scene import Scene
+from fixit.evidence.spectrum import numbers
+from fixit.languages.grammar import Definition
 from fixit.languages.packaging import Probe
 from fixit.symbols.graph import Graph
 from fixit.symbols.index import SymbolIndex
@@ -18,6 +20,7 @@ __all__ = ["Clues", "gather", "retell"]
 
 BUDGET = 7000  # tokens; reached only when suspicion is spread over long functions
 _SUSPECTS = 15
+_LINES = 60  # of each suspect
 
 
 def gather(
@@ -30,7 +33,10 @@ def gather(
     """The same clues always give the same evidence. Its context never passes `budget` tokens."""
     scene = Scene(Graph(index, tree), clues)
     ranked = rank(scene)[:_SUSPECTS]
-    suspects = tuple(Suspect(d.path, d.name, d.first_line, why) for d, _, why, _ in ranked)
+    suspects = tuple(
+        Suspect(d.path, d.name, d.first_line, why, _suspicious_lines(scene, d))
+        for d, _, why, _ in ranked
+    )
     budget = BUDGET if budget is None else budget
     return Evidence(suspects, write_context(scene, ranked, investigate(scene, probe), budget))
 
@@ -41,3 +47,11 @@ def retell(
     """How tests fail on a patched tree, for a reader who has seen the `known` text."""
     scene = Scene(Graph(index, tree), Clues(failures))
     return write_update(scene, investigate(scene, probe), known)
+
+
+def _suspicious_lines(scene: Scene, definition: Definition) -> tuple[int, ...]:
+    """Where it failed, and then by coverage. If it is not known to have run, all of its body."""
+    ran = scene.ran(definition)
+    covered = [line for band in scene.bands(definition) for line in numbers(band.lines & ran)]
+    body = range(definition.body_line, definition.last_line + 1)
+    return tuple(dict.fromkeys([*scene.failed_lines(definition), *(covered or body)]))[:_LINES]

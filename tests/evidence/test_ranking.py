@@ -22,6 +22,7 @@ def test_the_function_with_a_line_that_only_the_failing_test_ran_comes_first(dia
     assert (first.file, first.symbol, first.line) == ("shop.py", "discount", 13)
     assert "line 17 ran in 1/1 failing tests, 0 passing" in first.why and len(first.why) <= 76
     assert {suspect.file for suspect in evidence.suspects} == {"shop.py"}
+    assert first.lines == (17, 14, 16)
 
 
 def test_without_coverage_what_the_test_calls_comes_before_the_rest_of_its_file(diagnose):
