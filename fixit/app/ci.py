@@ -42,16 +42,18 @@ class JobTests:
         exists = command.directory == "." or any(
             path.startswith(f"{command.directory}/") for path in self.project.tree.entries
         )
-        return self.toolchain.offline(self.project, command) if step.exact and exists else None
+        own = next((each for each in TOOLCHAINS if each.role(command)), self.toolchain)
+        # An image holds the toolchain of the tests, and no other.
+        toolchain = self.toolchain if image else own
+        return toolchain.offline(self.project, command) if step.exact and exists else None
 
     def surrounding(self, command: Command) -> Command:
         """The command with the job's variables, services and checks."""
-        steps = [s for s in self.job.steps if _judges(self.toolchain, s) and s is not self.step]
+        steps = [s for s in self.job.steps if _judges(s) and s is not self.step]
         checks = {
             n: check
             for n, step in enumerate(steps)
-            if self.toolchain.role(step.command) is Role.CHECK
-            and (check := self.runnable(step, command.image))
+            if Role.CHECK in _roles(step) and (check := self.runnable(step, command.image))
         }
         left = [step for n, step in enumerate(steps) if n not in checks]
         return replace(
@@ -86,7 +88,7 @@ def tests_in_ci(project: Project, directory: str, given: Command | None) -> list
     """The steps that test this folder on Linux, the one most like the given command first."""
     jobs = read_jobs(project.tree, str(project.root))
     found = [
-        JobTests(project, toolchain, step, job, _others(jobs, job, toolchain))
+        JobTests(project, toolchain, step, job, _others(jobs, job))
         for job in jobs
         for step in job.steps
         for toolchain in TOOLCHAINS
@@ -97,25 +99,29 @@ def tests_in_ci(project: Project, directory: str, given: Command | None) -> list
 
 def _tests(toolchain: Toolchain, step: Step) -> bool:
     if is_compose(step.command):
-        return _judges(toolchain, step) and any(map(_NAMES_TESTS.search, step.command.argv))
+        return _judges(step) and any(map(_NAMES_TESTS.search, step.command.argv))
     return toolchain.role(step.command) is Role.TESTS
 
 
-def _judges(toolchain: Toolchain, step: Step) -> bool:
+def _roles(step: Step) -> set[Role | None]:
+    return {toolchain.role(step.command) for toolchain in TOOLCHAINS}
+
+
+def _judges(step: Step) -> bool:
     """Whether it seems to pass judgement on the code, in whatever language."""
     argv = step.command.argv
     in_compose = is_compose(step.command) and "install" not in argv
     by_name = argv[0] not in ("echo", "test") and any(map(_NAMES_A_CHECK.fullmatch, argv[:3]))
-    return bool(toolchain.role(step.command)) or in_compose or by_name
+    return any(_roles(step)) or in_compose or by_name
 
 
-def _others(jobs: list[Job], own: Job, toolchain: Toolchain) -> tuple[Job, ...]:
+def _others(jobs: list[Job], own: Job) -> tuple[Job, ...]:
     """A job that only labels or publishes is nothing to prove."""
 
     def matters(job: Job) -> bool:
         name = job.name.lower()
         named = any(word in name for word in ("test", "lint", "check", "ci."))
-        return (named and "release" not in name) or any(_judges(toolchain, s) for s in job.steps)
+        return (named and "release" not in name) or any(_judges(s) for s in job.steps)
 
     return tuple(job for job in jobs if job is not own and matters(job))
 

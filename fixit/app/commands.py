@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 import msgspec
 from msgspec.structs import replace
 
-from fixit.app.ci import TOOLCHAINS, JobTests, tests_in_ci
+from fixit.app.ci import JobTests, tests_in_ci
 from fixit.app.images import choose_image
+from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Generated, Image, Prebuilt
 from fixit.core.errors import UsageError
 from fixit.core.redaction import PLACEHOLDER, Redactor
@@ -98,7 +99,8 @@ def _composed(project: Project, command: Command) -> Command | None:
 def _on_the_host(project: Project, composed: Command) -> Command:
     """With no engine, the service's variables and databases go to a command that can start."""
     bare = replace(composed, image=None)
-    found = TOOLCHAINS[0].offline(project, bare) or _detect(project, bare.directory) or bare
+    found = toolchain_for(project, bare).offline(project, bare)
+    found = found or _detect(project, bare.directory) or bare
     return replace(bare, argv=found.argv, directory=found.directory)
 
 
@@ -139,4 +141,4 @@ def _surrounded(project: Project, command: Command, in_ci: Sequence[JobTests]) -
         command = in_ci[0].surrounding(command)
     if not command.services:
         command = replace(command, services=published_services(project.tree, command.directory))
-    return TOOLCHAINS[0].in_image(project, command) if command.image else command
+    return toolchain_for(project, command).in_image(project, command) if command.image else command

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from fixit.app.commands import choose_command
+from fixit.app.languages import runner_for
 from fixit.app.project import (
     Repository,
     granted,
     open_repository,
-    runner_for,
     sandbox_for,
 )
 from fixit.core.errors import FixitError
@@ -52,7 +52,7 @@ def _examine_tests(repository: Repository, project: Project, settings: Settings)
 
     def tests() -> str:
         command = choose_command(project, repository.location.directory, (), settings, None)
-        runner = runner_for(project, command, settings)
+        runner = runner_for(project, command)
         spec = runner.loan.added_to(sandbox_for(repository, project, command, settings))
         with open_working(settings.sandbox, spec) as sandbox:
             found.append(Finding("sandbox", sandbox.kind + (", in an image" if spec.image else "")))

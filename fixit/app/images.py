@@ -6,7 +6,7 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from fixit.app.ci import TOOLCHAINS
+from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Dockerfile, Generated, Image, Prebuilt
 from fixit.core.errors import SandboxError
 from fixit.core.settings import Settings
@@ -51,16 +51,17 @@ def obtain_image(project: Project, command: Command, settings: Settings) -> str 
         folder = Path(scratch)
         write_tree(folder / "project", project.tree, project.tree.entries)
         if isinstance(image, Generated):
-            image = _lay_out_recipe(folder, project, command.directory, image, settings)
+            image = _lay_out_recipe(folder, project, command, image, settings)
         else:
             folder /= "project"
         return build(folder, image, f"fixit-project:{engine.label(project.root)}", settings.network)
 
 
 def _lay_out_recipe(
-    folder: Path, project: Project, directory: str, image: Generated, settings: Settings
+    folder: Path, project: Project, command: Command, image: Generated, settings: Settings
 ) -> Dockerfile:
-    recipe, tree = TOOLCHAINS[0].recipe(project, directory, image), project.tree
+    recipe = toolchain_for(project, command).recipe(project, command.directory, image)
+    tree = project.tree
     write_tree(folder / "manifests", tree, {path: tree.entries[path] for path in recipe.manifests})
     shutil.copy(recipe_file(recipe.name), folder)
     base = {"BASE": settings.base_image} if settings.base_image else {}

@@ -13,8 +13,9 @@ from fixit.core.command import Command
 from fixit.core.errors import UsageError
 from fixit.core.settings import Settings
 from fixit.core.trees import Tree
+from fixit.languages.harness import Ecosystem
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Ecosystem, Project, Runner
+from fixit.languages.runner import Project
 from fixit.runs.archive import Archive
 from fixit.sandbox.backends import sweep
 from fixit.sandbox.base import MIB, Limits, Spec
@@ -64,10 +65,6 @@ def open_repository(location: Location) -> Iterator[Repository]:
             if any(archive.scratch.glob("*")):
                 sweep(archive.scratch)
             yield Repository(location, archive, checkout, store)
-
-
-def runner_for(project: Project, command: Command, settings: Settings) -> Runner:
-    return _ECOSYSTEMS[0].runner(project, command, borrow=command.image is None)
 
 
 def granted(repository: Repository, settings: Settings) -> Spec:

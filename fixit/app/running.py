@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from fixit.app import drift
 from fixit.app.commands import choose_command, with_secrets
-from fixit.app.project import Repository, open_repository, runner_for, sandbox_for
+from fixit.app.languages import runner_for
+from fixit.app.project import Repository, open_repository, sandbox_for
 from fixit.core import events
 from fixit.core.checks import Category, Failure
 from fixit.core.errors import Conflict, FixitError, UsageError, explain_os_error
@@ -206,7 +207,7 @@ def open_case(
     settings = start.settings
     project = repository.project(repository.store.tree(start.tree))
     start = replace(start, command=with_secrets(start.command, project, redact))
-    runner = runner_for(project, start.command, settings)
+    runner = runner_for(project, start.command)
     spec = sandbox_for(repository, project, start.command, settings)
     with Bench(runner, spec, start, journal) as bench:
         yield Case(start, project, repository.checkout, bench, index, journal, redact)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from fixit.languages.grammar import Grammar
+from fixit.languages.harness import Ecosystem
 from fixit.languages.inspector import Inspector
 from fixit.languages.log_format import LogFormat
 from fixit.languages.packaging import Packaging
-from fixit.languages.runner import Ecosystem
 from fixit.languages.toolchain import Toolchain
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     name: str
     suffixes: tuple[str, ...]

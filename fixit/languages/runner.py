@@ -1,15 +1,14 @@
-"""How a language's tests are found and run."""
+"""What a run of the tests is given: the project, what it borrows, and its orders."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
 
-from fixit.core.checks import CheckId, Failure, Report
-from fixit.core.command import Command
-from fixit.core.coverage import Coverage
+from fixit.core.checks import CheckId
 from fixit.core.trees import Tree
-from fixit.sandbox.base import Completed, Sandbox, Spec
+from fixit.sandbox.base import Sandbox, Spec
+from fixit.sandbox.system import SEARCH_PATH
 
 FIRST_SEED = 1  # 0 would turn hash randomisation off, which no CI run has
 
@@ -22,6 +21,10 @@ class Project:
     tree: Tree
     ignored: Sequence[str]  # what lies in the checkout but not in the tree; folders stand whole
     environ: Mapping[str, str]
+
+    def inside(self, sandbox: Sandbox, text: str) -> str:
+        """A path into the checkout must lead into the copy, also where that has another path."""
+        return text.replace(f"{self.root}/", f"{sandbox.root}/")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class Loan:
         copied = dict.fromkeys((*self.copied, *other.copied))
         borrowed = dict.fromkeys(p for p in (*self.borrowed, *other.borrowed) if p not in copied)
         planted, env = {**self.planted, **other.planted}, {**self.env, **other.env}
+        if "PATH" in self.env and "PATH" in other.env:
+            folders = dict.fromkeys(f"{self.env['PATH']}:{other.env['PATH']}".split(os.pathsep))
+            system = SEARCH_PATH.split(os.pathsep)
+            env["PATH"] = os.pathsep.join(sorted(folders, key=system.__contains__))
         return Loan(tuple(borrowed), tuple(copied), planted, env, self.blanked + other.blanked)
 
     def added_to(self, spec: Spec) -> Spec:
@@ -70,51 +77,5 @@ class Orders:
     trace: bool = False  # collect coverage and values; in a whole run, only where that is cheap
     cold: bool = False  # use nothing of the project's that an earlier run built
     excused: tuple[CheckId, ...] = ()  # still reported, but a wrapper goes on as if they had passed
-
-
-class Runner(Protocol):
-    """Runs one project's command. Its methods are called from several threads."""
-
-    @property
-    def loan(self) -> Loan: ...
-
-    def run(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> tuple[Report, Coverage]: ...
-
-    def with_more_access(self, report: Report) -> "Runner | None":
-        """A runner with a costlier loan, if this report shows the need for one."""
-
-    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
-        """Reset the sandbox to this tree, with whatever is installed or built from it."""
-
-    def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed: ...
-
-    def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
-        """By path, as the project's own toolchain sees them."""
-
-    def stand_ins(
-        self, sandbox: Sandbox, tree: Tree, orders: Orders, paths: Sequence[str]
-    ) -> dict[str, str]:
-        """Run the tests, and name the file that they load in the place of any of these."""
-
-    def missing_dependency(self, failure: Failure) -> str | None:
-        """The name of the package whose absence explains this failure, if one does."""
-
-    def missing_variable(self, failure: Failure) -> str | None:
-        """The same for an environment variable."""
-
-
-class Ecosystem(Protocol):
-    @property
-    def litter(self) -> Sequence[str]:
-        """Ignore patterns for what its tools leave in a checkout."""
-
-    def is_environment(self, folder: Path) -> bool:
-        """Whether this folder holds installed dependencies, whatever its name."""
-
-    def detect_command(self, project: Project, directory: str) -> Command | None: ...
-
-    def installed(self, project: Project, command: Command) -> Mapping[str, str]:
-        """The versions of the runtime and the packages that a sandbox would borrow, by name."""
-
-    def runner(self, project: Project, command: Command, borrow: bool) -> Runner:
-        """Without `borrow`, an image supplies the toolchain and the dependencies."""
+    sought: tuple[str, ...] = ()  # source files, for `Harness.stand_ins`
+    stop_early: bool = False  # a runner may stop at the first failure

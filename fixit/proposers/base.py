@@ -69,6 +69,9 @@ class Task(Protocol):
     def evidence(self, budget: int | None = None) -> Evidence:
         """Suspects and context for `tree`, within the usual number of tokens or this one."""
 
+    def screen(self, changes: Sequence[Change]) -> bool:
+        """Whether a quick trial passes. It is no round and no proof, and threads may share it."""
+
     def probe(self, code: str) -> str:
         """Run a script against `tree` in a throwaway sandbox, and return what it printed."""
 

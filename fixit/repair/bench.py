@@ -13,7 +13,8 @@ from fixit.core.coverage import Coverage
 from fixit.core.events import Confined, Probed, Purpose, Started, Tested
 from fixit.core.settings import Settings
 from fixit.core.trees import Tree
-from fixit.languages.runner import FIRST_SEED, Orders, Runner, Selection
+from fixit.languages.combined import Runner
+from fixit.languages.runner import FIRST_SEED, Orders, Selection
 from fixit.repair.explain import explained
 from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
 from fixit.repair.pool import WIDTH, Pool
@@ -69,6 +70,12 @@ class Bench:
         # What fails outside any test, such as a coverage threshold, shows only in a whole run.
         chosen = None if chosen and "" in chosen.prefixes else chosen
         return self._test(tree, purpose, self._orders(seed, chosen))
+
+    def screen(self, tree: Tree, chosen: Selection) -> Report:
+        """A trial that is not recorded, and stops at the first failure."""
+        orders = replace(self._orders(0, chosen), stop_early=True, test_timeout=3)
+        with self._pool.any() as sandbox:
+            return self._run_tests(sandbox, tree, orders)
 
     def prove(self, tree: Tree, seed: int = 0, excused: Iterable[CheckId] = ()) -> Report:
         """The user's whole command, in a sandbox that has run nothing else."""

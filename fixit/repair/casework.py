@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from fixit.core.checks import Failure
+from fixit.core.checks import CheckId, Failure
 from fixit.core.coverage import Coverage
 from fixit.core.events import Grouped, Located
 from fixit.core.findings import Evidence
-from fixit.core.trees import Breakage, Tree
+from fixit.core.trees import Breakage, Change, Tree
 from fixit.evidence.gather import Clues, gather
 from fixit.evidence.groups import group
+from fixit.languages.runner import Selection
 from fixit.proposers.base import Feedback
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.blame import Blame
+from fixit.repair.progress import resolved
 from fixit.repair.state import State
+from fixit.repair.touch import changed_lines
 from fixit.repair.triage import Triage
 from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
@@ -57,6 +60,22 @@ class Casework:
 
         key = step_key("evidence", state.tree.id, [failure.name for failure in failures], budget)
         return self.journal.step(key, locate).evidence
+
+    def screen(self, state: State, failures: Sequence[Failure], changes: Sequence[Change]) -> bool:
+        tree, failing = state.tree.changed(changes), self.triage.selection(failures)
+        if resolved(failures, self.bench.screen(tree, failing)) != list(failures):
+            return False
+        covering = self.covering(state, changes)
+        return not (covering and self.bench.screen(tree, Selection(covering)).failed)
+
+    def covering(self, state: State, changes: Sequence[Change]) -> tuple[CheckId, ...]:
+        """The passing tests that are known to run a changed line."""
+        touched = {change.path: changed_lines(change) for change in changes}
+        return tuple(
+            check
+            for check, footprint in self._coverage(state).passing.items()
+            if any(footprint.get(path, 0) & lines for path, lines in touched.items())
+        )
 
     @cached_property
     def breakage(self) -> Breakage | None:
@@ -101,6 +120,9 @@ class Assignment:
 
     def evidence(self, budget: int | None = None) -> Evidence:
         return self.casework.evidence(self.state, self.failures, budget)
+
+    def screen(self, changes: Sequence[Change]) -> bool:
+        return self.casework.screen(self.state, self.failures, changes)
 
     def probe(self, code: str) -> str:
         return self.casework.bench.probe(self.tree, code)

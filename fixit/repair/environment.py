@@ -13,7 +13,8 @@ import psutil
 from fixit.core.checks import Failure
 from fixit.core.events import Cause, Excuse
 from fixit.core.settings import Settings
-from fixit.languages.runner import Project, Runner
+from fixit.languages.combined import Runner
+from fixit.languages.runner import Project
 
 _OFFLINE = re.compile(
     r"Temporary failure in name resolution|Name or service not known|Network is unreachable"

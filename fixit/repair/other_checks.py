@@ -9,7 +9,7 @@ from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.intake.log import parse_output
-from fixit.languages.runner import Runner
+from fixit.languages.combined import Runner
 from fixit.sandbox.base import Sandbox
 
 _PREFIX = "(check) "

@@ -71,7 +71,10 @@ class Sandbox(Protocol):
         """Hold exactly this tree, and nothing that an earlier command wrote or started."""
 
     def put(self, files: Mapping[str, bytes]) -> None:
-        """Write files under `exchange`, by relative path. Call it between `reset` and `run`."""
+        """Write files under `exchange`, by relative path. Call it between `reset` and `run`.
+
+        Those in `bin/` are programs, and come first on PATH.
+        """
 
     def run(
         self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}

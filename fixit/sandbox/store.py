@@ -74,6 +74,8 @@ class Store:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.unlink(missing_ok=True)
             path.write_bytes(content)
+            if name.startswith("bin/"):
+                path.chmod(0o755)
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         path = self._exchanged(folder)

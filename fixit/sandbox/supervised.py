@@ -138,7 +138,7 @@ class Supervised:
             raise SandboxError("The sandbox was interrupted.", "Run `fixit resume` to carry on.")
 
     def _variables(self, extra: Mapping[str, str]) -> dict[str, str]:
-        return {
+        variables = {
             "PATH": system.SEARCH_PATH,
             "LANG": "C.UTF-8",
             **self._backend.variables,
@@ -148,6 +148,7 @@ class Supervised:
             **self._spec.passed,
             **extra,
         }
+        return variables | {"PATH": f"{self.exchange}/bin:{variables['PATH']}"}
 
     def _seen(self, path: Path) -> Path:
         return self._store.on_host(path) if self._backend.base is Base.HOST else path

@@ -36,7 +36,7 @@ def programs(tmp_path):
 
 def output_of(programs, files, line):
     root = programs.parents[2] / "project"
-    commit(root, files)
+    commit(root, {"app.py": "", **files})
     with rigged(root, line, PATH=f"{programs}:{sys.prefix}/bin:/usr/bin:/bin") as rig:
         return rig.run().output.splitlines()
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from fixit.app.project import granted, open_repository, runner_for
+from fixit.app.languages import runner_for
+from fixit.app.project import granted, open_repository
 from fixit.core.command import Command
 from fixit.core.settings import Settings
 from fixit.core.trees import Change
@@ -49,7 +50,7 @@ def opened(root, **environ):
 def rigged(root, line=PYTEST, kind="bubblewrap", **environ):
     require(kind)
     with opened(root, **environ) as (repository, project):
-        runner = runner_for(project, Command.from_line(line, "."), Settings())
+        runner = runner_for(project, Command.from_line(line, "."))
         with open_sandbox(kind, runner.loan.added_to(granted(repository, Settings()))) as sandbox:
             yield Rig(runner, sandbox, project.tree)
 

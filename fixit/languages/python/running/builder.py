@@ -8,6 +8,7 @@ from pathlib import Path
 from fixit.core.checks import Failure, Frame
 from fixit.core.errors import FixitError
 from fixit.core.trees import Tree
+from fixit.languages.harness import BuildError
 from fixit.languages.python.running import chores
 from fixit.languages.python.running.extensions import Extensions, Sources, spare_setuptools
 from fixit.languages.python.running.setup import Setup
@@ -19,11 +20,6 @@ _SHOWN = 3000
 _ERROR = re.compile(r"(?m)^(\S+?\.(?:\w+(?=:[\d:]+ (?:fatal )?error)|p[xy][xdi])):(\d+):")
 
 Modules = Mapping[Path, bytes | None]  # None for one that has to go
-
-
-class BuildError(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
 
 
 class Builder:

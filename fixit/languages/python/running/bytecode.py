@@ -14,12 +14,19 @@ class BytecodeCache:
     def __init__(self) -> None:
         self._parts: dict[str, bytes] = {}
         self._claim = threading.Lock()
+        self._filler: Sandbox | None = None
 
-    def claim(self) -> bool:
-        """True for the first caller only, who then calls `fill`."""
-        return self._claim.acquire(blocking=False)
+    def claim(self, sandbox: Sandbox) -> bool:
+        """True for the first caller only."""
+        if is_first := self._claim.acquire(blocking=False):
+            self._filler = sandbox
+        return is_first
 
     def fill(self, sandbox: Sandbox) -> None:
+        """Does nothing but after the run that made the claim."""
+        if sandbox is not self._filler:
+            return
+        self._filler = None
         for folder in FOLDERS:
             kept = b""
             for file in sandbox.collect(folder):

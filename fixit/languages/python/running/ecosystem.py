@@ -6,12 +6,16 @@ from pathlib import Path, PurePosixPath
 
 from fixit.core.command import Command
 from fixit.languages.python.running import environment, versions
-from fixit.languages.python.running.runner import PythonRunner
+from fixit.languages.python.running.harness import PythonHarness
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.runner import Project
 
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
+_TOOL = re.compile(
+    r"(python|pypy)[\d.]*|py\.?test|.*\.py|[tn]ox|uv|poetry|pdm|pipenv|rye|hatch|coverage|django-admin"
+    r"|ruff|black|isort|flake8|pylint|mypy"
+)
 _PYTEST_FILES = ("*.py", "*.toml", "*.ini", "*.cfg", "*requirements*")
 
 
@@ -23,6 +27,12 @@ class PythonEcosystem:
 
     def is_environment(self, folder: Path) -> bool:
         return environment.is_environment(folder)
+
+    def owns(self, program: str) -> bool:
+        return bool(_TOOL.fullmatch(program))
+
+    def is_present(self, project: Project) -> bool:
+        return any(path.endswith(".py") for path in project.tree.entries)
 
     def detect_command(self, project: Project, directory: str) -> Command | None:
         under = "" if directory == "." else f"{directory}/"
@@ -45,9 +55,9 @@ class PythonEcosystem:
     def installed(self, project: Project, command: Command) -> dict[str, str]:
         return versions.installed(environment.find_environment(project, command))
 
-    def runner(self, project: Project, command: Command, borrow: bool) -> PythonRunner:
+    def harness(self, project: Project, command: Command, borrow: bool) -> PythonHarness:
         found = environment.find_environment(project, command) if borrow else None
-        return PythonRunner(Setup(project, command, found))
+        return PythonHarness(Setup(project, command, found))
 
 
 def _uses_only_unittest(project: Project, under: str) -> bool:

@@ -1,19 +1,22 @@
 """Makes a sandbox ready for a run: the tree, what is installed or built from it, the recorder."""
 
 import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import sys
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
 from fixit.core.errors import FixitError
 from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Tree
-from fixit.languages.python.running import bytecode, chores, copies, managers, results
+from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
 from fixit.languages.python.running.setup import PTH, Setup
+from fixit.languages.records import runner_id
 from fixit.languages.runner import Orders, Selection
 from fixit.sandbox.base import Sandbox
 
-_OUTPUTS = ("results", "lines", "origins", *bytecode.FOLDERS)
+_OUTPUTS = ("origins", *bytecode.FOLDERS)
 _SITECUSTOMIZE = b"""import sys
 if sys.version_info >= (3, 8):
     from fixit_recorder.boot import start_as_sitecustomize
@@ -27,31 +30,26 @@ class Stage:
         self.builder = Builder(setup)
         self.bytecode = bytecode.BytecodeCache()
 
-    def prepare(
-        self,
-        sandbox: Sandbox,
-        tree: Tree,
-        orders: Orders,
-        share: bool = False,
-        sought: Sequence[str] = (),
+    def attach(
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, share: bool = False
     ) -> dict[str, str]:
-        """Returns the variables that start the recorder. Raises BuildError."""
-        self.lay_out(sandbox, tree, orders.cold)
+        """Returns the variables that start the recorder."""
         files = {f"tools/fixit_recorder/{name}": code for name, code in chores.recorder().items()}
         files |= {f"{folder}/_": b"" for folder in _OUTPUTS}
         files["tools/sitecustomize.py"] = _SITECUSTOMIZE
         files["bytecode"] = self.bytecode.content(with_project=not orders.cold)
-        wishes = {"share_bytecode": share, "sought": tuple(sought)}
+        wishes = {"share_bytecode": share, "sought": tuple(module_names(tree, orders.sought))}
         files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
+        files |= {f"bin/{n}": os.fsencode(t) for n, t in managers.shims(self._setup.tools).items()}
         sandbox.put(files)
         env = {"PYTHONPATH": self._import_path(sandbox), "PYTHONHASHSEED": str(orders.seed)}
         if sandbox.root != self._root:  # nothing keeps the user's environment read-only
             env["PYTHONDONTWRITEBYTECODE"] = "1"
-        return env | self._put_user_site(sandbox) | self._put_shims(sandbox)
+        return env | self._put_user_site(sandbox)
 
-    def lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
+    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
         setup = self._setup
-        modules = self.builder.outdated(sandbox, tree, cold)
+        modules = self.builder.outdated(sandbox, tree, cold=False)
         writes = copies.outdated(setup.copies, setup.project.tree, tree)
         installed = writes or any(any(map(m.is_relative_to, setup.copies)) for m in modules)
         if installed and sandbox.root != self._root:
@@ -59,14 +57,11 @@ class Stage:
                 "The project is installed as a copy, which only a sandbox can update.",
                 "Use a sandbox, or install the project in editable mode (`pip install -e .`).",
             )
-        sandbox.reset(tree)
-        writes |= {self.inside(sandbox, str(path)): content for path, content in modules.items()}
+        writes |= {
+            setup.project.inside(sandbox, str(path)): content for path, content in modules.items()
+        }
         if writes:
             chores.do(sandbox, setup.python, "refresh", writes)
-
-    def inside(self, sandbox: Sandbox, text: str) -> str:
-        """A path into the checkout must lead into the copy, also where that has another path."""
-        return text.replace(f"{self._root}/", f"{sandbox.root}/")
 
     def _import_path(self, sandbox: Sandbox) -> str:
         """The recorder, and what of CI's and the user's PYTHONPATH lies in the checkout."""
@@ -100,18 +95,21 @@ class Stage:
         sandbox.put({f"user/lib/{environment.library_name}/site-packages/fixit.pth": pth.encode()})
         return {"PYTHONUSERBASE": str(sandbox.exchange / "user")}
 
-    def _put_shims(self, sandbox: Sandbox) -> dict[str, str]:
-        if not (scripts := managers.shims(self._setup.tools)):
-            return {}
-        sandbox.put({f"bin/{name}": os.fsencode(text) for name, text in scripts.items()})
-        folder = sandbox.exchange / "bin"
-        sandbox.run(["chmod", "-R", "+x", str(folder)], timeout=60)
-        return {"PATH": f"{folder}{os.pathsep}{self._setup.loan.env['PATH']}"}
+
+def module_names(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
+    """Each path by its module, unless it is none or the name belongs to the standard library."""
+    named = {}
+    for file in map(PurePosixPath, paths):
+        packages = takewhile(lambda f: f.name and f"{f}/__init__.py" in tree.entries, file.parents)
+        parts = [*reversed([folder.name for folder in packages]), file.stem]
+        if file.suffix == ".py" and parts[0] not in sys.stdlib_module_names:
+            named[".".join(parts).removesuffix(".__init__")] = str(file)
+    return named
 
 
 def _for_the_recorder(orders: Orders) -> dict[str, object]:
     selection = _as_runner_ids(orders.selection) if orders.selection else None
-    excused = [results.runner_id(check) for check in orders.excused]
+    excused = [runner_id(check) for check in orders.excused]
     return {
         "selection": selection,
         "excused": excused,
@@ -121,7 +119,7 @@ def _for_the_recorder(orders: Orders) -> dict[str, object]:
 
 
 def _as_runner_ids(selection: Selection) -> tuple[list[str], list[str]]:
-    ids = [results.runner_id(check) for check in selection.ids]
+    ids = [runner_id(check) for check in selection.ids]
     # A secret in a parameter was redacted, so that test is chosen with all its siblings.
     redacted = [check[: match.start()] for check in ids if (match := PLACEHOLDER.search(check))]
     return ids, [*selection.prefixes, *redacted]

@@ -1,8 +1,13 @@
-"""Reads the recorder's records. Code under test could have written anything into them."""
+"""What a test runner reported, as sessions, and the report that they add up to.
+
+A recorder inside the runner writes a file in the exchange's `results` folder for each session, with
+one of the records below on each line as JSON, and may write each test's lines in `lines`. Code
+under test could have written anything into them.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO, TypeVar
@@ -68,7 +73,7 @@ _AnyRecord = _Session | _Found | _Started | _Result | _Skipped | _Failed | _End
 
 @dataclass
 class Session:
-    """One run of pytest or unittest. A wrapper may start several."""
+    """One run of a test runner. A wrapper may start several."""
 
     environment: str | None = None
     found: set[str] = field(default_factory=set)
@@ -76,7 +81,8 @@ class Session:
     running: set[str] = field(default_factory=set)
     results: dict[str, Status] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
-    end: _End | None = None
+    ended: bool = False  # the runner reached its end
+    intrusions: list[str] = field(default_factory=list)
 
     def note(self, record: _AnyRecord) -> None:
         match record:
@@ -88,14 +94,14 @@ class Session:
             case _Started():
                 self.running.add(record.id)
             case _Result():
-                self._settle(record.id, record.status)
+                self.settle(record.id, record.status)
             case _Skipped():
                 for check in sorted(c for c in self.found if c.startswith(record.prefix)):
-                    self._settle(check, Status.SKIPPED)
+                    self.settle(check, Status.SKIPPED)
             case _Failed():
                 self.fail(record.failure)
             case _End():
-                self.end = record
+                self.ended, self.intrusions = record.complete, record.intrusions
 
     def fail(self, failure: Failure) -> None:
         message = printable(failure.message)  # a project may force colours on
@@ -105,9 +111,9 @@ class Session:
             failure = replace(first, parts=first.parts + 1)
         self.failures[failure.name] = replace(failure, message=message)
         self.files.update(filter(None, [failure.file]))
-        self._settle(failure.name, Status.FAILED)
+        self.settle(failure.name, Status.FAILED)
 
-    def _settle(self, check: str, status: Status) -> None:
+    def settle(self, check: str, status: Status) -> None:
         # A test whose subtest failed is still reported as passed afterwards: any failure wins.
         self.results[check] = Status.FAILED if check in self.failures else status
         self.running.discard(check)
@@ -116,18 +122,20 @@ class Session:
     def complete(self) -> bool:
         hidden = tuple(f.hides for f in self.failures.values() if f.hides is not None)
         unreported = (check for check in self.found if check not in self.results)
-        return bool(self.end and self.end.complete) and all(
-            c.startswith(hidden) for c in unreported
-        )
+        return self.ended and all(c.startswith(hidden) for c in unreported)
 
 
-def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
+def read_sessions(files: Iterable[BinaryIO]) -> list[Session]:
     # An empty file holds the folder open, and is no session.
-    sessions = [s for file in files if (s := _read_session(file, completed)) != Session()]
+    return [session for file in files if (session := _read_session(file)) != Session()]
+
+
+def report_of(sessions: Sequence[Session], completed: Completed) -> Report:
     results: dict[CheckId, Status] = {}
     failures: dict[CheckId, Failure] = {}
     runs: Counter[str] = Counter()
     for session in sessions:
+        _fail_unfinished(session, completed)
         for test, status in session.results.items():
             check = f"{test} @{session.environment}" if session.environment else test
             runs[check] += 1
@@ -142,21 +150,25 @@ def read_report(files: Iterable[BinaryIO], completed: Completed) -> Report:
         complete=bool(sessions) and all(s.complete for s in sessions) and not completed.stopped_by,
         seconds=round(completed.seconds, 3),
         test_files=tuple(sorted({path for session in sessions for path in session.files})),
-        intrusions=tuple(sorted({i for s in sessions if s.end for i in s.end.intrusions})),
+        intrusions=tuple(sorted({i for s in sessions for i in s.intrusions})),
         output=completed.output[-_OUTPUT_KEPT:],
         stopped_by=completed.stopped_by,
     )
 
 
 def runner_id(check: CheckId) -> str:
-    """The id as pytest or unittest knows it, without what tells two runs of it apart."""
+    """The id as its runner knows it, without what tells two runs of it apart."""
     return _RUN_SUFFIX.sub("", check)
 
 
-def _read_session(file: BinaryIO, completed: Completed) -> Session:
+def _read_session(file: BinaryIO) -> Session:
     session = Session()
     for record in _decode(file, msgspec.json.Decoder(_AnyRecord).decode):
         session.note(record)
+    return session
+
+
+def _fail_unfinished(session: Session, completed: Completed) -> None:
     for test in sorted(session.running):
         message = (
             f"The sandbox's {completed.stopped_by} limit ended the run during this test."
@@ -165,7 +177,6 @@ def _read_session(file: BinaryIO, completed: Completed) -> Session:
         )
         path = test.partition("::")[0] if "::" in test else None
         session.fail(Failure(test, path, error_type="Crash", message=message))
-    return session
 
 
 def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Coverage:
@@ -198,16 +209,6 @@ def _footprints(
             if record.id in tests:
                 with suppress(ValueError):
                     yield record.id, {path: int(mask, 16) for path, mask in record.lines.items()}
-
-
-def read_origins(files: Iterable[BinaryIO]) -> dict[str, set[str]]:
-    """The files that each module was loaded from."""
-    origins = defaultdict(set)
-    for file in files:
-        for line in file.read(_LONGEST_RECORD).decode(errors="replace").splitlines():
-            module, _, origin = line.partition(" ")
-            origins[module].add(origin)
-    return origins
 
 
 def _decode(file: BinaryIO, decode: Callable[[bytes], T]) -> Iterator[T]:

@@ -1,0 +1,51 @@
+"""Finds the languages that a command uses."""
+
+from collections.abc import Iterable
+
+from fixit.core.command import Command
+from fixit.core.errors import FixitError
+from fixit.languages.base import Language
+from fixit.languages.combined import Runner
+from fixit.languages.harness import Harness
+from fixit.languages.registry import LANGUAGES
+from fixit.languages.runner import Project
+from fixit.languages.toolchain import Toolchain
+
+
+def runner_for(project: Project, command: Command) -> Runner:
+    harnesses = []
+    for language in languages_of(project, command):
+        ecosystem = language.ecosystem
+        assert ecosystem
+        try:
+            harnesses.append(ecosystem.harness(project, command, borrow=command.image is None))
+        except FixitError:  # a wrapper may well not need that toolchain
+            if ecosystem.owns(_program(command.argv[0])):
+                raise
+    return Runner(project, command, harnesses or [Harness()])
+
+
+def toolchain_for(project: Project, command: Command) -> Toolchain:
+    """The one whose image would run this command."""
+    likeliest = (*languages_of(project, command), *LANGUAGES)
+    return next(language.toolchain for language in likeliest if language.toolchain)
+
+
+def languages_of(project: Project, command: Command) -> list[Language]:
+    """Those whose tools the command may start, the likeliest first."""
+    ecosystems = {language: language.ecosystem for language in LANGUAGES if language.ecosystem}
+
+    def owning(words: Iterable[str]) -> list[Language]:
+        names = [_program(word) for word in words]
+        return [each for each, ecosystem in ecosystems.items() if any(map(ecosystem.owns, names))]
+
+    checked = owning(check.argv[0] for check in command.checks)
+    found = owning(command.argv[:1]) or [
+        *owning(command.words),
+        *(each for each, ecosystem in ecosystems.items() if ecosystem.is_present(project)),
+    ]
+    return list(dict.fromkeys([*found, *checked]))
+
+
+def _program(word: str) -> str:
+    return word.rpartition("/")[2]

@@ -1,0 +1,112 @@
+"""Runs a project's command, with the harness of each language that it may use."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fixit.core.checks import Failure, Report, Status
+from fixit.core.command import Command
+from fixit.core.coverage import Coverage
+from fixit.core.trees import Tree
+from fixit.languages import records
+from fixit.languages.harness import BuildError, Harness
+from fixit.languages.runner import FIRST_SEED, Loan, Orders, Project
+from fixit.sandbox.base import Completed, Sandbox
+
+
+@dataclass(frozen=True)
+class Runner:
+    project: Project
+    command: Command
+    harnesses: Sequence[Harness]  # the likeliest first
+
+    @cached_property
+    def loan(self) -> Loan:
+        return sum((harness.loan for harness in self.harnesses), Loan())
+
+    def with_more_access(self, report: Report) -> "Runner | None":
+        stronger = [harness.with_more_access(report) or harness for harness in self.harnesses]
+        return replace(self, harnesses=stronger) if stronger != list(self.harnesses) else None
+
+    def run(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> tuple[Report, Coverage]:
+        try:
+            completed = self._run_command(sandbox, tree, orders)
+        except BuildError as error:
+            return _unbuilt(error.failure), Coverage()
+        sessions = records.read_sessions(sandbox.collect("results"))
+        for harness in self.harnesses:
+            sessions += harness.sessions(sandbox, tree, orders, completed)
+        report = records.report_of(sessions, completed)
+        if orders.seed != FIRST_SEED and _lost_parameters(orders, report):
+            return self.run(sandbox, tree, replace(orders, seed=FIRST_SEED))
+        return report, self._coverage(sandbox, tree, report) if orders.trace else Coverage()
+
+    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
+        """Reset the sandbox to this tree, with whatever is installed or built from it."""
+        try:
+            self._lay_out(sandbox, tree, cold=False)
+        except BuildError:  # the tests report it
+            sandbox.reset(tree)
+
+    def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
+        try:
+            self._lay_out(sandbox, tree, cold=False)
+        except BuildError as error:
+            return Completed(1, error.failure.message, seconds=0)
+        return self.harnesses[0].probe(sandbox, tree, code, timeout)
+
+    def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
+        return _merged(harness.syntax_errors(sandbox, tree, paths) for harness in self.harnesses)
+
+    def stand_ins(
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, paths: Sequence[str]
+    ) -> dict[str, str]:
+        """Run the tests, and name the file that they load in the place of any of these."""
+
+        def run() -> None:
+            with suppress(BuildError):
+                self._run_command(sandbox, tree, replace(orders, sought=tuple(paths)))
+
+        return _merged(harness.stand_ins(sandbox, tree, paths, run) for harness in self.harnesses)
+
+    def missing_dependency(self, failure: Failure) -> str | None:
+        return next(filter(None, (h.missing_dependency(failure) for h in self.harnesses)), None)
+
+    def missing_variable(self, failure: Failure) -> str | None:
+        return next(filter(None, (h.missing_variable(failure) for h in self.harnesses)), None)
+
+    def _lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
+        for harness in self.harnesses:
+            harness.build(sandbox, tree, cold)
+        sandbox.reset(tree)
+        for harness in self.harnesses:
+            harness.lay_out(sandbox, tree)
+
+    def _run_command(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Completed:
+        self._lay_out(sandbox, tree, orders.cold)
+        sandbox.put({"results/_": b"", "lines/_": b""})
+        env = _merged(dict(harness.attach(sandbox, tree, orders)) for harness in self.harnesses)
+        argv = [self.project.inside(sandbox, word) for word in self.command.argv]
+        return sandbox.run(argv, timeout=orders.timeout, cwd=self.command.directory, env=env)
+
+    def _coverage(self, sandbox: Sandbox, tree: Tree, report: Report) -> Coverage:
+        recorded = records.read_coverage(lambda: sandbox.collect("lines"), report)
+        others = (harness.coverage(sandbox, tree, report) for harness in self.harnesses)
+        # Failures are worked on a group at a time, and a group has one language.
+        return max((recorded, *others), key=lambda each: (len(each.failing), len(each.ran)))
+
+
+def _merged(parts: Iterable[dict[str, str]]) -> dict[str, str]:
+    return {key: value for part in parts for key, value in part.items()}
+
+
+def _lost_parameters(orders: Orders, report: Report) -> bool:
+    """Cases that are drawn from a set are numbered in its order, which changes with the seed."""
+    chosen = orders.selection.ids if orders.selection and report.complete else ()
+    return any("[" in check and check not in report.results for check in chosen)
+
+
+def _unbuilt(failure: Failure) -> Report:
+    failures = {failure.name: failure}
+    return Report(dict.fromkeys(failures, Status.FAILED), failures, exit_status=1, complete=False)
