@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.redbench import redbench
@@ -20,40 +19,54 @@ from tests.support.model_server import ScriptedServer
 FIXIT = Path(sys.executable).with_name("fixit")
 
 
+class NoRunError(Exception):
+    """fixit stopped before it began a run."""
+
+
+def reply_with(diff):
+    return f"The maintainers' change.\n\n````diff\n{diff.decode()}````\n"
+
+
 def gold_reply(case):
-    diff = redbench.diff(*redbench.trees(case)[1:]).decode()
-    return f"The maintainers' change.\n\n````diff\n{diff}````\n"
+    return reply_with(redbench.diff(*redbench.trees(case)[1:]))
+
+
+def add_model_options(parser):
+    parser.add_argument("--sandbox", default="auto")
+    parser.add_argument("--base-url")
+    parser.add_argument("--model")
+
+
+def run_fixit(name, root, reply, command, arguments, env=None):
+    """fixit's own result, with the time, the model's requests and whether it changed a file."""
+    before = contents(root)
+    with ScriptedServer([reply]) as server:
+        options = ["--model", arguments.model or f"openai:{name}", "--json"]
+        options += ["--base-url", arguments.base_url or server.url, "--sandbox", arguments.sandbox]
+        argv = [FIXIT, "run", *options, "--", *command]
+        began = time.monotonic()
+        done = subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True)
+        seconds = time.monotonic() - began
+    result = json.loads(done.stdout or "{}")
+    if "run" not in result:
+        raise NoRunError(f"{name}: {done.stderr}")
+    untouched = contents(root) == before
+    return result | {"seconds": seconds, "untouched": untouched, "requests": server.requests}
 
 
 def work(case, root, arguments):
     if not root.exists():
         redbench.build(case, root, arguments.history)
-    before = contents(root)
-    with ExitStack() as stack:
-        url = arguments.base_url or stack.enter_context(ScriptedServer([gold_reply(case)])).url
-        options = ["--model", arguments.model or f"openai:{case['id']}", "--base-url", url]
-        options += ["--json", "--sandbox", arguments.sandbox, "--", *redbench.test_command(case)]
-        began = time.monotonic()
-        done = subprocess.run([FIXIT, "run", *options], cwd=root, capture_output=True, text=True)
-        seconds = time.monotonic() - began
-    result = json.loads(done.stdout or "{}")
-    if "run" not in result:
-        sys.exit(f"{case['id']}: {done.stderr}")
+    result = run_fixit(case["id"], root, gold_reply(case), redbench.test_command(case), arguments)
     patch = Path(result["patch"]).read_bytes() if result["patch"] else None
-    return result | {
-        "seconds": seconds,
-        "untouched": contents(root) == before,
-        "right": bool(patch) and redbench.check(case, patch)[0],
-    }
+    return result | {"right": bool(patch) and redbench.check(case, patch)[0]}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the cases' repositories are kept")
     parser.add_argument("ids", nargs="*", help="all cases by default")
-    parser.add_argument("--sandbox", default="auto")
-    parser.add_argument("--base-url")
-    parser.add_argument("--model")
+    add_model_options(parser)
     parser.add_argument("--history", action="store_true")
     arguments = parser.parse_args()
     cases = json.loads(Path(redbench.__file__).with_name("cases.json").read_text())
