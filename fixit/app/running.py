@@ -25,6 +25,7 @@ from fixit.intake.log import ParsedLog
 from fixit.models.providers import connect, resolve
 from fixit.proposers.base import Proposer
 from fixit.proposers.model.proposer import ModelProposer
+from fixit.proposers.search.proposer import SearchProposer
 from fixit.repair.bench import Bench
 from fixit.repair.case import Case
 from fixit.repair.inherited import already_red
@@ -167,7 +168,8 @@ def _repair(
         if start.settings.pr and (inherited := _inherited(repository, case)):
             return inherited
         ending = case.repair(proposers)
-    lacks_model = ending.outcome is Outcome.UNFIXED and not proposers
+    has_model = any(isinstance(proposer, ModelProposer) for proposer in proposers)
+    lacks_model = ending.outcome is Outcome.UNFIXED and not has_model
     remedy = _NO_MODEL if "model" in start.settings.proposers else "Add model to --proposers."
     return replace(ending, remedy=remedy) if lacks_model else ending
 
@@ -190,7 +192,8 @@ def _proposers(
 ) -> list[Proposer]:
     spec = resolve(settings.model, settings.base_url, os.environ)
     if spec is None or "model" not in settings.proposers:
-        return []
+        seconds = min(settings.search_seconds, settings.max_minutes * 60)
+        return [SearchProposer(index, journal, seconds)] if "search" in settings.proposers else []
     model = connect(spec, settings.base_url, os.environ)
     model.preload()
     return [ModelProposer(MeteredModel(model, settings, journal, redact), index, redact)]

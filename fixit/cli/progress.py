@@ -10,11 +10,13 @@ from fixit.core import events
 from fixit.core.checks import Report
 from fixit.core.events import Purpose, Verdict
 from fixit.core.text import counted
-from fixit.delivery.summary import VERDICTS
+from fixit.delivery import summary
 from fixit.runs.journal import Listener
 
 _say = partial(output.say, stderr=True)
 _MOST_LISTED = 5
+_SECONDS_BETWEEN_LINES = 10
+_BAR_WIDTH = 24
 
 
 @contextmanager
@@ -24,8 +26,16 @@ def progress() -> Iterator[Listener]:
         if status:
             stack.enter_context(status)
 
+        said_at = 0.0
+
         def listen(event: events.Event) -> None:
+            nonlocal said_at
             _show(event)
+            if isinstance(event, events.Searching) and not status:  # a pipe cannot redraw a bar
+                beat = event.seconds // _SECONDS_BETWEEN_LINES
+                if beat and beat != said_at:
+                    _say(("Search  ", "bold"), _tally(event))
+                said_at = beat
             if status and (activity := _next_activity(event)):
                 status.update(output.safe(activity).replace("[", r"\["))
 
@@ -44,6 +54,11 @@ def _next_activity(event: events.Event) -> str | None:
             return "Looking for the cause"
         case events.Asking():
             return f"Asking {event.model}"
+        case events.Searching():
+            done = min(max(event.tried / event.total, event.seconds / event.budget), 1)
+            return f"Searching {'━' * round(done * _BAR_WIDTH):·<{_BAR_WIDTH}} {_tally(event)}"
+        case events.Searched(finds=[_, *_]):
+            return "Trying the patch"
         case events.Replied():
             return "Answering the model's questions" if event.reply.calls else "Trying the patch"
         case events.Tested(purpose=Purpose.TRIAL) if not event.report.failures:
@@ -75,10 +90,16 @@ def _show(event: events.Event) -> None:
             _say(("Broken  ", "bold"), f"by {change}")
         case events.Located():
             views.suspects(event.evidence.suspects[:3], stderr=True)
+        case events.Searched():
+            _say(("Search  ", "bold"), summary.search(event))
         case events.Attempted():
             style = "green" if event.verdict in (Verdict.BETTER, Verdict.FURTHER) else "yellow"
-            verdict = f"{VERDICTS[event.verdict]}. "
+            verdict = f"{summary.VERDICTS[event.verdict]}. "
             _say((f"Round {event.round} ", "bold"), (verdict, style), event.reason)
+
+
+def _tally(event: events.Searching) -> str:
+    return f"{event.tried:,} of {counted(event.total, 'small edit')}, {event.found} passing"
 
 
 def _show_baseline(report: Report) -> None:

@@ -22,6 +22,7 @@ _COLOURS = {Outcome.FIXED: "green", Outcome.GREEN: "green", Outcome.UNFIXED: "re
 _COLOURS[Outcome.ERROR] = "red"
 _DIFF_STYLES = (("+++", "bold"), ("---", "bold"), ("+", "green"), ("-", "red"), ("@@", "cyan"))
 _LONGEST_MESSAGE = 200
+_MOST_RIVALS = 3
 
 
 def failures(found: Sequence[Failure], most: int, stderr: bool = False) -> None:
@@ -83,6 +84,10 @@ def ending(run: Run, story: Story) -> None:
     say(_outcome(story), f": {summary.headline(story)}")
     for objection in story.end.objections if story.end else ():
         say(("Review  ", "bold yellow"), str(objection))
+    for rival in summary.rivals(story)[:_MOST_RIVALS]:
+        say(("Rival   ", "bold yellow"), f"{rival.kind}, at {rival.path}:{rival.line}, passes too")
+        for line in [each for each in rival.diff.splitlines()[2:] if each[:1] in "+-"][:4]:
+            say((f"{line[0]} {line[1:].strip()}", "dim"), indent=8, wrap=False)
     if story.end and story.end.proof:
         say(("Proof   ", "bold"), summary.proof(story, story.end.proof))
     say(("Cost    ", "bold"), summary.cost(story))

@@ -159,6 +159,33 @@ class Probed(_Event, frozen=True):
     output: str
 
 
+class Find(Struct, frozen=True):
+    """A small edit with which the failing tests, and those that run its line, passed once."""
+
+    id: str
+    path: str
+    line: int
+    kind: str
+    diff: str
+
+
+class Searching(_Event, frozen=True):
+    """Shown as it happens, and never stored."""
+
+    tried: int
+    total: int
+    found: int
+    seconds: float
+    budget: float
+
+
+class Searched(_Event, frozen=True):
+    tried: int
+    total: int
+    seconds: float
+    finds: tuple[Find, ...] = ()  # the likeliest first
+
+
 class Attempted(_Event, frozen=True):
     round: int
     origin: str
@@ -227,6 +254,8 @@ Event = (
     | Replied
     | Overflowed
     | Probed
+    | Searching
+    | Searched
     | Attempted
     | Finished
     | Halted

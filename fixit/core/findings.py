@@ -11,6 +11,8 @@ class Suspect(Struct, frozen=True):
     line: int
     why: str
     lines: tuple[int, ...] = ()  # where in it the fault may be, likeliest first
+    odds: float = 1.0  # that the fault is in it
+    idle: bool = False  # the failing tests were traced, and neither ran it nor failed in it
 
 
 class Evidence(Struct, frozen=True):

@@ -30,6 +30,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_tokens: Count = 500_000
     max_cost: Amount = 5.0
     max_minutes: Amount = 60.0
+    search_seconds: Amount = 60.0
     test_timeout: Amount = 120.0
     memory_mb: Annotated[int, Meta(ge=64)] = 4096
     pass_env: tuple[str, ...] = ()

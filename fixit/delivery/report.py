@@ -40,5 +40,6 @@ def render_report(run: Run, story: Story) -> str:
         suspects=located[-1].evidence.suspects[:5] if located else (),
         blamed=story.last(events.Blamed),
         polluters={v: p for each in story.all(events.Triaged) for v, p in each.polluters.items()},
+        searches=story.all(events.Searched),
         attempts=story.all(events.Attempted),
     )

@@ -54,6 +54,20 @@ def causes(story: Story) -> list[str]:
     return [a.rationale for a in story.all(events.Attempted) if a.round in kept and a.rationale]
 
 
+def search(searched: events.Searched) -> str:
+    tried = f"{searched.tried:,} of {counted(searched.total, 'small edit')} tried"
+    return f"{tried} in {searched.seconds:.1f} s, and {len(searched.finds) or 'none'} passed"
+
+
+def rivals(story: Story) -> list[events.Find]:
+    """What else passed in the searches that the patch came from, and was never turned down."""
+    attempts, kept = story.all(events.Attempted), story.end.kept_rounds if story.end else ()
+    offered = {attempt.diff for attempt in attempts}
+    in_patch = {attempt.diff for attempt in attempts if attempt.round in kept}
+    fruitful = (s for s in story.all(events.Searched) if any(f.diff in in_patch for f in s.finds))
+    return [find for searched in fruitful for find in searched.finds if find.diff not in offered]
+
+
 def proof(story: Story, proved: events.Proof, end: events.Finished | None = None) -> str:
     red = len(ending.failing_after) if (ending := end or story.end) else 0
     counts = [f"{proved.passed:,} passed", f"{red:,} failed", f"{proved.skipped:,} skipped"]

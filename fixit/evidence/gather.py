@@ -33,10 +33,7 @@ def gather(
     """The same clues always give the same evidence. Its context never passes `budget` tokens."""
     scene = Scene(Graph(index, tree), clues)
     ranked = rank(scene)[:_SUSPECTS]
-    suspects = tuple(
-        Suspect(d.path, d.name, d.first_line, why, _suspicious_lines(scene, d))
-        for d, _, why, _ in ranked
-    )
+    suspects = tuple(_suspect(scene, d, odds, why) for d, odds, why, _ in ranked)
     budget = BUDGET if budget is None else budget
     return Evidence(suspects, write_context(scene, ranked, investigate(scene, probe), budget))
 
@@ -47,6 +44,13 @@ def retell(
     """How tests fail on a patched tree, for a reader who has seen the `known` text."""
     scene = Scene(Graph(index, tree), Clues(failures))
     return write_update(scene, investigate(scene, probe), known)
+
+
+def _suspect(scene: Scene, definition: Definition, odds: float, why: str) -> Suspect:
+    ran = scene.ran(definition) or scene.failed_lines(definition)
+    idle = bool(scene.spectrum.failing and not ran)
+    place = definition.path, definition.name, definition.first_line
+    return Suspect(*place, why, _suspicious_lines(scene, definition), round(odds, 5), idle)
 
 
 def _suspicious_lines(scene: Scene, definition: Definition) -> tuple[int, ...]:

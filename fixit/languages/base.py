@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fixit.languages.edits.table import EditTable
 from fixit.languages.grammar import Grammar
 from fixit.languages.harness import Ecosystem
 from fixit.languages.inspector import Inspector
@@ -20,3 +21,4 @@ class Language:
     ecosystem: Ecosystem | None = None
     packaging: Packaging | None = None
     toolchain: Toolchain | None = None
+    edits: EditTable | None = None

@@ -8,7 +8,7 @@ from typing import Protocol
 from fixit.core.checks import Failure
 from fixit.core.findings import Evidence
 from fixit.core.outcome import Outcome
-from fixit.core.trees import Change, Tree
+from fixit.core.trees import Breakage, Change, Tree
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,10 @@ class Task(Protocol):
 
     @property
     def feedback(self) -> Feedback | None: ...
+
+    @property
+    def breakage(self) -> Breakage | None:
+        """The author's change that turned the build red, where history shows one."""
 
     def evidence(self, budget: int | None = None) -> Evidence:
         """Suspects and context for `tree`, within the usual number of tokens or this one."""

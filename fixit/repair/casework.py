@@ -118,6 +118,10 @@ class Assignment:
     def tree(self) -> Tree:
         return self.state.tree
 
+    @property
+    def breakage(self) -> Breakage | None:
+        return self.casework.breakage
+
     def evidence(self, budget: int | None = None) -> Evidence:
         return self.casework.evidence(self.state, self.failures, budget)
 

@@ -48,6 +48,11 @@ class Journal:
             self._listener(event)
         return event
 
+    def announce(self, event: Event) -> None:
+        """Show progress that is not worth storing."""
+        with self._writing:
+            self._listener(event)
+
     def step(self, key: str, work: Callable[[], E]) -> E:
         """Do the work, unless this run has already done it."""
         if (known := self._steps.get(key)) is None:

@@ -1,4 +1,5 @@
 from fixit.languages.base import Language
+from fixit.languages.edits.rows import C_LIKE
 from fixit.languages.java.logs.checkers import CHECKSTYLE, COMPILER, PLUGINS, RESOLVERS
 from fixit.languages.java.logs.gradle import GRADLE
 from fixit.languages.java.logs.surefire import SUREFIRE
@@ -7,4 +8,5 @@ JAVA = Language(
     name="java",
     suffixes=(".java", ".kt"),
     log_formats=(SUREFIRE, GRADLE, COMPILER, CHECKSTYLE, PLUGINS, RESOLVERS),
+    edits=C_LIKE,
 )

@@ -1,5 +1,6 @@
 from fixit.languages.base import Language
 from fixit.languages.python.ci.toolchain import PythonToolchain
+from fixit.languages.python.edits.rows import EDITS
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
 from fixit.languages.python.running.ecosystem import PythonEcosystem
@@ -15,4 +16,5 @@ PYTHON = Language(
     ecosystem=PythonEcosystem(),
     packaging=PythonPackaging(),
     toolchain=PythonToolchain(),
+    edits=EDITS,
 )

@@ -1,5 +1,11 @@
 from fixit.languages.base import Language
+from fixit.languages.edits.rows import C_LIKE
 from fixit.languages.rust.logs.cargo_test import CARGO_TEST
 from fixit.languages.rust.logs.checkers import CARGO, COMPILER, LINTS
 
-RUST = Language(name="rust", suffixes=(".rs",), log_formats=(CARGO_TEST, COMPILER, LINTS, CARGO))
+RUST = Language(
+    name="rust",
+    suffixes=(".rs",),
+    log_formats=(CARGO_TEST, COMPILER, LINTS, CARGO),
+    edits=C_LIKE,
+)

@@ -1,0 +1,1 @@
+"""Python's table of small edits."""

@@ -1,0 +1,1 @@
+"""Repair with no model: try small edits at the suspects, likeliest first."""

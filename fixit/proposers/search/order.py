@@ -1,0 +1,106 @@
+"""Every edit worth a trial, likeliest first. The same evidence always gives the same order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from fixit.core.checks import Failure
+from fixit.core.findings import Suspect
+from fixit.core.trees import Breakage, Change, Tree
+from fixit.languages.edits.table import Edit, EditTable
+from fixit.languages.registry import language_of
+from fixit.proposers.search.habits import Habits
+from fixit.proposers.search.reversals import reversals
+from fixit.symbols.index import SymbolIndex, is_test
+
+_MESSAGES, _LONGEST_MESSAGE = 3, 400
+_LARGEST_FILE = 500_000  # bytes
+_SUSPECT_TRUST, _LINE_DECAY = 0.8, 0.5
+_SIGNATURE_ODDS = 0.3  # of a default value, which no trace shows
+
+
+@dataclass(frozen=True)
+class Guess:
+    path: str
+    source: bytes = field(repr=False)
+    edit: Edit
+    odds: float
+
+    @property
+    def change(self) -> Change:
+        return Change(self.path, self.source, self.edit.made_in(self.source))
+
+    def parses(self) -> bool:
+        """As well as the file did before: a grammar may be older than the code."""
+        table, path = _table_of(self.path), self.path
+        after = self.edit.made_in(self.source)
+        return not table or table.parses(path, after) or not table.parses(path, self.source)
+
+
+def guesses(
+    index: SymbolIndex,
+    tree: Tree,
+    suspects: Sequence[Suspect],
+    failures: Sequence[Failure],
+    breakage: Breakage | None,
+) -> list[Guess]:
+    changes = breakage.changes if breakage else ()
+    paths = {*(suspect.file for suspect in suspects)}
+    sources = {
+        path: source
+        for path in sorted(paths & tree.entries.keys())
+        if not is_test(path) and len(source := tree.read(path)) <= _LARGEST_FILE
+    }
+    habits, messages = Habits(sources.values()), _messages(failures)
+    found: list[Guess] = []
+    for suspect in (suspect for suspect in suspects if suspect.file in sources):
+        source = sources[suspect.file]
+        for edit, odds in _edits_at(suspect, index, tree, source, messages):
+            odds *= edit.odds * habits.odds(edit, source) * suspect.odds**_SUSPECT_TRUST
+            found.append(Guess(suspect.file, source, edit, odds))
+    for change in (change for change in changes if change.path in sources):
+        source = sources[change.path]
+        found += [Guess(change.path, source, e, e.odds) for e in reversals(change, source)]
+    return _merged([guess for guess in found if not _is_in_test(guess, index, tree)])
+
+
+def _edits_at(
+    suspect: Suspect, index: SymbolIndex, tree: Tree, source: bytes, messages: str
+) -> Iterator[tuple[Edit, float]]:
+    """Each with the odds of its line."""
+    if not (suspect.lines and (table := _table_of(suspect.file))):
+        return
+    odds = {line: place**-_LINE_DECAY for place, line in enumerate(suspect.lines, 1)}
+    if definition := index.module(tree, suspect.file).at(suspect.line):
+        odds = dict.fromkeys(range(suspect.line, definition.body_line), _SIGNATURE_ODDS) | odds
+    last = max(*odds, definition.last_line if definition else 0)
+    for edit in table.edits(suspect.file, source, range(min(odds), last + 1), messages):
+        # Only the first line of a long statement is sure to be traced.
+        if line_odds := odds.get(edit.line) or odds.get(edit.statement):
+            yield edit, line_odds
+
+
+def _is_in_test(guess: Guess, index: SymbolIndex, tree: Tree) -> bool:
+    """A source file can hold tests too, and examples that are run from its documentation."""
+    definition = index.module(tree, guess.path).at(guess.edit.line)
+    first, last = (definition and definition.doc) or (0, 0)
+    return bool(definition and definition.test) or first <= guess.edit.line <= last
+
+
+def _merged(found: Sequence[Guess]) -> list[Guess]:
+    """An edit that was reached in two ways has the odds of both, and the name of the first."""
+    merged: dict[tuple[object, ...], Guess] = {}
+    for guess in found:
+        key = guess.path, guess.edit.start, guess.edit.end, guess.edit.text
+        first = merged.get(key)
+        merged[key] = replace(first, odds=first.odds + guess.odds) if first else guess
+    return sorted(merged.values(), key=lambda guess: -guess.odds)
+
+
+def _messages(failures: Sequence[Failure]) -> str:
+    texts = (f"{failure.error_type}: {failure.message}" for failure in failures[:_MESSAGES])
+    return "\n".join(text[:_LONGEST_MESSAGE] for text in texts)
+
+
+def _table_of(path: str) -> EditTable | None:
+    language = language_of(path)
+    return language.edits if language and language.edits and language.edits.reads(path) else None
