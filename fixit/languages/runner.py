@@ -8,6 +8,7 @@ from pathlib import Path
 from fixit.core.checks import CheckId
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Sandbox, Spec
+from fixit.sandbox.cache import Cache
 from fixit.sandbox.system import SEARCH_PATH
 
 FIRST_SEED = 1  # 0 would turn hash randomisation off, which no CI run has
@@ -36,17 +37,21 @@ class Loan:
     planted: Mapping[Path, bytes] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     blanked: tuple[Path, ...] = ()
+    cached: tuple[Path, ...] = ()  # filled by a run of the unpatched tree, and restored for others
 
     def __add__(self, other: "Loan") -> "Loan":
         """What both lend. A path that one of them copies is not borrowed as well."""
         copied = dict.fromkeys((*self.copied, *other.copied))
-        borrowed = dict.fromkeys(p for p in (*self.borrowed, *other.borrowed) if p not in copied)
+        cached = dict.fromkeys((*self.cached, *other.cached))
+        writable = copied | cached
+        borrowed = dict.fromkeys(p for p in (*self.borrowed, *other.borrowed) if p not in writable)
         planted, env = {**self.planted, **other.planted}, {**self.env, **other.env}
         if "PATH" in self.env and "PATH" in other.env:
             folders = dict.fromkeys(f"{self.env['PATH']}:{other.env['PATH']}".split(os.pathsep))
             system = SEARCH_PATH.split(os.pathsep)
             env["PATH"] = os.pathsep.join(sorted(folders, key=system.__contains__))
-        return Loan(tuple(borrowed), tuple(copied), planted, env, self.blanked + other.blanked)
+        blanked = self.blanked + other.blanked
+        return Loan(tuple(borrowed), tuple(copied), planted, env, blanked, tuple(cached))
 
     def added_to(self, spec: Spec) -> Spec:
         borrowed, env = (*self.borrowed, *spec.borrowed), {**spec.env, **self.env}
@@ -56,6 +61,8 @@ class Loan:
             copied=self.copied,
             planted=self.planted,
             blanked=self.blanked,
+            cached=self.cached,
+            cache=Cache(),
             env=env,
         )
 
@@ -78,4 +85,5 @@ class Orders:
     cold: bool = False  # use nothing of the project's that an earlier run built
     excused: tuple[CheckId, ...] = ()  # still reported, but a wrapper goes on as if they had passed
     sought: tuple[str, ...] = ()  # source files, for `Harness.stand_ins`
+    warm: bool = False  # in a process that stays for the next such run, where a harness has one
     stop_early: bool = False  # a runner may stop at the first failure

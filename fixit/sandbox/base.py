@@ -8,6 +8,7 @@ from typing import BinaryIO, Protocol
 from fixit.core.checks import Limit
 from fixit.core.command import Service
 from fixit.core.trees import Tree
+from fixit.sandbox.cache import Cache
 
 MIB = 2**20
 
@@ -31,6 +32,8 @@ class Spec:
     copied: tuple[Path, ...] = ()  # files and folders that are writable, until the next reset
     planted: Mapping[Path, bytes] = field(default_factory=dict)  # new files in copied folders
     blanked: tuple[Path, ...] = ()  # files in borrowed or copied folders that are shown as empty
+    cached: tuple[Path, ...] = ()  # folders inside the checkout or the home folder, for `keep`
+    cache: Cache = field(default_factory=Cache, compare=False)
     env: Mapping[str, str] = field(default_factory=dict)
     image: str | None = None  # its files stand in for the system's toolchain
     services: tuple[Service, ...] = ()  # started anew for each command, in the sandbox's network
@@ -67,8 +70,21 @@ class Sandbox(Protocol):
     def exchange(self) -> Path:
         """Where commands see the writable folder that `put` and `collect` reach."""
 
-    def reset(self, tree: Tree) -> None:
-        """Hold exactly this tree, and nothing that an earlier command wrote or started."""
+    @property
+    def lacks_cache(self) -> bool:
+        """Whether `keep` has anything left to do."""
+
+    def reset(self, tree: Tree, cold: bool = False) -> None:
+        """Hold exactly this tree, and nothing that a command wrote or started, but what was kept.
+
+        If `cold`, every file of the tree is newer than what was kept. Otherwise only changed ones.
+        """
+
+    def keep(self) -> None:
+        """Have the resets of all the spec's sandboxes restore its cached folders as they are now.
+
+        Only the first call counts. The next command needs a reset first.
+        """
 
     def put(self, files: Mapping[str, bytes]) -> None:
         """Write files under `exchange`, by relative path. Call it between `reset` and `run`.
@@ -80,6 +96,18 @@ class Sandbox(Protocol):
         self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
     ) -> Completed:
         """Run a command to its end or to a limit, and leave none of its processes behind."""
+
+    @property
+    def can_serve(self) -> bool: ...
+
+    def serve(
+        self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
+    ) -> Completed:
+        """Like `run`, but the command may stay, through resets, for the next call of the same kind.
+
+        To stay, it prints `MARK STATUS serving MARK`, with the mark from FIXIT_MARK, and reads a
+        line from descriptor 4 before each further job. It must leave nothing else behind.
+        """
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         """Open the regular files in a folder under `exchange`, in order of name."""

@@ -38,6 +38,7 @@ class Layout:
     checkout: Path  # with links resolved, as are all paths here
     plan: Plan  # all but the tree
     mounts: tuple[Mount, ...]  # of two with one target, the later counts
+    cached: tuple[Path, ...]
 
     @property
     def top_links(self) -> dict[str, str]:
@@ -55,8 +56,9 @@ def lay_out(spec: Spec, base: Base) -> Layout:
         mount_point = Folder() if path.is_dir() else b""
         place(plan, path, Link(str(path)) if base is Base.HOST else mount_point)
     private = _place_private(plan, spec, locate)
+    cached = tuple(_cached_folder(spec, path, locate) for path in spec.cached)
     if base is Base.HOST:
-        return Layout(checkout, plan, ())
+        return Layout(checkout, plan, (), cached)
     servers = {service.host: at for service, at in addresses(spec.services).items()}
     generated: dict[Path, Source] = {**system.generated_files(spec.network, servers)}
     generated |= {locate(path): b"" for path in spec.blanked if path.is_file()}
@@ -70,7 +72,7 @@ def lay_out(spec: Spec, base: Base) -> Layout:
         *(Mount(path, writable=True) for path in private),
         *(Mount(path) for path in generated),
     )
-    return Layout(checkout, plan, mounts)
+    return Layout(checkout, plan, mounts, cached)
 
 
 def needed(mounts: Iterable[Mount]) -> list[Mount]:
@@ -108,18 +110,23 @@ def _place_private(plan: Plan, spec: Spec, locate: Callable[[Path], Path]) -> li
         place(plan, path, folder)
     copied = [locate(path) for path in spec.copied if path.exists()]
     for path in copied:
-        _place_copy(plan, path, spec.scratch.resolve())
+        place_copy(plan, path, path.resolve(), spec.scratch.resolve())
     for path, content in spec.planted.items():
         place(plan, locate(path.parent) / path.name, content)
     return [*folders, *copied]
 
 
-def _place_copy(plan: Plan, top: Path, scratch: Path) -> None:
-    real = top.resolve()
+def _cached_folder(spec: Spec, path: Path, locate: Callable[[Path], Path]) -> Path:
+    """It is the sandbox's own, so a link that the host has in its place is not followed."""
+    top = spec.checkout if path.is_relative_to(spec.checkout) else system.HOME
+    return locate(top) / path.relative_to(top)
+
+
+def place_copy(plan: Plan, top: Path, real: Path, scratch: Path | None = None) -> None:
     place(plan, top, Folder() if real.is_dir() else Copy(str(real)))
     for entry in walk(real):
         path = f"{top}{entry.path.removeprefix(str(real))}"
-        if entry.path.startswith(f"{scratch}/"):
+        if scratch and entry.path.startswith(f"{scratch}/"):
             continue
         if entry.is_symlink():
             place(plan, path, Link(str(Path(entry).readlink())))

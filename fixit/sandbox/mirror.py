@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +29,15 @@ class Copy:
     original: str
 
 
-Source = Folder | Link | Copy | Entry | bytes
+@dataclass(frozen=True)
+class Dated:
+    """A file of the tree, with a modification time in nanoseconds."""
+
+    entry: Entry
+    time: int
+
+
+Source = Folder | Link | Copy | Entry | Dated | bytes
 # What each folder holds, by name. The top folder is "", and the others are like "/var/tmp".
 Plan = dict[str, dict[str, Source]]
 
@@ -64,6 +73,15 @@ class Mirror:
             self._await_tick()
         return made
 
+    def untouched(self, path: str) -> Dated | None:
+        """The file of the tree that was made here, unless a command has changed it."""
+        source, stamp = self._made.get(self._top + path, (None, ()))
+        entry = source.entry if isinstance(source, Dated) else source
+        with suppress(OSError):
+            if isinstance(entry, Entry) and _stamp(status := os.lstat(self._top + path)) == stamp:
+                return Dated(entry, status.st_mtime_ns)
+        return None
+
     def _prune(self, folder: str, wanted: dict[str, Source]) -> set[str]:
         """Delete from one folder all that is not as it was made. Returns the names that stay."""
         intact = set()
@@ -91,6 +109,9 @@ class Mirror:
             case Entry(mode):
                 assert tree
                 _write(target, tree.read(path_in_tree), mode)
+            case Dated(entry, modified):
+                self._make(path, entry, tree, path_in_tree)
+                os.utime(target, ns=(modified, modified), follow_symlinks=False)
             case bytes():
                 _write(target, source, 0o644)
         self._made[self._top + path] = source, _stamp(target.lstat())

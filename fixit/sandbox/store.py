@@ -1,17 +1,21 @@
 """A sandbox's files, handled from the host's side while no command runs."""
 
 import os
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
 from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
 from fixit.sandbox.base import Spec
-from fixit.sandbox.folders import is_direct
-from fixit.sandbox.layout import Layout, Mount, needed
+from fixit.sandbox.cache import Kept
+from fixit.sandbox.folders import clock, is_direct, walk
+from fixit.sandbox.layout import Layout, Mount, needed, place_copy
 from fixit.sandbox.mirror import Mirror, Plan, place
 from fixit.sandbox.system import EXCHANGE, SIDE
+
+_MILLISECOND = 10**6  # some build tools see no finer
 
 
 class Store:
@@ -22,6 +26,8 @@ class Store:
         self.side.mkdir()
         self.mounts = needed(layout.mounts)
         self._named = {path.parent.resolve() / path.name for path in spec.borrowed}
+        self._cache = spec.cache
+        self._tracked: Iterable[str] = ()
         self._mirror = Mirror(self.top)
         self._mirror.sync(layout.plan)
 
@@ -33,18 +39,35 @@ class Store:
             return self.side
         return mount.target.resolve() if mount.borrowed else self.on_host(mount.target)
 
-    def reset(self, tree: Tree) -> bool:
+    def reset(self, tree: Tree, cold: bool = False) -> bool:
         """Returns whether mounts that were made before still hold."""
         checkout, before = str(self.layout.checkout), self.mounts
+        kept, self._tracked = self._cache.kept, tree.entries
         tracked: Plan = {}
         for path, entry in tree.entries.items():
-            place(tracked, f"/{path}", entry)
+            place(tracked, f"/{path}", kept.dated(path, entry, cold) if kept else entry)
         plan = dict(self.layout.plan)
+        for folder, held in kept.plan.items() if kept else ():
+            plan[folder] = plan.get(folder, {}) | held
         for folder, held in tracked.items():
             plan[checkout + folder] = plan.get(checkout + folder, {}) | held
         self.mounts = needed(m for m in self.layout.mounts if not self._hides(m, tree, tracked))
         made = self._mirror.sync(plan, tree, checkout)
         return self.mounts == before and made.isdisjoint(str(m.target) for m in self.mounts)
+
+    def keep(self) -> None:
+        """The folders are moved, and the next reset copies them back."""
+        sources = {p: self._mirror.untouched(f"{self.layout.checkout}/{p}") for p in self._tracked}
+        folder = Path(tempfile.mkdtemp(dir=self.top.parent))
+        plan: Plan = {}
+        for number, path in enumerate(self.layout.cached):
+            # A tracked file that a patch deletes must not come back.
+            is_tracked = any(f"{self.layout.checkout}/{p}".startswith(f"{path}/") for p in sources)
+            if is_direct(filled := self.on_host(path)) and filled.is_dir() and not is_tracked:
+                place_copy(plan, path, filled.rename(folder / str(number)))
+        times = (entry.stat(follow_symlinks=False).st_mtime_ns for entry in walk(folder))
+        later = max([clock(folder), *times]) + _MILLISECOND
+        self._cache.fill(Kept(folder, plan, {p: s for p, s in sources.items() if s}, later))
 
     def _hides(self, mount: Mount, tree: Tree, tracked: Plan) -> bool:
         """Whether a mount would put the checkout's unpatched files in the place of the tree's."""
