@@ -53,11 +53,16 @@ class Checkout:
         """Tracked and untracked files, submodules included. `litter` adds ignore patterns."""
         excluded = [f"--exclude={pattern}" for pattern in (*CREDENTIALS, *litter)]
         listed = split(self.git("ls-files", "-zco", "--exclude-standard", *excluded))
-        is_real = cache(lambda folder: os.path.realpath(folder) == folder)
+
+        @cache
+        def is_real(folder: str) -> bool:
+            above = folder.rpartition("/")[0]
+            return not folder or (is_real(above) and stat.S_ISDIR(_mode(f"{self.root}/{folder}")))
+
         found = []
         for path in sorted(set(listed)):
             full = f"{self.root}/{path.rstrip('/')}"
-            mode = _mode(full) if is_real(full.rpartition("/")[0]) else 0
+            mode = _mode(full) if is_real(path.rstrip("/").rpartition("/")[0]) else 0
             if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
                 found.append(path)
             elif stat.S_ISDIR(mode) and Path(full, ".git").exists():

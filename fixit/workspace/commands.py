@@ -5,6 +5,8 @@ import tempfile
 import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from subprocess import PIPE
+from typing import Any
 
 import git
 
@@ -19,10 +21,12 @@ class GitError(FixitError):
 
 class Git:
     def __init__(self, directory: Path, **env: str) -> None:
+        self._directory = directory
         self._git = git.Git(directory)
         # Without optional locks, a command that reads never refreshes the user's index.
         self._git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", **env)
         self._reading = threading.Lock()
+        self._reader: Any = None
 
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
@@ -53,12 +57,25 @@ class Git:
     def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(self(*args, stdin=stdin, env=env)).strip()
 
+    def path(self, name: str) -> Path:
+        """Where something of the git directory is, also in a linked worktree."""
+        return self._directory / self.text("rev-parse", "--git-path", name)
+
     def blob(self, name: str) -> bytes:
+        """Any object's content. GitPython's own reader refuses SHA-256 names."""
         with self._reading:  # one long-lived `cat-file` serves every thread
-            return self._git.get_object_data(name)[3]
+            if self._reader is None:
+                command = ["git", *_INERT, "cat-file", "--batch"]
+                self._reader = self._git.execute(command, istream=PIPE, as_process=True)
+            self._reader.stdin.write(f"{name}\n".encode())
+            self._reader.stdin.flush()
+            size = self._reader.stdout.readline().rpartition(b" ")[2].strip()
+            if not size.isdigit():
+                raise GitError(f"git cannot read the object {name}.", "Check it with `git fsck`.")
+            return bytes(self._reader.stdout.read(int(size) + 1)[:-1])
 
     def close(self) -> None:
-        self._git.clear_cache()
+        self._reader = None  # GitPython ends a process that nothing refers to
 
 
 def split(output: bytes) -> list[str]:

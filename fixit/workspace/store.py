@@ -1,12 +1,11 @@
 """fixit's own git repository, which holds snapshots and candidates as exact bytes.
 
-It shares no object with the user's repository, so `git gc` there cannot take anything away. It
+It has its own name for every object, so `git gc` in the user's repository takes nothing away. It
 reads none of their configuration, so no filter or line-ending rule changes a byte.
 """
 
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
@@ -14,6 +13,8 @@ from pathlib import Path
 
 from fixit.core.trees import REGULAR, Change, Entry, Match, Tree
 from fixit.workspace.commands import Git, join, split
+from fixit.workspace.head_start import adopt
+from fixit.workspace.objects import Objects, is_storable
 
 _VERBATIM = "* -text -filter -ident -working-tree-encoding !diff\n"
 _CONFIG = {"gc.auto": "0", "core.compression": "0", "core.fsync": "objects"}
@@ -35,16 +36,23 @@ class Store:
             GIT_CONFIG_GLOBAL=os.devnull,
             GIT_CONFIG_NOSYSTEM="1",
         )
+        self.objects = Objects(self.git)
 
     def snapshot(self, root: Path, paths: Sequence[str]) -> "StoredTree":
-        """Store these files of a folder. The index makes a rerun read only what changed."""
-        (self.path / "index.lock").unlink(missing_ok=True)  # a killed run's; ours is the only one
+        """Store these files of a folder. Only those that changed since git saw them are read."""
+        for lock in self.path.glob("index*.lock"):  # a killed run's; ours is the only one
+            lock.unlink()
+        if not (index := self.path / "index").exists() and (root / ".git").exists():
+            with closing(Git(root)) as checkout:
+                adopt(checkout, root, self.git, index)
         env = {"GIT_WORK_TREE": str(root), **_ONE_PACK}
         update = ["-C", str(root), "update-index", "-z"]  # paths count from the current folder
         if stale := set(split(self.git("ls-files", "-z"))) - set(paths):
             self.git(*update, "--force-remove", "--stdin", stdin=join(stale), env=env)
         self.git(*update, "--add", "--remove", "--stdin", stdin=join(paths), env=env)
-        return self.tree(self.git.text("write-tree"))
+        tree = self.tree(self.git.text("-c", "core.fsyncMethod=batch", "write-tree"))
+        tree.entries = _indexed(self.git)
+        return tree
 
     def tree(self, tree_id: str) -> "StoredTree":
         return StoredTree(self, tree_id)
@@ -89,19 +97,19 @@ class StoredTree:
         return found
 
     def changed(self, changes: Iterable[Change]) -> "StoredTree":
-        updates = [self._index_line(change) for change in changes]
-        with tempfile.TemporaryDirectory(dir=self._store.path) as scratch:
-            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
-            self._git("read-tree", self.id, env=env)
-            self._git("update-index", "-z", "--index-info", stdin=join(updates), env=env)
-            return self._store.tree(self._git.text("write-tree", env=env))
+        edits = {change.path: self._entry(change) for change in changes if is_storable(change.path)}
+        tree = self._store.tree(self._store.objects.edited(self.id, edits))
+        # Only a new path can push others out, or change their order.
+        if all(entry and path in self.entries for path, entry in edits.items()):
+            tree.entries = {**self.entries, **{path: e for path, e in edits.items() if e}}
+        return tree
 
-    def _index_line(self, change: Change) -> str:
+    def _entry(self, change: Change) -> Entry | None:
         if change.after is None:
-            return f"0 {'0' * len(self.id)}\t{change.path}"
+            return None
         old = self.entries.get(change.path)
-        blob = self._git.text("hash-object", "-w", "--stdin", stdin=change.after)
-        return f"{change.mode or (old.mode if old else REGULAR):o} {blob}\t{change.path}"
+        mode = change.mode or (old.mode if old else REGULAR)
+        return Entry(mode, self._store.objects.write("blob", change.after))
 
 
 def list_tree(git: Git, name: str) -> dict[str, Entry]:
@@ -109,6 +117,12 @@ def list_tree(git: Git, name: str) -> dict[str, Entry]:
     rows = (row.split("\t", 1) for row in split(git("ls-tree", "-rz", "--full-tree", name)))
     fields = ((path, *meta.split()) for meta, path in rows)
     return {path: Entry(int(mode, 8), blob) for path, mode, kind, blob in fields if kind == "blob"}
+
+
+def _indexed(git: Git) -> dict[str, Entry]:
+    """One file to read, where `list_tree` reads an object for each folder."""
+    rows = (row.split("\t", 1) for row in split(git("ls-files", "-zs")))
+    return {path: Entry(int(meta[:6], 8), meta[7:-2]) for meta, path in rows}
 
 
 def changes_between(old: Tree, new: Tree) -> tuple[Change, ...]:

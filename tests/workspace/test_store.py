@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixit.core.trees import EXECUTABLE, SYMLINK, Change, Match
+from fixit.workspace.commands import join
 from fixit.workspace.store import changes_between
 from tests.support.files import commit, git, write_files
 
@@ -57,3 +58,23 @@ def test_the_diff_of_two_trees_applies_with_git(store, make_tree, tmp_path_facto
     git(repo, "apply", "--allow-empty", ".git/fix.patch")
     on_disk = {name for name in before | after if (repo / name).exists()}
     assert {name: (repo / name).read_bytes() for name in on_disk} == after
+
+
+PATHS = st.sampled_from(
+    ["a", "a/b", "a/b/c", "a.b", "a-", "a0", "d/e", "d/é\n", ".git/x", "d/../a"]
+)
+
+
+@settings(max_examples=25)
+@given(steps=st.lists(st.tuples(PATHS, st.none() | st.binary(max_size=2)), max_size=6))
+def test_a_changed_tree_is_the_one_that_git_makes_through_an_index(store, make_tree, steps):
+    tree = make_tree({"a/b": "1", "d/e": "2"})
+    rows = []
+    for path, content in steps:
+        if content is not None or path in tree.entries:
+            tree = tree.changed([Change(path, None, content)])
+            blob = store.git.text("hash-object", "-w", "--stdin", stdin=content or b"")
+            rows.append(f"{0 if content is None else 100644} {blob}\t{path}")
+    store.git("update-index", "-z", "--index-info", stdin=join(rows))
+    assert tree.id == store.git.text("write-tree")
+    assert list(tree.entries.items()) == list(store.tree(tree.id).entries.items())
