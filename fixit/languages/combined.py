@@ -25,15 +25,26 @@ class Runner:
     def loan(self) -> Loan:
         return sum((harness.loan for harness in self.harnesses), Loan())
 
+    @property
+    def can_stay_warm(self) -> bool:
+        return self.harnesses[0].can_stay_warm
+
     def with_more_access(self, report: Report) -> "Runner | None":
         stronger = [harness.with_more_access(report) or harness for harness in self.harnesses]
         return replace(self, harnesses=stronger) if stronger != list(self.harnesses) else None
 
     def run(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> tuple[Report, Coverage]:
+        unpatched = self.project.tree
+        # The proof's sandbox is soon closed, and would take the cache with it.
+        fills_cache = sandbox.lacks_cache and not orders.cold
+        if fills_cache and tree.id != unpatched.id:  # a resumed run has had its baseline
+            self.run(sandbox, unpatched, replace(orders, trace=False))
         try:
             completed = self._run_command(sandbox, tree, orders)
         except BuildError as error:
             return _unbuilt(error.failure), Coverage()
+        if fills_cache and tree.id == unpatched.id:
+            sandbox.keep()
         sessions = records.read_sessions(sandbox.collect("results"))
         for harness in self.harnesses:
             sessions += harness.sessions(sandbox, tree, orders, completed)
@@ -48,6 +59,15 @@ class Runner:
             self._lay_out(sandbox, tree, cold=False)
         except BuildError:  # the tests report it
             sandbox.reset(tree)
+
+    def execute(self, sandbox: Sandbox, tree: Tree, command: Command, timeout: float) -> Completed:
+        """Run another command as the project's own is run."""
+        orders = Orders(timeout, timeout, FIRST_SEED)
+        try:
+            return replace(self, command=command)._run_command(sandbox, tree, orders)
+        except BuildError as error:
+            self.lay_out(sandbox, tree)
+            return Completed(1, error.failure.message, seconds=0)
 
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
         try:
@@ -79,7 +99,7 @@ class Runner:
     def _lay_out(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
         for harness in self.harnesses:
             harness.build(sandbox, tree, cold)
-        sandbox.reset(tree)
+        sandbox.reset(tree, cold)
         for harness in self.harnesses:
             harness.lay_out(sandbox, tree)
 
@@ -88,7 +108,8 @@ class Runner:
         sandbox.put({"results/_": b"", "lines/_": b""})
         env = _merged(dict(harness.attach(sandbox, tree, orders)) for harness in self.harnesses)
         argv = [self.project.inside(sandbox, word) for word in self.command.argv]
-        return sandbox.run(argv, timeout=orders.timeout, cwd=self.command.directory, env=env)
+        start = sandbox.serve if orders.warm else sandbox.run
+        return start(argv, timeout=orders.timeout, cwd=self.command.directory, env=env)
 
     def _coverage(self, sandbox: Sandbox, tree: Tree, report: Report) -> Coverage:
         recorded = records.read_coverage(lambda: sandbox.collect("lines"), report)

@@ -34,6 +34,11 @@ class Harness:
         """A harness with a costlier loan, if this report shows the need for one."""
         return None
 
+    @property
+    def can_stay_warm(self) -> bool:
+        """Whether the command can do as `Sandbox.serve` asks."""
+        return False
+
     def build(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
         """Make what the command expects and would not make itself. Raises BuildError."""
 

@@ -112,5 +112,11 @@ class Sandbox(Protocol):
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         """Open the regular files in a folder under `exchange`, in order of name."""
 
+    def written(self, tree: Tree) -> Iterator[tuple[str, Path | None]]:
+        """The files under `root` that were written since the reset to this tree, or deleted.
+
+        Each comes with where the host can read it until the next reset. Links are left out.
+        """
+
     def interrupt(self) -> None:
         """From any thread: end the running command, and make `run` raise SandboxError."""

@@ -31,15 +31,20 @@ umask 022; unset HOSTNAME
 """
 # Reopening stdout keeps a command's O_NONBLOCK to itself. The middle shell is there because
 # programs take a parent of 1 to mean that they were orphaned.
-_COMMAND = """{{
-(trap '' HUP INT TERM; read -r _; while :; do kill -9 $everyone; done) <&3 >/dev/null &
-( (
+_PROGRAM = """(
     [ -w /proc/self/fd/1 ] && exec >/proc/self/fd/1
     echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; ulimit -f {blocks}
     exec 2>&1
     cd {cwd} && unset OLDPWD && export {variables} && exec {argv}
-); exit $? ) </dev/null 3<&-
+)"""
+_COMMAND = """{{
+(trap '' HUP INT TERM; read -r _; while :; do kill -9 $everyone; done) <&3 >/dev/null &
+( {program}; exit $? ) </dev/null 3<&-
 status=$?; }}"""
+_RESIDENT = """
+(trap '' HUP INT TERM; while read -r _; do echo; done; while :; do kill -9 $everyone; done) <&3 |
+( export FIXIT_MARK={mark}; {program}; printf %s "{mark} $? {mark}" ) 4<&0 </dev/null 3<&-
+"""
 
 
 class Channel(Protocol):
@@ -67,18 +72,27 @@ class Answer:
     stopped_by: Limit | None = None
 
 
-def command(
+def program(
     argv: Sequence[str], cwd: os.PathLike[str], env: Mapping[str, str], limits: Limits
 ) -> str:
     settings = {f"{name}={value}": name for name, value in env.items()}
     # A shell cannot export a name such as `discovery.type`.
     odd = [s for s, name in settings.items() if not (name.isascii() and name.isidentifier())]
-    return _COMMAND.format(
+    return _PROGRAM.format(
         blocks=2 * limits.disk // 512,  # above the watchdog's limit, which gives a clearer end
         cwd=shlex.quote(os.fspath(cwd)),
         variables=shlex.join(setting for setting in settings if setting not in odd),
         argv=shlex.join(["env", *odd, *argv] if odd else argv),
     )
+
+
+def command(program: str) -> str:
+    return _COMMAND.format(program=program)
+
+
+def resident(program: str, mark: str) -> str:
+    """Each later line that the shell is sent reaches the program, on descriptor 4."""
+    return _RESIDENT.format(program=program, mark=mark)
 
 
 def greet(channel: Channel, epilogue: str, check: Callable[[], None]) -> Answer:
@@ -102,8 +116,14 @@ def ask(
 ) -> Answer:
     """Run a script that sets `status`, then an epilogue that may set `vitals`."""
     mark = uuid.uuid4().hex
-    report = re.compile(rf"{mark} (\d+) (.*){mark}".encode(), re.DOTALL)
     orders = f'{{ {script}\n{epilogue}\nprintf %s "{mark} $status ${{vitals}}{mark}"; }}\n'
+    return exchange(channel, orders, mark, poll, most)
+
+
+def exchange(
+    channel: Channel, orders: str, mark: str, poll: Callable[[], Limit | None], most: int
+) -> Answer:
+    report = re.compile(rf"{mark} (\d+) (.*){mark}".encode(), re.DOTALL)
     tail, printed = bytearray(), 0
     try:
         channel.send(os.fsencode(orders))

@@ -4,8 +4,10 @@ import shlex
 import signal
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +24,7 @@ from fixit.sandbox.watchdog import Watchdog
 
 _KILLED = 128 + signal.SIGKILL
 _FILE_TOO_LARGE = 128 + signal.SIGXFSZ
+_Ask = Callable[[Callable[[], Limit | None], int], Answer]
 
 
 class Supervised:
@@ -30,6 +33,7 @@ class Supervised:
         self._spec = spec
         self._store = store
         self._channel: Channel | None = None
+        self._resident: tuple[str, str] | None = None  # its program, and the mark that it prints
         self._running = threading.RLock()
         self._interrupted = False
         # A port with no server stays closed, so that a test is refused as it would be outside.
@@ -41,12 +45,24 @@ class Supervised:
         )
         self.exchange = self._seen(system.EXCHANGE)
 
-    def reset(self, tree: Tree) -> None:
-        if not (self._store.reset(tree) and self._backend.mounts_files):
+    @property
+    def lacks_cache(self) -> bool:
+        # What an engine elsewhere builds stays there.
+        return bool(self._spec.cached) and self._backend.mounts_files and not self._spec.cache.kept
+
+    def reset(self, tree: Tree, cold: bool = False) -> None:
+        if not (self._store.reset(tree, cold) and self._backend.mounts_files):
             self.close()
+
+    def keep(self) -> None:
+        if self.lacks_cache:
+            self._store.keep()
 
     def put(self, files: Mapping[str, bytes]) -> None:
         self._store.put(files)
+
+    def written(self, tree: Tree) -> Iterator[tuple[str, Path | None]]:
+        return self._store.written(tree)
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:
         return self._store.collect(folder)
@@ -54,21 +70,44 @@ class Supervised:
     def run(
         self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
     ) -> Completed:
-        script = shell.command(argv, self.root / cwd, self._variables(env), self._spec.limits)
+        script = shell.command(self._program(argv, cwd, env))
         with self._running:
+            if self._resident:
+                self.close()
             reusable = False
             try:
                 channel, vitals = self._connect()
+                ask = partial(shell.ask, channel, script, self._backend.epilogue)
                 with self._backend.attending(self._store, self._errand), self._relaying():
-                    began = time.monotonic()
-                    answer, limit = self._supervise(channel, script, timeout)
-                    seconds = time.monotonic() - began
+                    answer, completed = self._supervise(channel, ask, timeout)
                 reusable = bool(vitals) and answer.vitals == vitals
             finally:
                 if not reusable:
                     self.close()
-        status = _KILLED if answer.status is None else answer.status
-        return Completed(status, answer.output, seconds, limit)
+        return completed
+
+    @property
+    def can_serve(self) -> bool:
+        """Not where servers and ports are set up for each command, or files are shipped."""
+        spec, backend = self._spec, self._backend
+        is_plain = not (spec.services or spec.ports or spec.network)
+        return is_plain and backend.mounts_files and backend.base is not Base.HOST
+
+    def serve(
+        self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
+    ) -> Completed:
+        program = self._program(argv, cwd, env)
+        with self._running:
+            stays = False
+            try:
+                channel, orders, mark = self._summon(program)
+                ask = partial(shell.exchange, channel, orders, mark)
+                answer, completed = self._supervise(channel, ask, timeout)
+                stays = bool(answer.vitals)
+            finally:
+                if not stays:
+                    self.close()
+        return completed
 
     def interrupt(self) -> None:
         self._interrupted = True
@@ -77,7 +116,7 @@ class Supervised:
 
     def close(self) -> None:
         """End the shell. The next command starts a new one."""
-        channel, self._channel = self._channel, None
+        channel, self._channel, self._resident = self._channel, None, None
         if channel:
             channel.close()
 
@@ -96,9 +135,20 @@ class Supervised:
         self.close()
         return self._connect()
 
-    def _supervise(
-        self, channel: Channel, script: str, timeout: float
-    ) -> tuple[Answer, Limit | None]:
+    def _summon(self, program: str) -> tuple[Channel, str, str]:
+        """The shell, what to send it for one more job, and the mark that will end the job."""
+        if self._channel and self._resident and self._resident[0] == program:
+            return self._channel, "\n", self._resident[1]
+        if self._resident:
+            self.close()
+        (channel, _), mark = self._connect(), uuid.uuid4().hex
+        self._resident = program, mark
+        return channel, shell.resident(program, mark), mark
+
+    def _program(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> str:
+        return shell.program(argv, self.root / cwd, self._variables(env), self._spec.limits)
+
+    def _supervise(self, channel: Channel, ask: _Ask, timeout: float) -> tuple[Answer, Completed]:
         limits = self._spec.limits
         watchdog = Watchdog(limits, timeout, self._store.top, channel.pid)
 
@@ -106,13 +156,19 @@ class Supervised:
             self._check_interrupt()
             return watchdog.poll()
 
-        answer = shell.ask(channel, script, self._backend.epilogue, poll, limits.output)
+        began = time.monotonic()
+        answer = ask(poll, limits.output)
+        seconds = time.monotonic() - began
+        status = _KILLED if answer.status is None else answer.status
+        return answer, Completed(status, answer.output, seconds, self._limit(answer, watchdog))
+
+    def _limit(self, answer: Answer, watchdog: Watchdog) -> Limit | None:
         if answer.stopped_by or answer.status == 0:
-            return answer, answer.stopped_by
+            return answer.stopped_by
         if answer.status == _FILE_TOO_LARGE:
-            return answer, Limit.DISK
+            return Limit.DISK
         # The kernel may have refused the command something before the watchdog's next look.
-        return answer, self._backend.limit_in(answer.vitals) or watchdog.look()
+        return self._backend.limit_in(answer.vitals) or watchdog.look()
 
     def _errand(self, script: str, purpose: str, elsewhere: Channel | None) -> None:
         channel = elsewhere or self._channel

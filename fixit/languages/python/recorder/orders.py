@@ -12,10 +12,14 @@ if TYPE_CHECKING:
 
 EXCHANGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
-# marshal, because every Python process in the sandbox reads this, and importing json takes longer.
-with open(os.path.join(EXCHANGE, "orders"), "rb") as _file:
-    ORDERS: dict[str, Any] = marshal.loads(_file.read())
 
+def read_orders() -> Any:
+    # marshal, because every Python process reads this, and importing json takes longer.
+    with open(os.path.join(EXCHANGE, "orders"), "rb") as file:
+        return marshal.loads(file.read())
+
+
+ORDERS: dict[str, Any] = read_orders()
 ROOT: str = ORDERS["root"]
 # Tests that start a runner of their own inherit this, and their results are not the project's.
 RECORDING = "FIXIT_RECORDER_SESSION"
@@ -61,4 +65,7 @@ class Selection:
         return path in self._paths or path.startswith(self._prefixes)
 
 
-SELECTION = Selection(*ORDERS["selection"]) if ORDERS["selection"] else None
+@lru_cache(maxsize=None)
+def selection() -> Selection | None:
+    """Not to be called before a warm process has forked and read its new orders."""
+    return Selection(*ORDERS["selection"]) if ORDERS["selection"] else None

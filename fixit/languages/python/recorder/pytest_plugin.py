@@ -11,9 +11,9 @@ from typing import Any
 
 import pytest
 
-from . import stall
+from . import stall, warm
 from .failures import describe, shorten, watch_connections
-from .orders import ROOT, SELECTION, project_path
+from .orders import ORDERS, ROOT, project_path, selection
 from .records import Session, defined_in_project, is_nested
 from .tracing import tracer
 
@@ -29,12 +29,14 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
     is_worker = "PYTEST_XDIST_WORKER" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ
     inside = f"{early_config.invocation_params.dir}/".startswith(ROOT + "/")
     recorder = None
+    if inside and not is_nested():
+        warm.serve()
     if inside and (is_worker or not is_nested()):
         early_config.pluginmanager.register(Observer(early_config))
         if not is_worker:
             recorder = Recorder(early_config)
             early_config.pluginmanager.register(recorder)
-        if SELECTION:
+        if selection():
             early_config.known_args_namespace.cov_source = []  # pytest-cov starts in this hook
     outcome = yield
     if recorder and outcome.excinfo:
@@ -69,16 +71,16 @@ class Observer:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
         vars(config.option).update(_HIDING, continue_on_collection_errors=True)
-        if SELECTION:
-            vars(config.option).update(_WHOLE_SUITE_ONLY)
+        if selection():
+            vars(config.option).update(_WHOLE_SUITE_ONLY, maxfail=int(ORDERS["stop_early"]))
         getattr(config, "_inicache", {}).update(_LONGER_EXPLANATIONS)
         yield
 
     def _is_unwanted(self, path: Any) -> bool | None:
-        relative = project_path(str(path))
-        if SELECTION is None or relative is None or relative.endswith("__init__.py"):
+        relative, wanted = project_path(str(path)), selection()
+        if wanted is None or relative is None or relative.endswith("__init__.py"):
             return None
-        return None if SELECTION.reaches_into(relative) else True
+        return None if wanted.reaches_into(relative) else True
 
     if hasattr(pytest, "version_tuple"):  # new in pytest 7, which renamed the argument
 
@@ -93,10 +95,10 @@ class Observer:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
         yield
-        if selection := SELECTION:
+        if wanted := selection():
             checks = {item: _check_id(self._config, item.nodeid) for item in items}
-            chosen = [item for item in items if checks[item] in selection]
-            items[:] = sorted(chosen, key=lambda item: selection.place(checks[item]))
+            chosen = [item for item in items if checks[item] in wanted]
+            items[:] = sorted(chosen, key=lambda item: wanted.place(checks[item]))
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_protocol(self) -> Generator[None, Any, None]:
@@ -182,7 +184,7 @@ class Recorder:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: Any) -> None:
         # A wrapper with several sessions must go on past one that holds no chosen test.
-        if SELECTION and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        if selection() and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
         if session.exitstatus == pytest.ExitCode.TESTS_FAILED and self._session.is_excused:
             session.exitstatus = pytest.ExitCode.OK
@@ -199,3 +201,4 @@ class Recorder:
         cut_short = (None, pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         self._session.end(self._exit_status not in cut_short, hooks)
         _name_plugin(True)
+        warm.finish(self._exit_status)

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import stall
 from .failures import describe, watch_connections
-from .orders import SELECTION, project_path
+from .orders import project_path, selection
 from .records import Session, is_nested
 from .tracing import tracer
 
@@ -21,7 +21,7 @@ def install() -> None:
         if is_nested():
             return run(runner, suite)
         suite = _in_one_process(suite)
-        if SELECTION:
+        if selection():
             _keep_selected(suite)
         recorder, make_result = Recorder(suite), runner._makeResult
         runner.failfast = False
@@ -50,7 +50,7 @@ def _keep_import_errors(loader: Any) -> None:
 
 def _in_one_process(suite: Any) -> Any:
     """Django's workers cannot be told what to run, and without tblib one failure ends them all."""
-    if type(suite).__name__ == "ParallelTestSuite" and (SELECTION or "tblib" not in sys.modules):
+    if type(suite).__name__ == "ParallelTestSuite" and (selection() or "tblib" not in sys.modules):
         return unittest.TestSuite(suite.subsuites)
     return suite
 
@@ -65,9 +65,9 @@ def _tests(suite: Any) -> Iterator[Any]:
 
 def _keep_selected(suite: Any) -> None:
     # A suite that runs its members in a way of its own runs whole.
-    if (selection := SELECTION) and getattr(type(suite), "run", None) is unittest.TestSuite.run:
-        chosen = [test for test in _tests(suite) if _is_unloaded(test) or test.id() in selection]
-        suite._tests = sorted(chosen, key=lambda test: selection.place(test.id()))
+    if (wanted := selection()) and getattr(type(suite), "run", None) is unittest.TestSuite.run:
+        chosen = [test for test in _tests(suite) if _is_unloaded(test) or test.id() in wanted]
+        suite._tests = sorted(chosen, key=lambda test: wanted.place(test.id()))
 
 
 def _is_unloaded(test: Any) -> bool:

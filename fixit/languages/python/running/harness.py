@@ -8,6 +8,7 @@ from pathlib import Path
 from fixit.core.checks import Failure, Report
 from fixit.core.trees import Tree
 from fixit.languages.harness import BuildError, Harness
+from fixit.languages.python.ci.commands import unwrapped
 from fixit.languages.python.running import chores, dependencies
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.python.running.stage import Stage, module_names
@@ -36,6 +37,12 @@ class PythonHarness(Harness):
         stronger = replace(self._setup, writable=True)
         return PythonHarness(stronger) if stronger.loan != self.loan else None
 
+    @property
+    def can_stay_warm(self) -> bool:
+        """A wrapper has work of its own to do, around a pytest that never ends."""
+        words = unwrapped(self._command.argv)
+        return words[0].endswith(("pytest", "py.test")) or words[:3] == ("python", "-m", "pytest")
+
     def build(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
         self._stage.builder.outdated(sandbox, tree, cold)
 
@@ -50,6 +57,7 @@ class PythonHarness(Harness):
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
     ) -> Iterable[Session]:
         self._stage.bytecode.fill(sandbox)
+        self._stage.note_imports(sandbox, tree)
         return ()
 
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:

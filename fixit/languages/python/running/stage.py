@@ -1,5 +1,6 @@
 """Makes a sandbox ready for a run: the tree, what is installed or built from it, the recorder."""
 
+import hashlib
 import os
 import sys
 from collections.abc import Iterable
@@ -16,7 +17,9 @@ from fixit.languages.records import runner_id
 from fixit.languages.runner import Orders, Selection
 from fixit.sandbox.base import Sandbox
 
-_OUTPUTS = ("origins", *bytecode.FOLDERS)
+_OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)
+_LONGEST_IMPORTS = 2**20
+_CONFIGURATION = (".ini", ".toml", ".cfg")
 _SITECUSTOMIZE = b"""import sys
 if sys.version_info >= (3, 8):
     from fixit_recorder.boot import start_as_sitecustomize
@@ -29,6 +32,7 @@ class Stage:
         self._setup, self._root = setup, setup.project.root
         self.builder = Builder(setup)
         self.bytecode = bytecode.BytecodeCache()
+        self._imports: tuple[str, ...] = ()  # by the first few tests that ran on the unpatched tree
 
     def attach(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, share: bool = False
@@ -38,14 +42,26 @@ class Stage:
         files |= {f"{folder}/_": b"" for folder in _OUTPUTS}
         files["tools/sitecustomize.py"] = _SITECUSTOMIZE
         files["bytecode"] = self.bytecode.content(with_project=not orders.cold)
-        wishes = {"share_bytecode": share, "sought": tuple(module_names(tree, orders.sought))}
+        wishes: dict[str, object] = {
+            "share_bytecode": share,
+            "sought": tuple(module_names(tree, orders.sought)),
+        }
+        wishes["note_imports"] = bool(orders.selection and not self._imports)
+        wishes["preload"] = self._imports if orders.warm else ()
         files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
         files |= {f"bin/{n}": os.fsencode(t) for n, t in managers.shims(self._setup.tools).items()}
         sandbox.put(files)
         env = {"PYTHONPATH": self._import_path(sandbox), "PYTHONHASHSEED": str(orders.seed)}
+        if orders.warm:  # it has read these, so a change to one takes a new process
+            env["FIXIT_CONFIGURATION"] = _configuration(tree)
         if sandbox.root != self._root:  # nothing keeps the user's environment read-only
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         return env | self._put_user_site(sandbox)
+
+    def note_imports(self, sandbox: Sandbox, tree: Tree) -> None:
+        if tree.id == self._setup.project.tree.id and not self._imports:
+            lists = (file.read(_LONGEST_IMPORTS) for file in sandbox.collect("imports"))
+            self._imports = tuple(b" ".join(lists).decode(errors="replace").split())
 
     def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
         setup = self._setup
@@ -96,6 +112,11 @@ class Stage:
         return {"PYTHONUSERBASE": str(sandbox.exchange / "user")}
 
 
+def _configuration(tree: Tree) -> str:
+    files = sorted(item for item in tree.entries.items() if item[0].endswith(_CONFIGURATION))
+    return hashlib.sha256(ascii(files).encode()).hexdigest()
+
+
 def module_names(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     """Each path by its module, unless it is none or the name belongs to the standard library."""
     named = {}
@@ -114,6 +135,7 @@ def _for_the_recorder(orders: Orders) -> dict[str, object]:
         "selection": selection,
         "excused": excused,
         "trace": orders.trace,
+        "stop_early": orders.stop_early,
         "test_timeout": orders.test_timeout,
     }
 
