@@ -22,7 +22,7 @@ _COLOURS = {Outcome.FIXED: "green", Outcome.GREEN: "green", Outcome.UNFIXED: "re
 _COLOURS[Outcome.ERROR] = "red"
 _DIFF_STYLES = (("+++", "bold"), ("---", "bold"), ("+", "green"), ("-", "red"), ("@@", "cyan"))
 _LONGEST_MESSAGE = 200
-_MOST_RIVALS = 3
+_MOST_RIVALS, _RIVAL_LINES = 3, 4
 
 
 def failures(found: Sequence[Failure], most: int, stderr: bool = False) -> None:
@@ -85,9 +85,7 @@ def ending(run: Run, story: Story) -> None:
     for objection in story.end.objections if story.end else ():
         say(("Review  ", "bold yellow"), str(objection))
     for rival in summary.rivals(story)[:_MOST_RIVALS]:
-        say(("Rival   ", "bold yellow"), f"{rival.kind}, at {rival.path}:{rival.line}, passes too")
-        for line in [each for each in rival.diff.splitlines()[2:] if each[:1] in "+-"][:4]:
-            say((f"{line[0]} {line[1:].strip()}", "dim"), indent=8, wrap=False)
+        _rival(rival)
     if story.end and story.end.proof:
         say(("Proof   ", "bold"), summary.proof(story, story.end.proof))
     say(("Cost    ", "bold"), summary.cost(story))
@@ -113,6 +111,13 @@ def report(markdown: str) -> None:
     from rich.markdown import Markdown
 
     console(False).print(Markdown(safe(markdown), hyperlinks=False))
+
+
+def _rival(find: events.Find) -> None:
+    say(("Rival   ", "bold yellow"), f"{find.path}:{find.line} also passes by {find.kind}")
+    changed = [line for line in find.diff.splitlines()[2:] if line.startswith(("+", "-"))]
+    for line in changed if len(changed) <= _RIVAL_LINES else ():  # the report has them all
+        say((f"{line[0]} {line[1:].strip()}", "dim"), indent=8, wrap=False)
 
 
 def _outcome(story: Story) -> tuple[str, str]:

@@ -49,8 +49,9 @@ def test_no_tests_no_commits_and_no_repository(make_project):
     assert "has no commits" in project.fixit("run").stderr
 
 
-def test_no_key_gives_a_diagnosis(make_project):
-    result = make_project(RED, packages=()).fixit("run", "--json")
+def test_no_key_gives_a_diagnosis_where_search_finds_nothing(make_project):
+    files = RED | {"src/calc.py": RED["src/calc.py"].replace("a - b", "None")}
+    result = make_project(files, packages=()).fixit("run", "--json")
     assert result.ending == ("unfixed", 1)
     assert "ANTHROPIC_API_KEY" in result.report
     assert "1. `add` at `src/calc.py:1`" in result.report

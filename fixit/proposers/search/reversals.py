@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from fixit.core.trees import Change
 from fixit.languages.edits.table import Edit
 
-REVERSAL = "reverting one hunk of the change that broke the tests"
+REVERSAL = "reverting a hunk of the breaking change"
 _ODDS = 0.5
 
 
