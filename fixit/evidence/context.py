@@ -130,7 +130,7 @@ def _useful(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
         yield from related.callees(scene, leader.definition)
     for test in scene.tests[:1]:
         for helper in scene.used_by(test.definition):
-            if is_test(helper.path) and not related.is_stub(scene, helper):
+            if is_test(helper) and not related.is_stub(scene, helper):
                 yield excerpts.whole(scene, helper, _HELPER.lines)
         yield excerpts.imports(scene, test.definition)
 

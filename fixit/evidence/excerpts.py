@@ -111,6 +111,8 @@ def _members(scene: Scene, definition: Definition) -> list[Definition]:
 def _header(scene: Scene, definition: Definition) -> Iterable[int]:
     """The whole signature, with its decorators unless they are long."""
     lines = range(definition.first_line, max(definition.body_line, definition.first_line + 1))
+    if definition.doc and definition.doc[0] == definition.first_line:
+        lines = range(definition.doc[1] + 1, max(lines.stop, definition.doc[1] + 2))
     if len(lines) <= _SIGNATURE_LINES:
         return lines
     text = scene.graph.module(definition.path).lines
@@ -127,7 +129,7 @@ def _nearest(scene: Scene, definition: Definition, lines: Sequence[int], most: i
     hot, ran = _hot_lines(scene, definition), numbers(scene.ran(definition))
 
     def remoteness(line: int) -> tuple[bool, float]:
-        if not is_test(definition.path):
+        if not is_test(definition):
             return _distance(line, ran) > _NEAR, _distance(line, hot)
         # What a test checks after the line that failed has to pass too.
         return False, _distance(line, hot) / (_AHEAD if hot and line > hot[-1] else 1)

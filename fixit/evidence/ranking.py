@@ -50,7 +50,7 @@ def _weigh(
     miscalled = signals.miscalled(scene, [*steps, *scene.executed])
     found = {*scene.executed, *steps} - bystanders(scene, steps) | {*broken, *miscalled}
     found.update(() if scene.executed else neighbours(scene, steps))
-    pool = sorted(definition for definition in found if not is_test(definition.path))
+    pool = sorted(definition for definition in found if not is_test(definition))
     # A call that failed on its arguments got as far as any line that ran.
     unrun = {d: Mark((float("inf"),)) for d in miscalled if not scene.bands(d)}
     recent = changes.recent(scene, pool)
@@ -124,15 +124,15 @@ def _tests(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Ranked]:
     leading = ranked[0].odds if ranked else 1
     for failure in scene.examples:
         for frame in scene.frames(failure)[-1:]:
-            if is_test(frame.file) and (raised(failure) or not ranked):
-                test = scene.at(frame.file, frame.line)
+            test = scene.at(frame.file, frame.line)
+            if is_test(test) and (raised(failure) or not ranked):
                 odds = _TEST_ODDS if _involves_source(scene, test, frame.line) else 2
                 yield Ranked(test, leading * odds, f"fails at line {frame.line}")
 
 
 def _involves_source(scene: Scene, test: Definition, line: int) -> bool:
     used = (d for use in scene.uses(test) if use.line == line for d in use.trail)
-    return bool(scene.executed) or any(not is_test(definition.path) for definition in used)
+    return bool(scene.executed) or any(not is_test(definition) for definition in used)
 
 
 def _ordered(suspects: Sequence[Ranked]) -> list[Ranked]:

@@ -32,8 +32,8 @@ def reach(scene: Scene) -> dict[Definition, Step]:
         caller = pending.popleft()
         for callee in _callees(scene, caller, starts.get(caller), executed):
             if callee not in steps:
-                steps[callee] = Step(steps[caller].hops + (not is_test(callee.path)), caller)
-                if is_test(callee.path):
+                steps[callee] = Step(steps[caller].hops + (not is_test(callee)), caller)
+                if is_test(callee):
                     pending.appendleft(callee)
                 elif _worth_following(scene, callee, steps[callee].hops):
                     pending.append(callee)

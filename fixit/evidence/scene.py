@@ -43,14 +43,15 @@ class Scene:
         paths = [path for path in bands if bands[path] and path in self.graph.files]
         paths.sort(key=lambda path: (-bands[path][0].score, path))
         modules = map(self.graph.module, [p for p in paths if not is_test(p)][:_MOST_FILES])
-        return [d for module in modules for d in module.outline.definitions if self.ran(d)]
+        ran = (d for module in modules for d in module.outline.definitions if self.ran(d))
+        return [definition for definition in ran if not definition.test]
 
     def test_of(self, failure: Failure) -> Test | None:
         if test := self.graph.test(failure.name):
             return test
         frames = self.frames(failure)
-        if frames and is_test(frames[0].file):
-            return Test(self.at(frames[0].file, frames[0].line), None)
+        if frames and is_test(outermost := self.at(frames[0].file, frames[0].line)):
+            return Test(outermost, None)
         return None
 
     def frames(self, failure: Failure) -> list[Frame]:
@@ -101,6 +102,8 @@ class Scene:
     def ran(self, definition: Definition) -> Lines:
         """Known only for functions: other code runs on import, in whichever test comes first."""
         ran = self.spectrum.ran.get(definition.path, 0) if definition.kind is Kind.FUNCTION else 0
+        for inner in self.graph.module(definition.path).members(definition.name) if ran else ():
+            ran &= ~body(inner)
         return ran & body(definition)
 
     def bands(self, definition: Definition) -> list[Band]:

@@ -36,7 +36,7 @@ class Kind(StrEnum):
 
 
 class Definition(Struct, frozen=True, order=True, array_like=True):
-    """Something that a file or a class defines. What a function defines is part of the function."""
+    """Something that a file or a class defines. Only a long function has members of its own."""
 
     path: str
     first_line: int  # decorators included
@@ -49,6 +49,8 @@ class Definition(Struct, frozen=True, order=True, array_like=True):
     fixture: str | None = None  # the name by which tests ask for it
     implicit: bool = False  # runs without being named: a constructor, an operator, a test's set-up
     describes: bool = False  # a test runner calls it to print a value when a test fails
+    test: bool = False  # test code, even if its file is not a test file
+    scope: bool = False  # the code inside it can use its members by their bare names
 
     @property
     def short_name(self) -> str:
@@ -86,6 +88,7 @@ class Files:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._texts: dict[str, str] = {}
 
     def __contains__(self, path: str) -> bool:
         return path in self.tree.entries
@@ -95,6 +98,24 @@ class Files:
         alike = self._by_name.get(tail.rpartition("/")[2], ())
         ending = f"/{tail}"
         return [path for path in alike if path == tail or path.endswith(ending)]
+
+    def within(self, folder: str) -> list[str]:
+        """The files right in a folder. The root is the empty string."""
+        return self._by_folder.get(folder, [])
+
+    def text(self, path: str) -> str:
+        """For a quick look at a file, which is empty if it is not there."""
+        if path not in self._texts:
+            data = self.tree.read(path) if path in self else b""
+            self._texts[path] = data.decode("utf-8-sig", "replace")
+        return self._texts[path]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.tree.entries:
+            paths[path.rpartition("/")[0]].append(path)
+        return paths
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -120,6 +141,9 @@ class Grammar(Protocol):
 
     def modules(self, name: Name, importer: str, files: Files) -> Iterable[tuple[str, Name]]:
         """The files that an import may mean, likeliest first, each with the name to seek in it."""
+
+    def member_files(self, cls: Definition, member: str, files: Files) -> Iterable[str]:
+        """Other files that may give a class this member."""
 
     def is_test(self, path: str) -> bool:
         """Whether a file holds tests, or only serves them."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from fixit.core.checks import CheckId
@@ -39,6 +40,7 @@ class Graph:
         self._modules: dict[str, Module] = {}
         self._trails: dict[tuple[Name, Definition | str, Definition | None], Trail] = {}
         self._depth = 0
+        self._sought: set[tuple[str, Import, Name]] = set()
 
     def module(self, path: str) -> Module:
         if path not in self._modules:
@@ -47,7 +49,13 @@ class Graph:
 
     def owner(self, definition: Definition) -> Definition | None:
         classes = self.module(definition.path).named(definition.owner)
-        return next((c for c in classes if c.last_line >= definition.last_line), None)
+        first, last = definition.first_line, definition.last_line
+        return next((c for c in classes if c.first_line <= first and last <= c.last_line), None)
+
+    def enclosing(self, definition: Definition) -> list[Definition]:
+        """The definitions around one, innermost first."""
+        owner = self.owner(definition)
+        return [owner, *self.enclosing(owner)] if owner else []
 
     def uses(self, definition: Definition, instance: Definition | None = None) -> Iterator[Use]:
         """Each name in a definition. `instance` is the class of `self`, if not its own."""
@@ -69,7 +77,8 @@ class Graph:
         """A class and then its ancestors, nearest first."""
         classes = [cls]
         for known in classes:
-            trails = [self._resolve(base, known.path) for base in known.bases]
+            scope = next((d for d in self.enclosing(known) if d.scope), known.path)
+            trails = [self._resolve(base, scope) for base in known.bases]
             classes += [t[-1] for t in trails if t and t[-1] not in classes and t[-1] != known]
         return [known for known in classes if known.kind is Kind.CLASS]
 
@@ -78,9 +87,9 @@ class Graph:
         return [member for member in members if member.implicit]
 
     def test(self, check: CheckId) -> Test | None:
-        grammars = (language.grammar for language in LANGUAGES if language.grammar)
-        for path, name in filter(None, (g.test_named(check, self.files) for g in grammars)):
-            trail = self._resolve(name, path) if name else []
+        for grammar in (language.grammar for language in LANGUAGES if language.grammar):
+            path, name = grammar.test_named(check, self.files) or ("", ())
+            trail = self._resolve(name, path) if name and grammar_of(path) is grammar else []
             if trail and trail[-1].kind is Kind.FUNCTION:
                 return Test(trail[-1], trail[-2] if trail[-2:][0].kind is Kind.CLASS else None)
         return None
@@ -101,8 +110,9 @@ class Graph:
 
     def _on_offer(self, place: Definition, suite: Definition | None) -> Iterator[Definition]:
         """The definitions among which a test's fixtures are sought, nearest first."""
-        for cls in self.lineage(suite) if suite else ():
-            if is_test(cls.path):
+        suites = [suite, *self.enclosing(suite)] if suite else self.enclosing(place)
+        for cls in (cls for outer in suites for cls in self.lineage(outer)):
+            if is_test(cls):
                 yield from self.module(cls.path).members(cls.name)
         grammar = grammar_of(place.path)
         for path in [place.path, *(grammar.fixture_files(place.path) if grammar else ())]:
@@ -127,8 +137,8 @@ class Graph:
     def _in_definition(self, name: Name, scope: Definition, instance: Definition | None) -> Trail:
         root, rest = name[0], name[1:]
         owner = self.owner(scope)
-        if root == Root.SELF and owner:
-            return self._in_classes(rest, self.lineage(instance or owner))
+        if root == Root.SELF:
+            return self._in_self(rest, scope, instance or owner)
         if root == Root.SUPER and owner:
             return self._in_classes(rest, self.lineage(owner)[1:])
         if root == Root.PARAMETER and is_test(scope.path):
@@ -136,7 +146,22 @@ class Graph:
             return self._onward([d for d in offers if d.fixture == rest[0]][:1], rest[1:])
         in_class_body = owner and scope.kind is not Kind.FUNCTION and root != scope.short_name
         siblings = self.module(scope.path).named(f"{scope.owner}.{root}") if in_class_body else []
-        return self._onward(siblings, rest) or self._resolve(name, scope.path)
+        return (
+            self._onward(siblings, rest)
+            or _first(self._in_scopes(name, scope))
+            or self._resolve(name, scope.path)
+        )
+
+    def _in_self(self, name: Name, scope: Definition, cls: Definition | None) -> Trail:
+        """A type's methods may be spread over blocks and files, outside the type itself."""
+        if cls and (trail := self._in_classes(name, self.lineage(cls))):
+            return trail
+        named = self._resolve((scope.owner.rpartition(".")[2],), scope) if scope.owner else []
+        return self._onward(named, name)[1:]
+
+    def _in_scopes(self, name: Name, inner: Definition) -> Iterator[Trail]:
+        for outer in (d for d in [inner, *self.enclosing(inner)] if d.scope):
+            yield self._in_classes(name, self.lineage(outer) or [outer])
 
     def _in_file(self, name: Name, path: str) -> Trail:
         root, rest = name[0], name[1:]
@@ -147,12 +172,18 @@ class Graph:
         module = self.module(path)
         imports = module.outline.imports
         aliased = (self._resolve(i.target + rest, path) for i in imports if i.alias == root)
-        starred = (self._resolve(i.target + name, path) for i in imports if i.alias is None)
-        return (
-            self._onward(module.named(root), rest)
-            or _first(aliased)
-            or _first(trail for trail in starred if trail and trail[0].kind is not Kind.FILE)
-        )
+        starred = (self._starred(name, i, path) for i in imports if i.alias is None)
+        return self._onward(module.named(root), rest) or _first(aliased) or _first(starred)
+
+    def _starred(self, name: Name, star: Import, path: str) -> Trail:
+        """A name that comes back to the same star, only longer, would go round for ever."""
+        if any((path, star, name[start:]) in self._sought for start in range(len(name))):
+            return []
+        self._sought.add((path, star, name))
+        trail = self._resolve(star.target + name, path)
+        self._sought.remove((path, star, name))
+        is_there = trail and trail[0].kind is not Kind.FILE
+        return trail if is_there and trail != self._resolve(star.target, path) else []
 
     def _imported(self, name: Name, importer: str) -> Trail:
         """A name that its module lacks leads to the module: that is where it should be."""
@@ -163,7 +194,7 @@ class Graph:
 
     def _in_classes(self, name: Name, classes: list[Definition]) -> Trail:
         for cls in classes if name else ():
-            if members := self.module(cls.path).named(f"{cls.name}.{name[0]}"):
+            if members := self._members(cls, name[0]):
                 return self._onward(members, name[1:], classes[0])
         for cls in classes if name[1:] else ():
             module = self.module(cls.path)
@@ -173,13 +204,22 @@ class Graph:
                     return self._resolve(held + name[1:], method, classes[0])
         return []
 
+    def _members(self, cls: Definition, name: str) -> list[Definition]:
+        grammar = grammar_of(cls.path)
+        elsewhere = grammar.member_files(cls, name, self.files) if grammar else ()
+        modules = map(self.module, chain([cls.path], elsewhere))
+        return _first(module.named(f"{cls.name}.{name}") for module in modules)
+
     def _onward(self, found: Trail, rest: Name, instance: Definition | None = None) -> Trail:
         """Go on from a definition into its members, or into those of what it gives."""
         if not found:
             return []
         last = found[-1]
         if last.kind is Kind.CLASS:
-            return found + self._in_classes(rest, self.lineage(last)) if rest else found
+            classes = [cls for part in found[::-1] for cls in self.lineage(part)] if rest else []
+            return found[:1] + self._in_classes(rest, classes)
+        if members := self._in_classes(rest, [last]):
+            return found + members
         result = self.module(last.path).usage(last).result if rest else None
         return found + self._resolve(result + rest, last, instance) if result else found
 

@@ -18,7 +18,7 @@ __all__ = ["Definition", "Module", "SymbolIndex"]
 
 TOP_LEVEL = "<module>"
 _WORD = re.compile(r"[\w$]+")
-_FORMAT = 1  # of stored outlines; raise it when a grammar comes to read a file differently
+_FORMAT = 2  # of stored outlines; raise it when a grammar comes to read a file differently
 _LARGEST_PARSED = 5_000_000  # bytes; a larger file is generated, and is treated as plain text
 
 
@@ -124,9 +124,12 @@ class SymbolIndex:
         return [definition for definition in namesakes if inherits and definition.owner]
 
 
-def is_test(path: str) -> bool:
-    grammar = grammar_of(path)
-    return bool(grammar and grammar.is_test(path))
+def is_test(place: str | Definition) -> bool:
+    """Ask of a definition where there is one: some tests live in the file that they test."""
+    if isinstance(place, Definition):
+        return place.test or is_test(place.path)
+    grammar = grammar_of(place)
+    return bool(grammar and grammar.is_test(place))
 
 
 def _may_define(tree: Tree, path: str, name: str) -> bool:

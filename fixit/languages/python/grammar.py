@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from fixit.core.checks import CheckId
-from fixit.languages.grammar import Files, Name
+from fixit.languages.grammar import Definition, Files, Name
 from fixit.languages.python.outline import outline
 from fixit.languages.python.usage import usage
 
@@ -38,6 +38,9 @@ class PythonGrammar:
                 yield path, rest[depth:]
                 if not path.endswith("__init__.py"):
                     return
+
+    def member_files(self, cls: Definition, member: str, files: Files) -> list[str]:
+        return []
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FILE.search(path))
