@@ -4,6 +4,7 @@ A grammar turns syntax into the few shapes below and knows its language's conven
 names through files and classes is the same for every language, and lives in `fixit.symbols`.
 """
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -99,9 +100,8 @@ class Files:
         ending = f"/{tail}"
         return [path for path in alike if path == tail or path.endswith(ending)]
 
-    def within(self, folder: str) -> list[str]:
-        """The files right in a folder. The root is the empty string."""
-        return self._by_folder.get(folder, [])
+    def of_kind(self, suffix: str) -> list[str]:
+        return self._by_suffix.get(suffix, [])
 
     def text(self, path: str) -> str:
         """For a quick look at a file, which is empty if it is not there."""
@@ -111,10 +111,10 @@ class Files:
         return self._texts[path]
 
     @cached_property
-    def _by_folder(self) -> dict[str, list[str]]:
+    def _by_suffix(self) -> dict[str, list[str]]:
         paths = defaultdict(list)
         for path in self.tree.entries:
-            paths[path.rpartition("/")[0]].append(path)
+            paths[posixpath.splitext(path)[1]].append(path)
         return paths
 
     @cached_property

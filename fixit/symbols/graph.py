@@ -206,7 +206,8 @@ class Graph:
 
     def _members(self, cls: Definition, name: str) -> list[Definition]:
         grammar = grammar_of(cls.path)
-        elsewhere = grammar.member_files(cls, name, self.files) if grammar else ()
+        is_type = cls.kind is Kind.CLASS and not cls.scope
+        elsewhere = grammar.member_files(cls, name, self.files) if grammar and is_type else ()
         modules = map(self.module, chain([cls.path], elsewhere))
         return _first(module.named(f"{cls.name}.{name}") for module in modules)
 

@@ -1,5 +1,7 @@
 from fixit.languages.base import Language
 from fixit.languages.edits.rows import C_LIKE
+from fixit.languages.go.fixers import FIXERS
+from fixit.languages.go.grammar import GoGrammar
 from fixit.languages.go.logs.checkers import BARE_FINDINGS, COMPILER, LINTERS, MODULES
 from fixit.languages.go.logs.go_test import GO_TEST
 from fixit.languages.go.logs.panic import CRASH
@@ -8,5 +10,7 @@ GO = Language(
     name="go",
     suffixes=(".go",),
     log_formats=(GO_TEST, COMPILER, LINTERS, BARE_FINDINGS, MODULES, CRASH),
+    grammar=GoGrammar(),
     edits=C_LIKE,
+    fixers=FIXERS,
 )

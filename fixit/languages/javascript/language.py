@@ -1,5 +1,7 @@
 from fixit.languages.base import Language
 from fixit.languages.edits.rows import C_LIKE
+from fixit.languages.javascript.fixers import FIXERS
+from fixit.languages.javascript.grammar import JavaScriptGrammar
 from fixit.languages.javascript.logs.checkers import ESLINT, PRETTIER, PRETTIER_LIST, TSC
 from fixit.languages.javascript.logs.installers import INSTALLERS
 from fixit.languages.javascript.logs.jest import JEST
@@ -14,5 +16,7 @@ JAVASCRIPT = Language(
     name="javascript",
     suffixes=(".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts"),
     log_formats=(*_RUNNERS, ESLINT, TSC, PRETTIER, PRETTIER_LIST, INSTALLERS, CRASH),
+    grammar=JavaScriptGrammar(),
     edits=C_LIKE,
+    fixers=FIXERS,
 )

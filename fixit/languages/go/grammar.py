@@ -1,0 +1,118 @@
+"""Go's source: its declarations, its packages, and the conventions of `go test`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fixit.core.checks import CheckId
+from fixit.languages.expressions import Syntax
+from fixit.languages.grammar import Definition, Files, Import, Kind, Name
+from fixit.languages.syntax import text
+from fixit.languages.tree_grammar import Declared, Place, TreeGrammar, imported, value
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
+_PACKAGE_NAME = re.compile(r"(?:go-)?([^/]+?)(?:[.-]go)?(?:[./]v\d+)?$")
+# The standard library calls these through its interfaces.
+_IMPLICIT = re.compile(r"String|Error|Less|Read|Write|Scan|ServeHTTP|(Unm|M)arshal[A-Z]\w+")
+_GROUP = re.compile(r"(import|type|var|const)_declaration|(import|var)_spec_list")
+
+
+class GoGrammar(TreeGrammar):
+    SYNTAX = Syntax(
+        names={"identifier", "type_identifier", "package_identifier"},
+        members={"selector_expression": "field", "qualified_type": "name"},
+        wrappers={
+            **dict.fromkeys(("call_expression", "unary_expression", "pointer_type"), ""),
+            **dict.fromkeys(("composite_literal", "generic_type", "expression_list"), ""),
+            "parenthesized_expression": "",
+            "type_assertion_expression": "type",
+        },
+        bindings={"short_var_declaration", "var_spec", "parameter_declaration", "range_clause"},
+        blocks={"block", "statement_list"},
+        instances=(),
+    )
+    DEFINES = r"^(func (\(.*?\) *)?|(type|var|const) +(\w+, )*|\s+(\w+, )*)NAME\b(?![.:]|\(.*\)$)"
+    TEST_FILE = re.compile(r"_test\.go$|(^|/)testdata/")
+
+    def declared(self, node: Node, place: Place) -> Iterator[Declared | Import | Node]:
+        name = text(node.child_by_field_name("name"))
+        match node.type:
+            case "package_clause":
+                yield imported(None, ["."], node)
+            case "import_spec":
+                path = text(node.child_by_field_name("path"))[1:-1]
+                usual = _PACKAGE_NAME.search(path)
+                alias = name or (usual[1] if usual else path)
+                yield imported(None if alias == "." else alias, [path], node)
+            case "function_declaration" | "method_elem":
+                yield Declared(name, Kind.FUNCTION, node, implicit=name == "TestMain")
+            case "method_declaration":
+                yield self._method(name, node)
+            case "type_spec" | "type_alias":
+                yield self._type(name, node)
+            case "var_spec" | "const_spec" | "field_declaration":
+                names = (text(n) for n in node.children_by_field_name("name") if n.is_named)
+                yield from (value(name, node) for name in names if name != "_")
+            case kind if _GROUP.fullmatch(kind):
+                yield node
+
+    def modules(self, name: Name, importer: str, files: Files) -> Iterator[tuple[str, Name]]:
+        here = posixpath.dirname(importer)
+        folder = here if name[0] == "." else _folder_of(name[0], files)
+        if folder is None:
+            return
+        paths = [p for p in _package(folder, files) if folder == here or not self.is_test(p)]
+        for path in self.defining(name[1], paths, files) if name[1:] else paths[:1]:
+            yield path, name[1:]
+
+    def member_files(self, cls: Definition, member: str, files: Files) -> Iterator[str]:
+        return self.defining(member, _package(posixpath.dirname(cls.path), files), files)
+
+    def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
+        folder, _, test = check.partition("::")
+        # A method of a suite runs as a subtest of the function that starts the suite.
+        function, method, *_ = [*re.split(r"[/ \[]", test), ""]
+        sought = re.compile(rf"^func \(\w+ \*?(\w+)\) {re.escape(method)}\(", re.MULTILINE)
+        for path in filter(self.is_test, _package(folder.removeprefix("."), files)):
+            if f"func {function}(" in files.text(path):
+                suite = sought.search(files.text(path)) if method.startswith("Test") else None
+                return path, (suite[1], method) if suite else (function,)
+        return None
+
+    def _method(self, name: str, node: Node) -> Declared:
+        receiver = re.search(r"(\w+)\s*(\[.*\])?\s*\)", text(node.child_by_field_name("receiver")))
+        full = f"{receiver[1]}.{name}" if receiver else name
+        implicit = bool(_IMPLICIT.fullmatch(name)) or name in ("SetupTest", "SetupSuite")
+        return Declared(full, Kind.FUNCTION, node, implicit=implicit)
+
+    def _type(self, name: str, node: Node) -> Declared:
+        shape = node.child_by_field_name("type") or node
+        members = shape.named_child(0) if shape.type == "struct_type" else shape
+        embedded = [
+            field.child_by_field_name("type") or field.named_child(0)
+            for field in (members.named_children if members else [])
+            if field.type in ("field_declaration", "type_elem")
+            and not field.child_by_field_name("name")
+        ]
+        bases = tuple(self.SYNTAX.chain(base)[0] for base in embedded)
+        return Declared(name, Kind.CLASS, node, members, bases)
+
+
+def _package(folder: str, files: Files) -> list[str]:
+    return [path for path in files.of_kind(".go") if path.rpartition("/")[0] == folder]
+
+
+def _folder_of(package: str, files: Files) -> str | None:
+    """Where the module with the longest matching path keeps a package."""
+    declared = ((_MODULE.search(files.text(path)), path) for path in files.ending_with("go.mod"))
+    homes = [(m[1], path) for m, path in declared if m and f"{package}/".startswith(f"{m[1]}/")]
+    if not homes:
+        return None
+    module, manifest = max(homes, key=lambda home: (len(home[0]), -len(home[1])))
+    return f"{posixpath.dirname(manifest)}{package.removeprefix(module)}".strip("/")

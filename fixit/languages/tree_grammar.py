@@ -1,0 +1,181 @@
+"""The part of a grammar that JavaScript, Go, Rust and Java share."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from fixit.languages import expressions, syntax
+from fixit.languages.expressions import Syntax
+from fixit.languages.grammar import Definition, Files, Import, Kind, Name, Outline, Root, Usage
+from fixit.languages.syntax import first_line, last_line
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MINIFIED = 500  # characters in a line, on average; such a file is treated as plain text
+_DEEPEST = 30  # definitions inside one another; deeper ones are part of the last
+_FUNCTION_INSIDE = re.compile(r"=>|->|\bfunc(tion\b[\w *]*)? ?\(")
+
+
+class Declared(NamedTuple):
+    """A definition, as a language finds it. The flags are those of `Definition`."""
+
+    name: str
+    kind: Kind
+    node: Node  # the one that has its parameters and its body, or its value
+    members: Node | None = None  # whose children may be definitions too
+    bases: tuple[Name, ...] = ()
+    implicit: bool = False
+    describes: bool = False
+    test: bool = False
+    scope: bool = False
+
+
+class Place(NamedTuple):
+    """Where a node stands."""
+
+    path: str
+    owner: Definition | None = None
+    lead: tuple[Node, ...] = ()  # the comments and attributes right above it
+
+    @property
+    def attributes(self) -> str:
+        return "\n".join(syntax.text(node) for node in self.lead if not node.is_extra)
+
+
+class _Sheet(NamedTuple):
+    outline: Outline
+    root: Node | None
+    nodes: dict[Definition, list[Node]]  # its attributes, and then its own
+
+
+class TreeGrammar(ABC):
+    SYNTAX: ClassVar[Syntax]
+    DEFINES: ClassVar[str]  # a pattern for a line that may define NAME
+    TEST_FILE: ClassVar[re.Pattern[str]]
+
+    @abstractmethod
+    def declared(self, node: Node, place: Place) -> Iterable[Declared | Import | Node]:
+        """What a node defines and imports, and the nodes whose children may do so too."""
+
+    def imports(self, path: str, root: Node) -> Iterable[Import]:
+        """Those that are not found along with the definitions."""
+        return ()
+
+    def encoding(self, data: bytes) -> str | None:
+        return None
+
+    def may_define(self, name: str, text: str) -> bool:
+        if name not in text:
+            return False
+        defines = re.compile(self.DEFINES.replace("NAME", re.escape(name)))
+        return any(defines.search(line[:_MINIFIED]) for line in text.splitlines() if name in line)
+
+    def outline(self, path: str, lines: Sequence[str]) -> Outline:
+        return _sheet(self, path, "\n".join(lines)).outline
+
+    def usage(self, definition: Definition, lines: Sequence[str]) -> Usage:
+        sheet = _sheet(self, definition.path, "\n".join(lines))
+        apart = {nodes[-1] for nodes in sheet.nodes.values()}
+        loose = (node for node in _within(sheet.root, definition) if node not in apart)
+        nodes = sheet.nodes.get(definition) or list(loose)
+        return expressions.usage(self.SYNTAX, definition, nodes, apart)
+
+    def member_files(self, cls: Definition, member: str, files: Files) -> Iterable[str]:
+        return ()
+
+    def is_test(self, path: str) -> bool:
+        return bool(self.TEST_FILE.search(path))
+
+    def fixture_files(self, path: str) -> Iterable[str]:
+        return ()
+
+    def defining(self, name: str, paths: Iterable[str], files: Files) -> Iterator[str]:
+        return (path for path in paths if self.may_define(name, files.text(path)))
+
+
+def imported(alias: str | None, module: Sequence[str], node: Node) -> Import:
+    return Import(alias, (Root.MODULE, *module), first_line(node), last_line(node))
+
+
+def value(name: str, node: Node) -> Declared:
+    """A value that holds code is a function: its lines run in tests, and may be at fault."""
+    kind = Kind.FUNCTION if _FUNCTION_INSIDE.search(syntax.text(node)) else Kind.VALUE
+    return Declared(name, kind, node)
+
+
+@lru_cache(maxsize=64)
+def _sheet(grammar: TreeGrammar, path: str, text: str) -> _Sheet:
+    if not syntax.can_parse(path) or len(text) > _MINIFIED * (text.count("\n") + 2):
+        return _Sheet(Outline(), None, {})
+    root = syntax.parse(path, text.removeprefix("\ufeff") + "\n")
+    nodes: dict[Definition, list[Node]] = {}
+    imports: list[Import] = []
+    pending = _children(root, Place(path))
+    while pending:
+        node, place = pending.pop()
+        for found in [node] if node.is_error else grammar.declared(node, place):
+            if isinstance(found, Import):
+                imports.append(found)
+            elif not isinstance(found, Declared):
+                pending += _children(found, place)
+            elif found.name:
+                definition = _definition(found, node, place)
+                nodes[definition] = [*(n for n in place.lead if not n.is_extra), found.node]
+                if found.members and definition.name.count(".") < _DEEPEST:
+                    pending += _children(found.members, Place(path, definition))
+    return _Sheet(Outline(tuple(nodes), (*imports, *grammar.imports(path, root))), root, nodes)
+
+
+def _children(parent: Node, place: Place) -> list[tuple[Node, Place]]:
+    """Last first. What leads up to the parent, such as an `export`, leads up to the first."""
+    found = []
+    lead, above = list(place.lead), 0
+    for node in parent.named_children:
+        if lead and lead[-1].is_extra and first_line(node) > last_line(lead[-1]) + 1:
+            lead = [earlier for earlier in lead if not earlier.is_extra]
+        if not node.type.endswith(("comment", "attribute_item", "decorator")):
+            found.append((node, place._replace(lead=tuple(lead))))
+            lead, above = [], last_line(node)
+        elif first_line(node) > above:
+            lead.append(node)
+    return found[::-1]
+
+
+def _definition(found: Declared, whole: Node, place: Place) -> Definition:
+    owner, last = place.owner, last_line(whole)
+    first = first_line(place.lead[0] if place.lead else whole)
+    comments = [node for node in place.lead if node.is_extra]
+    body = found.node.child_by_field_name("body") or found.members
+    opened = (
+        first_line(body) + (body.child_count > 0 and body.children[0].type == "{") if body else 0
+    )
+    return Definition(
+        path=place.path,
+        first_line=first,
+        last_line=last,
+        name=f"{owner.name}.{found.name}" if owner else found.name,
+        kind=found.kind,
+        body_line=min(opened or first_line(whole), last),
+        doc=(first_line(comments[0]), last_line(comments[-1])) if comments else None,
+        bases=found.bases,
+        implicit=found.implicit,
+        describes=found.describes,
+        test=found.test or bool(owner and owner.test),
+        scope=found.scope,
+    )
+
+
+def _within(root: Node | None, part: Definition) -> Iterator[Node]:
+    """The outermost nodes that start in some lines."""
+    pending = root.named_children[::-1] if root else []
+    while pending:
+        node = pending.pop()
+        if part.first_line <= first_line(node) <= part.last_line:
+            yield node
+        elif first_line(node) < part.first_line <= last_line(node):
+            pending += node.named_children[::-1]
