@@ -1,37 +1,22 @@
-"""JUnit XML, in the dialects that test runners write."""
+"""The failures in a JUnit report that is given in place of a log."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from xml.parsers import expat
+from itertools import islice
 
 from fixit.core.checks import Failure
-from fixit.core.errors import UsageError
 from fixit.intake.decoration import plain_lines
+from fixit.languages.junit import read_cases
 from fixit.languages.log_format import LogFormat, ReportedCase
 from fixit.languages.log_text import Trace
 
-LONGEST_TAG = 16 << 20
-LONGEST_TRACE = 1 << 18
-DEEPEST = 200
 MOST_FAILURES = 20_000
-
-_START = r"(?:[^<\n]*\n){0,5}\s*+(?:<[?!][^>]*>[\s\]>]*+)*+<(?:testsuites?|testrun)[\s>/]"
-# Prologues, and the control characters that runners let through although XML forbids them.
-_UNWANTED = (
-    r"<\?xml[^<>]*>|<!DOCTYPE[^<>\[]*>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-    r"|(?:&#27;|&?#x1[bB];?)(?:\[[\d;]*m)?|&#(?:[0-8]|x0*[0-8]);"
-)
-
-
-def is_report(start: str) -> bool:
-    return re.match(_START, start[:8000]) is not None
 
 
 def read_report(blocks: Iterable[str], formats: Sequence[LogFormat]) -> Iterator[Failure]:
     readers = [each.read_case for each in formats if each.read_case]
-    for count, case in enumerate(_failed_cases(blocks)):
-        if count == MOST_FAILURES:
-            return
+    for reported in islice(read_cases(blocks, passing=False), MOST_FAILURES):
+        case = reported._replace(trace=plain_lines(reported.trace))
         yield next(filter(None, (read(case) for read in readers)), None) or _plain_failure(case)
 
 
@@ -39,84 +24,3 @@ def _plain_failure(case: ReportedCase) -> Failure:
     name = ".".join(filter(None, (case.classname, case.name))) or case.suite
     error_type = case.error_type if re.fullmatch(r"[\w.$]+", case.error_type) else None
     return Trace(error_type, case.trace.strip() or case.message).failure(name, None, case.file)
-
-
-def _failed_cases(blocks: Iterable[str]) -> Iterator[ReportedCase]:
-    reader = _Reader()
-    # Inside a root of our own, several reports can follow each other, and declaring an entity
-    # is a syntax error, so none can ever be expanded.
-    reader.feed("<reports>")
-    for block in blocks:
-        yield from reader.feed(re.sub(_UNWANTED, "", block))
-    yield from reader.feed("</reports>", final=True)
-
-
-def _unreadable(why: str) -> UsageError:
-    return UsageError(
-        f"The JUnit report cannot be read: {why}.",
-        "Pass the whole report as the runner wrote it, or the job's log.",
-    )
-
-
-class _Reader:
-    """Holds only the open elements and one trace, however large the report."""
-
-    def __init__(self) -> None:
-        self._parser = expat.ParserCreate("utf-8")
-        self._parser.buffer_text = True
-        self._parser.StartElementHandler = self._open
-        self._parser.EndElementHandler = self._close
-        self._parser.CharacterDataHandler = self._text
-        self._fed = 0
-        self._path: list[dict[str, str]] = []
-        self._problem: dict[str, str] = {}  # the open case's first <failure> or <error>
-        self._trace = ""
-        self._output = ""
-        self._inside = ""
-        self._cases: list[ReportedCase] = []
-
-    def feed(self, text: str, final: bool = False) -> list[ReportedCase]:
-        data = text.encode(errors="replace")
-        self._fed += len(data)
-        try:
-            self._parser.Parse(data, final)
-        except expat.ExpatError as error:
-            raise _unreadable("it is cut off" if final else str(error)) from error
-        if self._fed - self._parser.CurrentByteIndex > LONGEST_TAG:
-            raise _unreadable(f"one tag is longer than {LONGEST_TAG >> 20} MB")
-        cases, self._cases = self._cases, []
-        return cases
-
-    def _open(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._path) > DEEPEST:
-            raise _unreadable(f"it nests deeper than {DEEPEST} elements")
-        self._path.append({key: value[:LONGEST_TRACE] for key, value in attributes.items()})
-        if tag == "testcase":
-            self._problem, self._trace, self._output = {}, "", ""
-        elif tag in ("failure", "error") and not self._problem:
-            self._problem, self._inside = {"type": "", "message": "", **self._path[-1]}, "problem"
-        elif tag == "system-err":
-            self._inside = "output"
-
-    def _text(self, text: str) -> None:
-        if self._inside == "problem" and len(self._trace) < LONGEST_TRACE:
-            self._trace += text
-        elif self._inside == "output" and len(self._output) < LONGEST_TRACE:
-            self._output += text
-
-    def _close(self, tag: str) -> None:
-        case, self._inside = self._path.pop(), ""
-        if tag == "testcase" and self._problem:
-            self._cases.append(self._reported(case, self._path[-1]))
-
-    def _reported(self, case: dict[str, str], suite: dict[str, str]) -> ReportedCase:
-        message = self._problem["message"]
-        return ReportedCase(
-            name=case.get("name", ""),
-            classname=case.get("classname", ""),
-            suite=suite.get("name", ""),
-            file=case.get("file") or suite.get("file", ""),
-            error_type=self._problem["type"],
-            message=message,
-            trace=plain_lines(self._trace if self._trace.strip() else message or self._output),
-        )

@@ -12,6 +12,7 @@ from fixit.intake import junit, services, stream
 from fixit.intake.decoration import plain_lines
 from fixit.intake.services import Step
 from fixit.intake.verdict import Verdict, distinct, judge, purpose
+from fixit.languages.junit import is_report
 from fixit.languages.log_format import LogFormat
 from fixit.languages.log_text import first, slashed
 from fixit.languages.registry import LANGUAGES
@@ -44,7 +45,7 @@ def _parse(pieces: Iterable[str]) -> ParsedLog:
     rest = stream.blocks(pieces)
     start = next(rest) + next(rest, "")
     blocks = chain([start], rest)
-    if junit.is_report(start):
+    if is_report(start):
         failures = distinct(junit.read_report(blocks, _FORMATS), Category.TEST)
         return ParsedLog(Category.TEST if failures else Category.NONE, failures=failures)
     return _parse_text(plain_lines(stream.condense(blocks, _CUES)))

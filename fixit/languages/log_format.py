@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from fixit.core.checks import Category, Failure
+from fixit.core.checks import Category, Failure, Status
 
 
 class ReportedCase(NamedTuple):
-    """A failed test case in a JUnit report. What the report leaves out is empty."""
+    """A test case in a JUnit report. What the report leaves out is empty."""
 
     name: str
     classname: str
@@ -16,6 +16,9 @@ class ReportedCase(NamedTuple):
     error_type: str
     message: str
     trace: str
+    output: str = ""
+    status: Status = Status.FAILED
+    retried: bool = False  # it passed only when the runner ran it again
 
 
 class LogFormat(NamedTuple):

@@ -4,8 +4,9 @@ import subprocess
 import pytest
 
 from fixit.core.errors import UsageError
-from fixit.intake import junit, stream
+from fixit.intake import stream
 from fixit.intake.log import parse_output, read_log
+from fixit.languages import junit
 from fixit.languages.log_text import LONGEST_MESSAGE, MOST_FRAMES
 
 FAILURE = "== FAILURES ==\n__ test_a __\nE   assert 0\n\ntest_a.py:3: AssertionError\n"
