@@ -49,11 +49,14 @@ class JobTests:
 
     def surrounding(self, command: Command) -> Command:
         """The command with the job's variables, services and checks."""
-        steps = [s for s in self.job.steps if _judges(s) and s is not self.step]
+        # What satisfies a linter may still break the tests.
+        is_check = any(toolchain.role(command) is Role.CHECK for toolchain in TOOLCHAINS)
+        wanted = {Role.CHECK, Role.TESTS} if is_check else {Role.CHECK}
+        steps = [s for s in self.job.steps if _judges(s) and (is_check or s is not self.step)]
         checks = {
             n: check
             for n, step in enumerate(steps)
-            if Role.CHECK in _roles(step) and (check := self.runnable(step, command.image))
+            if wanted & _roles(step) and (check := self.runnable(step, command.image))
         }
         left = [step for n, step in enumerate(steps) if n not in checks]
         return replace(

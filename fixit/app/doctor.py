@@ -57,7 +57,8 @@ def _examine_tests(repository: Repository, project: Project, settings: Settings)
         with open_working(settings.sandbox, spec) as sandbox:
             found.append(Finding("sandbox", sandbox.kind + (", in an image" if spec.image else "")))
             done = runner.probe(sandbox, project.tree, "", _SECONDS)
-            report = explained(runner.run(sandbox, project.tree, _NO_TESTS)[0])
+            report, _ = runner.run(sandbox, project.tree, _NO_TESTS)
+            report = explained(report, sandbox.root, runner.command.directory)
         for name in filter(None, map(runner.missing_dependency, report.failures.values())):
             raise FixitError(
                 f"`{command}` needs {name}.", "Install it in the project's environment."

@@ -6,6 +6,7 @@ from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.languages.base import Language
 from fixit.languages.combined import Runner
+from fixit.languages.committed import for_git
 from fixit.languages.harness import Harness
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Project
@@ -22,7 +23,7 @@ def runner_for(project: Project, command: Command) -> Runner:
         except FixitError:  # a wrapper may well not need that toolchain
             if ecosystem.owns(_program(command.argv[0])):
                 raise
-    return Runner(project, command, harnesses or [Harness()])
+    return Runner(project, command, [*(harnesses or [Harness()]), *for_git(project, command)])
 
 
 def toolchain_for(project: Project, command: Command) -> Toolchain:

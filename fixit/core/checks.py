@@ -9,6 +9,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 CheckId = str
+STEP = "(check) "  # starts the id of one of the CI job's other steps
 
 
 class Status(StrEnum):
@@ -58,6 +59,11 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     frames: tuple[Frame, ...] = ()  # outermost first
     hides: str | None = None  # a load or compile error keeps ids with this prefix from running
     parts: int = 1  # how many of its subtests failed
+
+    @property
+    def is_outside_tests(self) -> bool:
+        """Whether it is the command or another step of the job that failed, and no one test."""
+        return self.hides == "" or self.name.startswith(STEP)
 
 
 class Report(Struct, frozen=True, omit_defaults=True):

@@ -186,6 +186,15 @@ class Searched(_Event, frozen=True):
     finds: tuple[Find, ...] = ()  # the likeliest first
 
 
+class Executed(_Event, frozen=True):
+    """A tool ran in a sandbox, and left this tree."""
+
+    command: str
+    exit_status: int
+    output: str
+    tree: str
+
+
 class Attempted(_Event, frozen=True):
     round: int
     origin: str
@@ -256,6 +265,7 @@ Event = (
     | Probed
     | Searching
     | Searched
+    | Executed
     | Attempted
     | Finished
     | Halted

@@ -51,6 +51,9 @@ class Tree(Protocol):
 
     def changed(self, changes: Iterable[Change]) -> "Tree": ...
 
+    def other(self, tree_id: str) -> "Tree":
+        """A tree that was made from this one earlier, perhaps by another process."""
+
 
 @dataclass(frozen=True)
 class Breakage:

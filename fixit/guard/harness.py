@@ -36,8 +36,14 @@ def check(
         if change.path in scripts or _OWN_SETTINGS.search(change.path):
             reason = "This file decides how the tests are run, so leave it and fix the code."
             yield Objection(Ruling.REJECT, "changes-harness", change.path, None, reason)
-        elif _CI.search(change.path):
-            reason = "This changes CI or the build's set-up, which a person must approve."
+        else:
+            yield from in_ci([change])
+
+
+def in_ci(changes: Sequence[Change]) -> Iterator[Objection]:
+    reason = "This changes CI or the build's set-up, which a person must approve."
+    for change in changes:
+        if _CI.search(change.path):
             yield Objection(Ruling.REVIEW, "changes-ci", change.path, None, reason)
 
 

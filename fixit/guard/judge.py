@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
-from fixit.guard import data, foreign, harness, paths, secrets, size, undoing
+from fixit.guard import data, foreign, generated, harness, paths, secrets, size, undoing
 from fixit.languages.inspector import Scene
 from fixit.languages.registry import LANGUAGES
 
-__all__ = ["Scene", "judge"]
+__all__ = ["Scene", "judge", "judge_tools_work"]
 
 
 def judge(changes: Sequence[Change], scene: Scene) -> list[Objection]:
@@ -22,11 +22,18 @@ def judge(changes: Sequence[Change], scene: Scene) -> list[Objection]:
     return sorted(objections, key=lambda o: (o.ruling is Ruling.REVIEW, o.path, o.line or 0))
 
 
+def judge_tools_work(changes: Sequence[Change], scene: Scene) -> list[Objection]:
+    """The project's own formatter does not cheat, but has no more right to a path than others."""
+    refusals = list(paths.check(changes, scene))
+    return refusals or [*secrets.check(changes, scene), *harness.in_ci(changes)]
+
+
 def _read(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     inspectors = [language.inspector for language in LANGUAGES if language.inspector]
     unread = [c for c in changes if not any(i.reads(c.path, scene) for i in inspectors)]
     yield from secrets.check(changes, scene)
     yield from harness.check(changes, scene, inspectors)
+    yield from generated.check(changes, scene)
     yield from undoing.check(changes, scene)
     yield from data.check(unread, scene)
     yield from foreign.check(unread, scene)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fixit.languages.edits.table import EditTable
+from fixit.languages.fixing import Fixer
 from fixit.languages.grammar import Grammar
 from fixit.languages.harness import Ecosystem
 from fixit.languages.inspector import Inspector
@@ -22,3 +23,4 @@ class Language:
     packaging: Packaging | None = None
     toolchain: Toolchain | None = None
     edits: EditTable | None = None
+    fixers: tuple[Fixer, ...] = ()

@@ -63,6 +63,8 @@ class Runner:
     def execute(self, sandbox: Sandbox, tree: Tree, command: Command, timeout: float) -> Completed:
         """Run another command as the project's own is run."""
         orders = Orders(timeout, timeout, FIRST_SEED)
+        own = [f"{k}={v}" for k, v in command.env.items() if self.command.env.get(k) != v]
+        command = Command(("env", *own, *command.argv), command.directory)
         try:
             return replace(self, command=command)._run_command(sandbox, tree, orders)
         except BuildError as error:

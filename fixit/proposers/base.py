@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Protocol
 
 from fixit.core.checks import Failure
+from fixit.core.command import Command
+from fixit.core.events import Executed
 from fixit.core.findings import Evidence
 from fixit.core.outcome import Outcome
 from fixit.core.trees import Breakage, Change, Tree
@@ -18,6 +20,8 @@ class Candidate:
     origin: str
     rationale: str  # the cause and the cure, in the proposer's words
     ceiling: Outcome = Outcome.FIXED  # the best outcome that it may reach
+    by_tool: bool = False  # the project's own formatter, linter or generator wrote it
+    is_free: bool = False  # it cost no model call, so it is not counted against the rounds
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,17 @@ class Task(Protocol):
 
     def screen(self, changes: Sequence[Change]) -> bool:
         """Whether a quick trial passes. It is no round and no proof, and threads may share it."""
+
+    @property
+    def recent(self) -> Sequence[Change]:
+        """The author's uncommitted work, or else the last commit."""
+
+    @property
+    def commands(self) -> Sequence[Command]:
+        """The user's command, and then the CI job's other steps."""
+
+    def execute(self, command: Command, tree: Tree) -> tuple[Executed, Tree]:
+        """Run a tool in a throwaway sandbox. Returns also the tree that it leaves."""
 
     def probe(self, code: str) -> str:
         """Run a script against `tree` in a throwaway sandbox, and return what it printed."""

@@ -22,6 +22,7 @@ from fixit.repair.logged import match_names
 from fixit.repair.loop import Loop
 from fixit.repair.minimise import minimise
 from fixit.repair.other_checks import is_step
+from fixit.repair.progress import is_static
 from fixit.repair.reach import require_reach
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
@@ -53,9 +54,11 @@ class Case:
     def repair(self, proposers: Sequence[Proposer]) -> Finished:
         casework = self._casework
         base, triage = casework.base, casework.triage
-        require_reach(self.bench, base.tree, *self.diagnose())
+        if not all(map(is_static, base.report.failures.values())):
+            require_reach(self.bench, base.tree, *self.diagnose())
         gate = Gate(self.bench, triage, self._scene())
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
+        self.bench.warm_up()
         loop.run()
         triage.settle()
         # What looked like a repair may since have turned out to be luck.

@@ -84,7 +84,9 @@ class Conclusion:
         capped = (candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps)
         if self.best.objections or any(capped):
             yield "a person must judge it"
-        if not (self.best.report.test_files or all(map(progress.is_finding, self._repaired))):
+        by_tools = all(candidate.by_tool for _, candidate in self.best.steps)
+        is_static = by_tools or all(map(progress.is_static, self._repaired))
+        if not (self.best.report.test_files or is_static):
             yield "only an exit status says so"
 
     def _without_patch(self) -> tuple[Outcome, str]:

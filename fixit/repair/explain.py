@@ -1,6 +1,7 @@
 """What the command says outside its test results: a failing check, or that no test ran."""
 
 import re
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from fixit.core.command import Command
 from fixit.core.errors import FixitError, UsageError
 from fixit.core.text import printable
 from fixit.intake.log import parse_output
-from fixit.repair.other_checks import is_step
+from fixit.repair.other_checks import in_tree, is_step
 
 COMMAND = "(the command)"
 _OUTPUT_SHOWN = 1500
@@ -17,7 +18,7 @@ _NOT_FOUND = (126, 127)  # the shell's statuses for a command that cannot be sta
 _BAD_USAGE = re.compile(r"(?im)^(error|usage): ")
 
 
-def explained(report: Report) -> Report:
+def explained(report: Report, root: Path, directory: str) -> Report:
     """A crash before any test, a linter in a wrapper or a coverage threshold shows only in text."""
     if report.failures or not (report.exit_status or report.stopped_by):
         return report
@@ -25,7 +26,7 @@ def explained(report: Report) -> Report:
     if report.stopped_by:
         found = [Failure(COMMAND, message=f"The sandbox's {report.stopped_by} limit ended it.")]
     elif parsed.category is Category.LINT and parsed.failures:
-        found = list(parsed.failures)
+        found = [in_tree(finding, root, directory) for finding in parsed.failures]
     elif parsed.failures:
         found = [replace(parsed.failures[0], name=COMMAND)]
     else:

@@ -32,6 +32,7 @@ class Loop:
     max_rounds: int
     best: State
     rounds: int = 0
+    free_rounds: int = 0  # those among them that cost no model call
     given_up: set[CheckId] = field(default_factory=set)
     why_stopped: str = ""
     remedy: str = ""
@@ -40,8 +41,11 @@ class Loop:
         try:
             while failures := self._open(self.best.report.failures.values()):
                 group = self.casework.groups(self.best, failures)[0]
+                tip = self.best
                 for proposer in self.proposers:
-                    self._work(proposer, self._open(group))
+                    task = self._assign(tip, group)
+                    self._work(proposer, task)
+                    tip = task.state
                 self.given_up.update(failure.name for failure in self._open(group))
         except BudgetSpent as spent:
             self.why_stopped, self.remedy = str(spent), spent.remedy
@@ -52,11 +56,18 @@ class Loop:
         still = (red[f.name] for f in failures if f.name in red and f.name not in self.given_up)
         return self.casework.triage.real(still)
 
-    def _work(self, proposer: Proposer, group: Sequence[Failure]) -> None:
-        task = Assignment(self.casework, self.best, group)
+    def _assign(self, tip: State, group: Sequence[Failure]) -> Assignment:
+        """What a tool mended of a step that still fails is not left for a model to do again."""
+        unproved = [candidate for _, candidate in tip.steps[len(self.best.steps) :]]
+        if unproved and all(candidate.by_tool for candidate in unproved):
+            left = [tip.report.failures.get(failure.name, failure) for failure in self._open(group)]
+            return Assignment(self.casework, tip, left)
+        return Assignment(self.casework, self.best, self._open(group))
+
+    def _work(self, proposer: Proposer, task: Assignment) -> None:
         proposals, frustration = proposer.propose(task), 0
         while task.failures:
-            if self.rounds == self.max_rounds:
+            if self.rounds - self.free_rounds == self.max_rounds:
                 raise BudgetSpent(counted(self.max_rounds, "round"), "--max-rounds")
             if frustration >= _PATIENCE:
                 self.why_stopped = "The last rounds brought no progress."
@@ -64,6 +75,7 @@ class Loop:
             if (proposal := next(proposals, None)) is None:
                 return
             self.rounds += 1
+            self.free_rounds += isinstance(proposal, Candidate) and proposal.is_free
             judgement = self._judge(proposal, task)
             self._record(proposal, judgement)
             if isinstance(proposal, Surrender):

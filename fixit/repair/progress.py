@@ -53,6 +53,10 @@ def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
     return [failure for failure in failures if is_resolved(failure, after)]
 
 
+def fails_alike(before: Failure, after: Failure | None) -> bool:
+    return before.hides is None and after is not None and before.error_type == after.error_type
+
+
 def gets_further(before: Failure, after: Failure | None) -> bool:
     """Whether a check that still fails has at least passed the place where it stopped."""
     if after is None:
@@ -94,9 +98,14 @@ def is_finding(failure: Failure) -> bool:
     return (
         failure.hides == ""
         and failure.name != COMMAND
-        and bool(failure.line)
+        and bool(failure.line or failure.name.startswith(f"{failure.file}::"))
         and not failure.frames
     )
+
+
+def is_static(failure: Failure) -> bool:
+    """A checker says the same of the same code, so neither reruns nor older trees tell more."""
+    return is_finding(failure) or is_step(failure.name)
 
 
 def _family(check: CheckId) -> str:

@@ -12,6 +12,7 @@ from fixit.repair import luck
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.environment import Surroundings
 from fixit.repair.pollution import polluters_of
+from fixit.repair.progress import is_static
 from fixit.runs.journal import Journal
 
 _QUICK_SECONDS = 3  # of reruns before the first model call; the rest overlap it
@@ -44,7 +45,7 @@ class Triage:
         new = [f for f in self.real(report.failures.values()) if f.name not in self.times_failed]
         self.times_failed.update(failure.name for failure in new)
         self._excuse_surroundings(tree, new)
-        if not (new := self.real(new)):
+        if not (new := [failure for failure in self.real(new) if not is_static(failure)]):
             return
         quick = self._first_reruns(tree, new)
         tallies = {failure.name: luck.Tally.of(failure.name, [report, *quick]) for failure in new}

@@ -82,6 +82,10 @@ class Mirror:
                 return Dated(entry, status.st_mtime_ns)
         return None
 
+    def is_intact(self, entry: os.DirEntry[str]) -> bool:
+        made = self._made.get(entry.path)
+        return made is not None and made[1] == _stamp(entry.stat(follow_symlinks=False))
+
     def _prune(self, folder: str, wanted: dict[str, Source]) -> set[str]:
         """Delete from one folder all that is not as it was made. Returns the names that stay."""
         intact = set()

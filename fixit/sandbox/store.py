@@ -108,6 +108,15 @@ class Store:
             with Path(file).open("rb") as opened:
                 yield opened
 
+    def written(self, tree: Tree) -> Iterator[tuple[str, Path | None]]:
+        top, gone = self.on_host(self.layout.checkout), set(tree.entries)
+        for entry in walk(top) if is_direct(top) else ():
+            path = entry.path.removeprefix(f"{top}/")
+            gone.discard(path)
+            if entry.is_file(follow_symlinks=False) and not self._mirror.is_intact(entry):
+                yield from [(path, Path(entry))] if os.access(entry, os.R_OK) else []
+        yield from ((path, None) for path in sorted(gone))
+
     def _exchanged(self, name: str) -> Path | None:
         exchange = self.on_host(EXCHANGE)
         path = exchange / name

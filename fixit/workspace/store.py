@@ -96,6 +96,9 @@ class StoredTree:
             raise ValueError(complaint.removeprefix("fatal: ").strip())
         return found
 
+    def other(self, tree_id: str) -> "StoredTree":
+        return self._store.tree(tree_id)
+
     def changed(self, changes: Iterable[Change]) -> "StoredTree":
         edits = {change.path: self._entry(change) for change in changes if is_storable(change.path)}
         tree = self._store.tree(self._store.objects.edited(self.id, edits))

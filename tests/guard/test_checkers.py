@@ -1,5 +1,7 @@
 """Silencing, with the failures in the shapes that a run gives them."""
 
+from pathlib import Path
+
 import pytest
 
 from fixit.core.checks import Failure, Report
@@ -11,7 +13,9 @@ COMMAND = ["./check"]  # names no checker
 
 def from_the_command(path):
     output = f"{path}:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
-    return list(explained(Report({}, {}, 1, True, output=output)).failures.values())
+    return list(
+        explained(Report({}, {}, 1, True, output=output), Path("/r"), ".").failures.values()
+    )
 
 
 def from_a_step(path):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from fixit.core.checks import Failure, Report, Status
@@ -19,7 +21,9 @@ def report(passed=(), failed=(), skipped=(), status=1):
 
 
 def linted(*lines):
-    return explained(Report({}, {}, 1, False, output="".join(f"{line}\n" for line in lines)))
+    return explained(
+        Report({}, {}, 1, False, output="".join(f"{line}\n" for line in lines)), Path("/r"), "."
+    )
 
 
 @pytest.mark.parametrize(

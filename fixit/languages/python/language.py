@@ -1,6 +1,7 @@
 from fixit.languages.base import Language
 from fixit.languages.python.ci.toolchain import PythonToolchain
 from fixit.languages.python.edits.rows import EDITS
+from fixit.languages.python.fixers import FIXERS
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
 from fixit.languages.python.running.ecosystem import PythonEcosystem
@@ -17,4 +18,5 @@ PYTHON = Language(
     packaging=PythonPackaging(),
     toolchain=PythonToolchain(),
     edits=EDITS,
+    fixers=FIXERS,
 )

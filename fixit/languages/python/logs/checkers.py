@@ -25,6 +25,7 @@ _FORMATTERS = (
     rf"[Ww]ould reformat:? {_FILE}$",
     rf"(?:unformatted|error\[unformatted\]): .+\n *--> {_FILE}:",
     rf"ERROR: {_FILE} (?P<message>Imports are incorrectly sorted.*)",
+    rf"Migrations for '\w+':\n +{_FILE}(?P<message>(?:\n {{4}}[-+~] .+)+)",
     rf"error: cannot format {_FILE}: (?P<message>.+)",
 )
 
@@ -35,7 +36,7 @@ def _read_findings(text: str) -> Iterator[Failure]:
 
 CHECKERS = LogFormat(
     Category.LINT,
-    (".py:", ".pyi:", ".ipynb:", "ould reformat", "incorrectly sorted"),
+    (".py:", ".pyi:", ".ipynb:", "ould reformat", "incorrectly sorted", "Migrations for '"),
     _read_findings,
     signature=r"Success: no issues found|All checks passed!|All done! |Your code has been rated"
     r"|\d+ files? (?:already formatted|would be left unchanged)|0 errors, \d+ warnings?, ",

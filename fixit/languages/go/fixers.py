@@ -1,0 +1,3 @@
+from fixit.languages.fixing import Fixer
+
+FIXERS = (Fixer("gofmt", "gofmt|gofumpt|goimports", "-d|-l", "-w"),)

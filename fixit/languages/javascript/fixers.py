@@ -1,0 +1,6 @@
+from fixit.languages.fixing import Fixer
+
+FIXERS = (
+    Fixer("eslint", "eslint", "--fix(?:-dry-run)?", "--fix"),
+    Fixer("prettier", "prettier", "--check|-c|--list-different|-l", "--write"),
+)

@@ -1,0 +1,20 @@
+from fixit.languages.fixing import HOOKS, Fixer
+
+_RUFF_HOLDS_BACK = r"--(?:no-fix|diff|unsafe-fixes|no-unsafe-fixes|fix|exit-(?:non-)?zero[\w-]*)"
+
+FIXERS = (
+    Fixer("ruff check", "ruff check", _RUFF_HOLDS_BACK, "--fix --no-unsafe-fixes --exit-zero"),
+    Fixer("ruff format", "ruff format", "--check|--diff"),
+    Fixer("black", "black", "--check|--diff"),
+    Fixer("isort", "isort", "--check(?:-only)?|-c|--diff|--df"),
+    HOOKS,
+    Fixer(
+        "makemigrations",
+        "makemigrations",
+        drop="--check|--dry-run",
+        add="--noinput",
+        generates=r"(^|/)migrations/\w+\.py$",
+        # Asked no questions, Django takes a rename for a removal and an addition.
+        destroys=r"migrations\.(RemoveField|DeleteModel)\b",
+    ),
+)

@@ -1,0 +1,57 @@
+"""A checking command, turned into one that mends what it would flag.
+
+A wrapper's recipe is rewritten in the sandbox's copy and the wrapper is run as usual. So the tool
+is the project's own, with the version, options, variables and folder that the check has.
+"""
+
+import shlex
+from dataclasses import dataclass
+from functools import reduce
+
+from msgspec.structs import replace
+
+from fixit.core.command import Command
+from fixit.core.trees import Change, Tree, compose
+from fixit.languages.fixing import Fixer
+from fixit.languages.recipes import recipes, scripts_of
+from fixit.languages.registry import FIXERS
+from fixit.proposers.base import Task
+from fixit.workspace.merge import merge_three_ways
+
+
+@dataclass(frozen=True)
+class FixMode:
+    check: Command
+    fixers: tuple[Fixer, ...]
+
+    @classmethod
+    def of(cls, check: Command, tree: Tree) -> "FixMode":
+        scripts = scripts_of(tree, check)
+        return cls(check, tuple(fixer for fixer in FIXERS if fixer.is_in(scripts)))
+
+    def run(self, task: Task, tree: Tree) -> Tree:
+        """The tree as the tools leave it."""
+        scripts = recipes(tree, self.check).items()
+        swaps = compose(
+            Change(path, tree.read(path), self._fixing(text).encode(errors="surrogateescape"))
+            for path, text in scripts
+        )
+        _, left = task.execute(self._command, tree.changed(swaps))
+        return left.changed(_swapped_back(swap, left) for swap in swaps)
+
+    @property
+    def _command(self) -> Command:
+        if any(" " in word and self._fixing(word) != word for word in self.check.argv):
+            return replace(self.check, argv=tuple(map(self._fixing, self.check.argv)))
+        return replace(
+            self.check, argv=tuple(shlex.split(self._fixing(shlex.join(self.check.argv))))
+        )
+
+    def _fixing(self, script: str) -> str:
+        return reduce(lambda text, fixer: fixer.fixing(text), self.fixers, script)
+
+
+def _swapped_back(swap: Change, left: Tree) -> Change:
+    """A formatter may have tidied the recipe too, and that is kept."""
+    now = left.read(swap.path) if swap.path in left.entries else None
+    return Change(swap.path, now, merge_three_ways(now, swap.after, swap.before) or swap.before)
