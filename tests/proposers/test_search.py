@@ -94,7 +94,7 @@ def test_rivals_are_sought_among_few_more_edits_and_the_search_goes_on_if_need_b
         offers = search.propose(task)
         next(offers)
         [searched] = [entry.event for entry in search.journal.entries]
-        assert searched.tried < 70 < searched.total
+        assert searched.tried < searched.total / 4
         assert len(list(offers)) == 2
     assert len(task.trials) > searched.tried
     assert len(search.journal.entries) > 1

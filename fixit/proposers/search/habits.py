@@ -10,7 +10,8 @@ from fixit.languages.edits.table import Edit
 _TOKEN = re.compile(rb"\w+|[-+*/%<>=!&|^]+|[^\s\w]|\n")
 _LENGTHS = (2, 3, 4, 5)
 _REACH = 120  # bytes on each side of an edit
-_WEIGHT = 1.0
+_MOST_READ = 500_000  # bytes
+_WEIGHT = 4
 
 Phrase = tuple[bytes, ...]
 
@@ -19,16 +20,14 @@ class Habits:
     """How often each short run of tokens is written in some files."""
 
     def __init__(self, sources: Iterable[bytes]) -> None:
-        self._written: Counter[Phrase] = Counter()
-        for source in sources:
-            self._written.update(_phrases(source))
+        self._written = Counter(_phrases(b"\n".join(sources)[:_MOST_READ]))
 
     def odds(self, edit: Edit, source: bytes) -> float:
         """Above 1 if what it writes is found elsewhere more often than what it replaces."""
         left = source[max(edit.start - _REACH, 0) : edit.start]
         right = source[edit.end : edit.end + _REACH]
-        old = set(_phrases(left + source[edit.start : edit.end] + right))
-        new = set(_phrases(left + edit.text + right))
+        old = Counter(_phrases(left + source[edit.start : edit.end] + right))
+        new = Counter(_phrases(left + edit.text + right))
         gained = [self._written[phrase] for phrase in new - old]
         lost = [max(self._written[phrase] - 1, 0) for phrase in old - new]  # less itself
         return math.exp(_WEIGHT * (_support(gained) - _support(lost)))
@@ -41,5 +40,5 @@ def _phrases(code: bytes) -> Iterable[Phrase]:
 
 
 def _support(counts: Sequence[int]) -> float:
-    """From 0, for phrases never seen, to 3. The first sighting of each says the most."""
-    return 3 * math.fsum(count / (count + 1) for count in counts) / max(len(counts), 1)
+    """From 0, for phrases never seen, to 1. The first sighting of each says the most."""
+    return math.fsum(count / (count + 1) for count in counts) / max(len(counts), 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from fixit.core.checks import Failure
 from fixit.core.findings import Suspect
@@ -14,7 +15,8 @@ from fixit.symbols.index import SymbolIndex, is_test
 
 _MESSAGES, _LONGEST_MESSAGE = 3, 400
 _LARGEST_FILE = 500_000  # bytes
-_SUSPECT_TRUST, _LINE_DECAY = 0.8, 0.5
+_MOST_EDITS = 2000  # of one suspect, which may be a table of thousands of numbers
+_SUSPECT_TRUST, _LINE_DECAY = 0.8, 0.6
 _SIGNATURE_ODDS = 0.3  # of a default value, which no trace shows
 
 
@@ -43,24 +45,23 @@ def guesses(
     failures: Sequence[Failure],
     breakage: Breakage | None,
 ) -> list[Guess]:
-    changes = breakage.changes if breakage else ()
-    paths = {*(suspect.file for suspect in suspects)}
-    sources = {
-        path: source
-        for path in sorted(paths & tree.entries.keys())
-        if not is_test(path) and len(source := tree.read(path)) <= _LARGEST_FILE
-    }
+    sources = _editable(tree, [suspect.file for suspect in suspects])
     habits, messages = Habits(sources.values()), _messages(failures)
     found: list[Guess] = []
     for suspect in (suspect for suspect in suspects if suspect.file in sources):
-        source = sources[suspect.file]
-        for edit, odds in _edits_at(suspect, index, tree, source, messages):
-            odds *= edit.odds * habits.odds(edit, source) * suspect.odds**_SUSPECT_TRUST
+        source, trust = sources[suspect.file], suspect.odds**_SUSPECT_TRUST
+        for edit, odds in islice(_edits_at(suspect, index, tree, source, messages), _MOST_EDITS):
+            odds *= trust * edit.odds * habits.odds(edit, source)
             found.append(Guess(suspect.file, source, edit, odds))
-    for change in (change for change in changes if change.path in sources):
-        source = sources[change.path]
-        found += [Guess(change.path, source, e, e.odds) for e in reversals(change, source)]
+    for change in breakage.changes if breakage else ():
+        if source := sources.get(change.path, b""):
+            found += [Guess(change.path, source, e, e.odds) for e in reversals(change, source)]
     return _merged([guess for guess in found if not _is_in_test(guess, index, tree)])
+
+
+def _editable(tree: Tree, paths: Sequence[str]) -> dict[str, bytes]:
+    own = (path for path in dict.fromkeys(paths) if path in tree.entries and not is_test(path))
+    return {path: source for path in own if len(source := tree.read(path)) <= _LARGEST_FILE}
 
 
 def _edits_at(

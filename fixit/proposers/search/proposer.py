@@ -38,7 +38,9 @@ class SearchProposer:
         ordered = guesses(self.index, tree, suspects, task.failures, task.breakage)
         for guess, searched in islice(self._finds(task, ordered), _MOST_OFFERS):
             rationale = _rationale(guess, searched)
-            yield Candidate(tree, (guess.change,), "search", rationale, Outcome.PROPOSED)
+            yield Candidate(
+                tree, (guess.change,), "search", rationale, Outcome.PROPOSED, is_free=True
+            )
             if task.tree.id != tree.id:
                 return
 
