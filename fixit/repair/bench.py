@@ -148,7 +148,7 @@ class Bench:
         report, coverage = self.runner.run(sandbox, tree, orders)
         if orders.trace:
             self._coverage = {tree.id: coverage}
-        return explained(report)
+        return explained(report, sandbox.root, self.runner.command.directory)
 
 
 def _for_the_record(report: Report, purpose: Purpose) -> Report:
