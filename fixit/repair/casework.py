@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from fixit.core.checks import CheckId, Failure
+from fixit.core.checks import Failure
+from fixit.core.command import Command
 from fixit.core.coverage import Coverage
-from fixit.core.events import Grouped, Located
+from fixit.core.events import Executed, Grouped, Located
 from fixit.core.findings import Evidence
 from fixit.core.trees import Breakage, Change, Tree
 from fixit.evidence.gather import Clues, gather
 from fixit.evidence.groups import group
-from fixit.languages.runner import Selection
 from fixit.proposers.base import Feedback
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.blame import Blame
-from fixit.repair.progress import resolved
+from fixit.repair.progress import is_static
+from fixit.repair.screening import Screen
 from fixit.repair.state import State
-from fixit.repair.touch import changed_lines
 from fixit.repair.triage import Triage
+from fixit.repair.watching import Watching
 from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
 
@@ -49,7 +50,7 @@ class Casework:
         def locate() -> Located:
             known = self.triage.polluters
             clues = Clues(
-                failures,
+                self._watching.with_calls(state.tree, failures, self._coverage(state)),
                 self._coverage(state),
                 breakage=self.breakage if self._blamed in [f.name for f in failures] else None,
                 recent=self.blame.recent(),
@@ -62,20 +63,16 @@ class Casework:
         return self.journal.step(key, locate).evidence
 
     def screen(self, state: State, failures: Sequence[Failure], changes: Sequence[Change]) -> bool:
-        tree, failing = state.tree.changed(changes), self.triage.selection(failures)
-        if resolved(failures, self.bench.screen(tree, failing)) != list(failures):
-            return False
-        covering = self.covering(state, changes)
-        return not (covering and self.bench.screen(tree, Selection(covering)).failed)
+        tree, chosen = state.tree.changed(changes), self.triage.selection(failures)
+        return self._screen.passes(state.tree, tree, failures, chosen)
 
-    def covering(self, state: State, changes: Sequence[Change]) -> tuple[CheckId, ...]:
-        """The passing tests that are known to run a changed line."""
-        touched = {change.path: changed_lines(change) for change in changes}
-        return tuple(
-            check
-            for check, footprint in self._coverage(state).passing.items()
-            if any(footprint.get(path, 0) & lines for path, lines in touched.items())
-        )
+    @cached_property
+    def _watching(self) -> Watching:
+        return Watching(self.bench)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(self.bench)
 
     @cached_property
     def breakage(self) -> Breakage | None:
@@ -89,7 +86,8 @@ class Casework:
         """One failure stands for the first group. An order-dependent one passes alone anywhere."""
         failures = self.triage.real(self.base.report.failures.values())
         first = self.groups(self.base, failures)[0] if failures else []
-        return next((f.name for f in first if f.name not in self.triage.polluters), None)
+        tests = (failure.name for failure in first if not is_static(failure))
+        return next((name for name in tests if name not in self.triage.polluters), None)
 
     def _coverage(self, state: State) -> Coverage:
         """Passing tests from the same files show which lines are innocent."""
@@ -127,6 +125,17 @@ class Assignment:
 
     def screen(self, changes: Sequence[Change]) -> bool:
         return self.casework.screen(self.state, self.failures, changes)
+
+    @property
+    def recent(self) -> Sequence[Change]:
+        return self.casework.blame.recent()
+
+    @property
+    def commands(self) -> Sequence[Command]:
+        return self.casework.bench.commands
+
+    def execute(self, command: Command, tree: Tree) -> tuple[Executed, Tree]:
+        return self.casework.bench.execute(command, tree)
 
     def probe(self, code: str) -> str:
         return self.casework.bench.probe(self.tree, code)

@@ -18,6 +18,24 @@ _MOST_COMPARED = 10
 _USUAL_PAIRS, _MOST_PAIRS = 12, 40
 # Six passes against six failures is sure; when the reruns are used up, likely has to do.
 _SURE, _LIKELY = 0.002, 0.02
+_SURE_PAIRS = 5  # after the pair that raised the suspicion
+_TOO_SLOW = ("Timeout", "Crash")
+
+
+def early_damage(
+    bench: Bench, triage: Triage, before: State, tree: Tree, nearby: Report
+) -> list[CheckId]:
+    """What a patch is sure to have broken, before any proof. In doubt, the proof decides."""
+    passed = before.report.passed
+    suspects = [c for c in nearby.failures if c in passed and not triage.is_flaky(c)][:1]
+    for attempt in range(_SURE_PAIRS if suspects else 0):
+        chosen = Selection(tuple(suspects))
+        old, new = (bench.again(t, chosen, attempt) for t in (before.tree, tree))
+        if not (old.passed & new.failed).issuperset(suspects):
+            return []
+        if new.failures[suspects[0]].error_type in _TOO_SLOW:
+            break
+    return suspects
 
 
 def find_damage(
@@ -27,9 +45,7 @@ def find_damage(
     suspects, passed = progress.regressions(before.report, proof), before.report.passed
     # A test that was flaky may now fail every time.
     tests = [c for c in proof.failures if c in passed or triage.is_flaky(c)]
-    too_slow = any(
-        proof.failures[c].error_type in ("Timeout", "Crash") for c in tests if c in passed
-    )
+    too_slow = any(proof.failures[c].error_type in _TOO_SLOW for c in tests if c in passed)
     if not tests or too_slow or any(map(is_step, tests)):
         return proof, suspects
     if broken := _compare(bench, triage, tests[:_MOST_COMPARED], before, State(tree, proof)):

@@ -1,24 +1,28 @@
 """The one gate that every candidate passes. Nothing else advances the best state.
 
-The cheap checks come first: the guard, repeats, syntax, the failing tests, and then the proof.
+The cheap checks come first: the guard, repeats, the failing tests, their neighbours, the proof.
 """
 
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from fixit.core.checks import CheckId, Failure, Report
 from fixit.core.events import Purpose, Verdict
-from fixit.core.findings import Ruling
+from fixit.core.findings import Objection, Ruling
 from fixit.core.text import counted, some
-from fixit.core.trees import Tree
-from fixit.guard.judge import Scene, judge
+from fixit.core.trees import Tree, compose
+from fixit.guard.judge import Scene, judge, judge_tools_work
 from fixit.proposers.base import Candidate
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
-from fixit.repair.damage import find_damage
+from fixit.repair.damage import early_damage, find_damage
 from fixit.repair.state import State, Steps
 from fixit.repair.triage import Triage
+
+_FEWEST_NEARBY = 20
+_WORTH_WAITING = 8  # a suite this much longer than a trial waits for the tests near the change
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Gate:
         self, round_: int, candidate: Candidate, group: Sequence[Failure], tip: State, best: State
     ) -> Judgement:
         scene = replace(self._scene, failures=[*self._scene.failures, *group])
-        objections = judge(tip.changes_with(candidate), scene)
+        objections = _objections((*tip.steps, (round_, candidate)), scene)
         rejections = [o for o in objections if o.ruling is Ruling.REJECT]
         refusal = Judgement(Verdict.REJECTED, " ".join(map(str, rejections[:3])))
         if any(rejection.kind != "unreadable" for rejection in rejections):
@@ -51,20 +55,23 @@ class Gate:
             earlier := self._seen.setdefault((tree.id, *(f.name for f in group)), round_)
         ) != round_:
             return Judgement(Verdict.REPEATED, f"It is the same as round {earlier}.", tree=tree)
-        if error := self._new_syntax_error(candidate, tree):
-            return Judgement(Verdict.UNUSABLE, error, tree=tree)
-        if rejections:  # the compiler, which explains bad syntax better, found none
-            return refusal
+        if rejections:  # the compiler explains bad syntax better
+            return self._uncompilable(candidate, tree) or refusal
         if objections:  # a person will look at it
             group = [progress.under_any_id(failure) for failure in group]
         report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
+        is_alike = all(progress.fails_alike(f, report.failures.get(f.name)) for f in group)
+        if not (is_alike or candidate.by_tool) and (
+            uncompilable := self._uncompilable(candidate, tree)
+        ):
+            return uncompilable
         state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
         return replace(self._weigh(state, group, tip, best), tree=tree)
 
     def as_good_as(self, best: State, steps: Steps, base: State) -> State | None:
         """The state that these steps reach, if it fixes all that the best one does."""
         state = State(base.tree, base.report, steps)
-        objections = judge(state.changes_with(), self._scene)
+        objections = _objections(steps, self._scene)
         tree = base.tree.changed(state.changes_with())
         fixed = self._triage.real(best.repaired)
         if any(objection.ruling is Ruling.REJECT for objection in objections):
@@ -76,19 +83,21 @@ class Gate:
 
     def _confirm(self, state: State, fixed: Sequence[Failure], before: State) -> Judgement:
         """Checks that have passed once must pass again and again, and nothing else may break."""
-        self._triage.settle()
+        nearby = self._try_nearby(state, fixed, before)
+        if before.report.seconds > _WORTH_WAITING * state.report.seconds and (
+            broken := early_damage(self._bench, self._triage, before, state.tree, nearby.result())
+        ):
+            return self._harmful(broken, nearby.result())
         expected = [*before.repaired, *fixed]
         pending = self._rerun(state, expected)
         proof = self._bench.prove(state.tree)
-        reruns = luck.finished(pending)
+        *reruns, _ = luck.finished([*pending, nearby])
+        self._triage.settle()
         if intrusion := _new_intrusion(before.report, proof):
             return Judgement(Verdict.REJECTED, f"It changes how tests are judged: {intrusion}.")
         proof, broken = find_damage(self._bench, self._triage, before, state.tree, proof)
         if broken:
-            failures = _failures_of(broken, proof)
-            # The next patch may try to game these instead.
-            self._scene = replace(self._scene, failures=[*self._scene.failures, *failures])
-            return Judgement(Verdict.WORSE, _describe_damage(broken, proof), failures)
+            return self._harmful(broken, proof)
         if not self._triage.real(fixed):
             return Judgement(Verdict.SAME, "The tests that it passes are flaky without it too.")
         gained = progress.resolved(self._triage.real(before.report.failures.values()), proof)
@@ -107,7 +116,22 @@ class Gate:
         )
         return Judgement(Verdict.BETTER, reason, state=proved)
 
+    def _try_nearby(self, state: State, fixed: Sequence[Failure], before: State) -> Future[Report]:
+        if any(failure.hides == "" for failure in fixed):  # no choice of tests stands for these
+            return self._bench.in_background(lambda: state.report)
+        most = max(_FEWEST_NEARBY, len(before.report.results) // 10)
+        chosen = self._triage.selection([*before.repaired, *fixed])
+        return self._bench.in_background(lambda: self._bench.nearby(state.tree, chosen, most))
+
+    def _harmful(self, broken: Sequence[CheckId], report: Report) -> Judgement:
+        failures = _failures_of(broken, report)
+        # The next patch may try to game these instead.
+        self._scene = replace(self._scene, failures=[*self._scene.failures, *failures])
+        return Judgement(Verdict.WORSE, _describe_damage(broken, report), failures)
+
     def _rerun(self, state: State, failures: Sequence[Failure]) -> list[Future[Report]]:
+        if all(map(progress.is_static, failures)):
+            return []
         seeds = range(1, 1 + luck.affordable(luck.RERUNS, state.report))
         return luck.rerun(self._bench, state.tree, self._triage.selection(failures), seeds)
 
@@ -126,11 +150,23 @@ class Gate:
             return Judgement(Verdict.FURTHER, reason, now, state=state)
         return Judgement(Verdict.SAME, "The same tests still fail.", now)
 
-    def _new_syntax_error(self, candidate: Candidate, tree: Tree) -> str | None:
+    def _uncompilable(self, candidate: Candidate, tree: Tree) -> Judgement | None:
         errors = self._bench.syntax_errors(tree, [change.path for change in candidate.changes])
         old = self._bench.syntax_errors(candidate.parent, list(errors)) if errors else {}
         new = (f"{path} does not compile: {e}" for path, e in errors.items() if path not in old)
-        return next(new, None)
+        return next((Judgement(Verdict.UNUSABLE, error, tree=tree) for error in new), None)
+
+
+def _objections(steps: Steps, scene: Scene) -> list[Objection]:
+    """A tool is trusted only until a patch could have changed what it does."""
+    candidates = [candidate for _, candidate in steps]
+    trusted = [*takewhile(lambda candidate: candidate.by_tool, candidates)]
+    rest = candidates[len(trusted) :]
+    tools, others = (compose(*(c.changes for c in each)) for each in (trusted, rest))
+    if not trusted:
+        return judge(others, scene)
+    later = judge(others, replace(scene, tree=rest[0].parent)) if rest else []
+    return [*later, *judge_tools_work(tools, scene)]
 
 
 def _lapse(

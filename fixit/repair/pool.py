@@ -1,6 +1,8 @@
 """The sandboxes of one run. Each job takes one for itself."""
 
+import os
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -9,7 +11,7 @@ from fixit.core.errors import SandboxError
 from fixit.sandbox.backends import open_sandbox, open_working
 from fixit.sandbox.base import Sandbox, Spec
 
-WIDTH = 2
+WIDTH = min(max(os.cpu_count() or 1, 2), 4)
 
 
 class Pool:
@@ -19,25 +21,28 @@ class Pool:
         self._lock = threading.Lock()
         self._opened = [ExitStack()]
         first = self._opened[0].enter_context(open_working(kind, spec))
-        self.kind = first.kind
+        self.kind, self.can_serve = first.kind, first.can_serve
         # Tests that reach the host would fight over its ports and databases.
         reaches_host = spec.network or spec.ports or self.kind == "none"
-        self._slots = threading.Semaphore(1 if reaches_host else WIDTH)
-        self._idle: dict[bool, list[Sandbox]] = {True: [first], False: []}
+        # The one more is for trials and proofs, which must not queue behind reruns.
+        self._slots = threading.Semaphore(1 if reaches_host else WIDTH + 1)
+        self._idle: defaultdict[tuple[bool, bool], list[Sandbox]] = defaultdict(list)
+        self._idle[True, False].append(first)
         self._busy: list[Sandbox] = []
         self._closers = ThreadPoolExecutor()
         self._closing: list[Future[None]] = []
         self._stopped = False
 
     @contextmanager
-    def any(self, *, with_grants: bool = True) -> Iterator[Sandbox]:
+    def any(self, *, with_grants: bool = True, warm: bool = False) -> Iterator[Sandbox]:
         """Code that a model runs as it pleases gets no granted port, network or variable."""
         spec = self._spec if with_grants else self._spec.without_grants
-        idle = self._idle[spec == self._spec]
+        idle = self._idle[spec == self._spec, warm]  # any other command would end a warm process
         with self._slots:
             with self._lock:
                 self._refuse_if_stopped()
-                sandbox = idle.pop() if idle else self._open(spec)
+                sandbox = idle.pop() if idle else None
+            sandbox = sandbox or self._open(spec)
             try:
                 with self._using(sandbox):
                     yield sandbox
@@ -70,8 +75,8 @@ class Pool:
             closing.result()
 
     def _open(self, spec: Spec) -> Sandbox:
-        self._opened.append(ExitStack())
-        return self._opened[-1].enter_context(open_sandbox(self.kind, spec))
+        self._opened.append(opened := ExitStack())
+        return opened.enter_context(open_sandbox(self.kind, spec))
 
     @contextmanager
     def _using(self, sandbox: Sandbox) -> Iterator[Sandbox]:

@@ -163,7 +163,7 @@ class Supervised:
         return answer, Completed(status, answer.output, seconds, self._limit(answer, watchdog))
 
     def _limit(self, answer: Answer, watchdog: Watchdog) -> Limit | None:
-        if answer.stopped_by or answer.status == 0:
+        if answer.stopped_by or answer.status == 0 or answer.vitals == "serving ":
             return answer.stopped_by
         if answer.status == _FILE_TOO_LARGE:
             return Limit.DISK

@@ -210,7 +210,7 @@ def test_the_report_names_new_lines_that_no_test_runs_and_skipped_tests(make_pro
     project = make_project(RED | {"tests/test_other.py": others})
     result = project.repair([block("src/calc.py", "    return a - b", branches)], *UNITTEST)
     assert result.story.end.proof.unproved == (
-        "new lines that no test runs in its own process: src/calc.py:5",
+        "new lines that no related test runs: src/calc.py:5",
         "tests that were skipped here, and may run in CI: test_other.T.test_1",
     )
     assert "Not proved:" in result.report

@@ -1,6 +1,5 @@
 """Makes a sandbox ready for a run: the tree, what is installed or built from it, the recorder."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Tree
 from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
+from fixit.languages.python.running.forking import configuration, imports_alike
 from fixit.languages.python.running.setup import PTH, Setup
 from fixit.languages.records import runner_id
 from fixit.languages.runner import Orders, Selection
@@ -19,7 +19,6 @@ from fixit.sandbox.base import Sandbox
 
 _OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)
 _LONGEST_IMPORTS = 2**20
-_CONFIGURATION = (".ini", ".toml", ".cfg")
 _SITECUSTOMIZE = b"""import sys
 if sys.version_info >= (3, 8):
     from fixit_recorder.boot import start_as_sitecustomize
@@ -47,13 +46,14 @@ class Stage:
             "sought": tuple(module_names(tree, orders.sought)),
         }
         wishes["note_imports"] = bool(orders.selection and not self._imports)
-        wishes["preload"] = self._imports if orders.warm else ()
+        preloads = orders.warm and imports_alike(self._setup.project.tree, tree)
+        wishes["preload"] = self._imports if preloads else ()
         files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
         files |= {f"bin/{n}": os.fsencode(t) for n, t in managers.shims(self._setup.tools).items()}
         sandbox.put(files)
         env = {"PYTHONPATH": self._import_path(sandbox), "PYTHONHASHSEED": str(orders.seed)}
-        if orders.warm:  # it has read these, so a change to one takes a new process
-            env["FIXIT_CONFIGURATION"] = _configuration(tree)
+        if orders.warm:  # any other value takes a new process
+            env["FIXIT_WARM"] = f"{configuration(tree)} {preloads}"
         if sandbox.root != self._root:  # nothing keeps the user's environment read-only
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         return env | self._put_user_site(sandbox)
@@ -112,11 +112,6 @@ class Stage:
         return {"PYTHONUSERBASE": str(sandbox.exchange / "user")}
 
 
-def _configuration(tree: Tree) -> str:
-    files = sorted(item for item in tree.entries.items() if item[0].endswith(_CONFIGURATION))
-    return hashlib.sha256(ascii(files).encode()).hexdigest()
-
-
 def module_names(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     """Each path by its module, unless it is none or the name belongs to the standard library."""
     named = {}
@@ -135,6 +130,7 @@ def _for_the_recorder(orders: Orders) -> dict[str, object]:
         "selection": selection,
         "excused": excused,
         "trace": orders.trace,
+        "watch": orders.watch,
         "stop_early": orders.stop_early,
         "test_timeout": orders.test_timeout,
     }

@@ -1,0 +1,39 @@
+"""Quick trials, for a proposer that has many guesses. They are not recorded, and prove nothing."""
+
+from collections.abc import Sequence
+
+from fixit.core.checks import CheckId, Failure
+from fixit.core.trees import Tree
+from fixit.languages.runner import Selection
+from fixit.repair.bench import Bench
+from fixit.repair.progress import resolved
+
+_MOST_COVERING = 200
+
+
+class Screen:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._is_sound: dict[CheckId, bool] = {}  # whether it passes here with no guess applied
+
+    def passes(
+        self, parent: Tree, tree: Tree, failures: Sequence[Failure], chosen: Selection
+    ) -> bool:
+        if len(resolved(failures, self._bench.screen(tree, chosen))) < len(failures):
+            return False
+        while covering := self._covering(tree):
+            if not (red := self._bench.screen(tree, Selection(covering), is_long=True).failed):
+                break
+            if not red <= {*covering} or self._passes_on(parent, min(red)):
+                return False
+        return True
+
+    def _covering(self, tree: Tree) -> tuple[CheckId, ...]:
+        tests = self._bench.covering(tree, _MOST_COVERING)
+        return tuple(test for test in tests if self._is_sound.get(test, True))
+
+    def _passes_on(self, parent: Tree, test: CheckId) -> bool:
+        if test not in self._is_sound:
+            report = self._bench.screen(parent, Selection((test,)), is_long=True)
+            self._is_sound[test] = test in report.passed
+        return self._is_sound[test]

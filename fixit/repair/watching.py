@@ -1,0 +1,37 @@
+"""Runs a few failing tests once more, to learn what they call and with which values."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from fixit.core.checks import Failure, Report
+from fixit.core.coverage import Coverage
+from fixit.core.trees import Tree
+from fixit.evidence.scene import alike
+from fixit.languages.runner import Selection
+from fixit.repair.bench import Bench
+
+_MOST_WATCHED = 4
+
+
+class Watching:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._reports: dict[tuple[str, Selection], Report] = {}
+
+    def with_calls(self, tree: Tree, failures: Sequence[Failure], ran: Coverage) -> list[Failure]:
+        examples = [first.name for first, *_ in alike(failures) if first.name in ran.failing]
+        if not (examples and self._bench.runner.can_watch):
+            return list(failures)
+        chosen = Selection(tuple(examples[:_MOST_WATCHED]))
+        if (tree.id, chosen) not in self._reports:
+            self._reports[tree.id, chosen] = self._bench.watch(tree, chosen)
+        again = self._reports[tree.id, chosen].failures
+        return [_with_calls_of(failure, again.get(failure.name)) for failure in failures]
+
+
+def _with_calls_of(failure: Failure, again: Failure | None) -> Failure:
+    """Alone and slowed down, a test may fail in another way. Its calls would then mislead."""
+    if again and (again.error_type, again.line) == (failure.error_type, failure.line):
+        return replace(failure, calls=again.calls)
+    return failure
