@@ -109,7 +109,10 @@ def _rename_everywhere(package, rng, path, use, whole_file):
     old, files = _name(use), _python_files(package)
     word = re.compile(rb"\b%s\b" % old.encode())
     spans = {p: [found.span() for found in word.finditer(data)] for p, data in files.items()}
-    missed = spans[path] if whole_file else [_name_span(files[path], use)]
+    missed = [_name_span(files[path], use)]
+    if whole_file and isinstance(use, ast.Name):  # its import, and all that uses that
+        found = nodes(files[path], ast.Name, ast.alias)
+        missed = [span(files[path], n) for n in found if text(files[path], n) == old]
     return _renamed(package, old, spans, _new_name(old, rng), path, missed)
 
 

@@ -36,6 +36,9 @@ def _untidy(package, rng, tools, slips):
     for path in rng.sample(sorted(package.lines), rng.randint(1, len(package.lines))):
         made[path] = tidy[path]
         for slip in rng.choices(slips[check], k=rng.randint(1, 3)):
+            # There it may be a re-export, and ruff has no safe fix.
+            if slip is _unused_import and path.endswith("__init__.py"):
+                continue
             if choices := list(slip(made[path], rng)):
                 made[path] = edited(made[path], rng.choice(choices))
     description = f"{check}, in {len(made)} of {len(package.lines)} files"

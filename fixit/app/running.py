@@ -24,6 +24,8 @@ from fixit.delivery.files import write_patch, write_report
 from fixit.intake.log import ParsedLog
 from fixit.models.providers import connect, resolve
 from fixit.proposers.base import Proposer
+from fixit.proposers.exact.proposer import ExactProposer
+from fixit.proposers.fixers.proposer import FixerProposer
 from fixit.proposers.model.proposer import ModelProposer
 from fixit.proposers.search.proposer import SearchProposer
 from fixit.repair.bench import Bench
@@ -164,11 +166,13 @@ def _repair(
         return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
     index = SymbolIndex(repository.archive.symbols)
     proposers = _proposers(start.settings, index, journal, redact)
+    has_model = any(isinstance(proposer, ModelProposer) for proposer in proposers)
+    if "fixers" in start.settings.proposers:
+        proposers = [FixerProposer(index), ExactProposer(may_doubt=not has_model), *proposers]
     with open_case(repository, start, journal, redact, index) as case:
         if start.settings.pr and (inherited := _inherited(repository, case)):
             return inherited
         ending = case.repair(proposers)
-    has_model = any(isinstance(proposer, ModelProposer) for proposer in proposers)
     lacks_model = ending.outcome is Outcome.UNFIXED and not has_model
     remedy = _NO_MODEL if "model" in start.settings.proposers else "Add model to --proposers."
     return replace(ending, remedy=remedy) if lacks_model else ending

@@ -8,6 +8,7 @@ from fixit.languages.grammar import Grammar
 from fixit.languages.harness import Ecosystem
 from fixit.languages.inspector import Inspector
 from fixit.languages.log_format import LogFormat
+from fixit.languages.mending import Mender
 from fixit.languages.packaging import Packaging
 from fixit.languages.toolchain import Toolchain
 
@@ -24,3 +25,4 @@ class Language:
     toolchain: Toolchain | None = None
     edits: EditTable | None = None
     fixers: tuple[Fixer, ...] = ()
+    mender: Mender | None = None

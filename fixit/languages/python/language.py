@@ -4,6 +4,7 @@ from fixit.languages.python.edits.rows import EDITS
 from fixit.languages.python.fixers import FIXERS
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.logs.formats import LOG_FORMATS
+from fixit.languages.python.mending.errors import mend
 from fixit.languages.python.running.ecosystem import PythonEcosystem
 from fixit.languages.python.tampering.inspector import PythonInspector
 from fixit.languages.python.upgrades.packaging import PythonPackaging
@@ -19,4 +20,5 @@ PYTHON = Language(
     toolchain=PythonToolchain(),
     edits=EDITS,
     fixers=FIXERS,
+    mender=mend,
 )

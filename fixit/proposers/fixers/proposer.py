@@ -8,7 +8,7 @@ from fixit.core.command import Command
 from fixit.core.outcome import Outcome
 from fixit.core.text import counted
 from fixit.core.trees import Change, Tree
-from fixit.languages.fixing import Fixer
+from fixit.languages.fixing import HOOKS, Fixer
 from fixit.languages.grammar import Files, Root
 from fixit.languages.inspector import TEST_FOLDER
 from fixit.proposers.base import Candidate, Task
@@ -56,7 +56,8 @@ class FixerProposer:
 
 def _settled(task: Task, modes: Sequence[FixMode]) -> Tree:
     tree = task.tree
-    for _ in range(_MOST_PASSES):
+    tools = [fixer for mode in modes for fixer in mode.fixers if not fixer.generates]
+    for _ in range(_MOST_PASSES if len(tools) > 1 or HOOKS in tools else 1):
         before = tree
         for mode in modes:
             tree = mode.run(task, tree)

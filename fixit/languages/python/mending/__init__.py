@@ -1,0 +1,1 @@
+"""Exact repairs for names that lead nowhere."""

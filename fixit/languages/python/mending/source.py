@@ -1,0 +1,161 @@
+"""A Python file as the menders read it: what it binds, and where each name stands in its bytes."""
+
+import ast
+import builtins
+import codecs
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+from fixit.core.trees import Tree
+from fixit.languages.mending import Edit
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Located = ast.expr | ast.stmt | ast.alias | ast.keyword
+_SCOPE = Function | ast.Lambda | ast.ClassDef
+
+
+class Source:
+    """One that cannot be parsed is empty."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.data = path, data
+        start = len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)
+        self._starts = [*accumulate(map(len, data[start:].splitlines(True)), initial=start)]
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                # Offsets count bytes of UTF-8, so a file in another encoding is left alone.
+                self.module = ast.parse(data.decode("utf-8-sig"))
+        except (SyntaxError, ValueError, RecursionError):
+            self.module = ast.Module([], [])
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.module))
+
+    @cached_property
+    def imports(self) -> list[ast.Import | ast.ImportFrom]:
+        return [node for node in self.nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """What it binds at the top, other than by import."""
+        nodes = (node for node in _in_scope(self.module) if not isinstance(node, ast.alias))
+        return set(filter(None, map(bound_name, nodes)))
+
+    @cached_property
+    def offered(self) -> set[str]:
+        return _bound_in(self.module)
+
+    @cached_property
+    def stored(self) -> list[str]:
+        """The attributes that it sets, on whatever object."""
+        attributes = (node for node in self.nodes if isinstance(node, ast.Attribute))
+        return [node.attr for node in attributes if isinstance(node.ctx, ast.Store)]
+
+    @cached_property
+    def bindings(self) -> Counter[str | None]:
+        return Counter([*map(bound_name, self.nodes), *self.stored])
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if b"\r\n" in self.data else "\n"
+
+    def visible_at(self, line: int) -> set[str]:
+        around = [n for n in self.nodes if isinstance(n, _SCOPE) and holds(n, line)]
+        # A class's names are not seen from inside its methods.
+        seen = [n for n in around if not isinstance(n, ast.ClassDef) or n is around[-1]]
+        return self.offered.union(dir(builtins), *map(_bound_in, seen))
+
+    def span(self, node: Located) -> tuple[int, int]:
+        assert node.end_lineno and node.end_col_offset is not None
+        end = self._starts[node.end_lineno - 1] + node.end_col_offset
+        return self._starts[node.lineno - 1] + node.col_offset, end
+
+    def line_start(self, line: int) -> int:
+        return self._starts[min(line, len(self._starts)) - 1]
+
+    def respelt(self, node: Located, old: str, new: str) -> Edit:
+        """An attribute's name ends its node, and any other name starts it."""
+        start, end = self.span(node)
+        if isinstance(node, ast.Attribute):
+            return end - len(old.encode()), end, new.encode()
+        return start, start + len(old.encode()), new.encode()
+
+    def replaced(self, node: Located, text: str) -> Edit:
+        return *self.span(node), text.encode()
+
+    def indentation(self, node: ast.stmt) -> str:
+        line = self.data[self.line_start(node.lineno) : self.span(node)[0]]
+        return re.sub(r"\S.*", "", line.decode())
+
+
+@lru_cache(maxsize=64)
+def parsed(path: str, data: bytes) -> Source:
+    return Source(path, data)
+
+
+def read(tree: Tree, path: str) -> Source:
+    return parsed(path, tree.read(path))
+
+
+def mentioning(tree: Tree, word: str) -> Iterator[Source]:
+    return (read(tree, path) for path in tree.files_with([word], ["*.py"]))
+
+
+def holds(node: Located, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or node.lineno)
+
+
+def bound_name(node: ast.AST) -> str | None:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name):
+            return name
+        case ast.alias(name, alias):
+            return alias or name.partition(".")[0]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.ExceptHandler():
+            return node.name
+    return None
+
+
+def module_name(tree: Tree, path: str) -> str:
+    """From the outermost package that holds it."""
+    file = PurePosixPath(path).with_suffix("")
+    packages = [f for f in file.parents if f.name and f"{f}/__init__.py" in tree.entries]
+    top = packages[-1].parent if packages else file.parent
+    return ".".join(file.relative_to(top).parts).removesuffix(".__init__")
+
+
+def package_of(tree: Tree, path: str) -> str:
+    name = module_name(tree, path)
+    return name if path.endswith("__init__.py") else name.rpartition(".")[0]
+
+
+def imported_from(tree: Tree, path: str, node: ast.ImportFrom) -> str:
+    parts = package_of(tree, path).split(".")
+    package = parts[: len(parts) - node.level + 1] if node.level else []
+    return ".".join(filter(None, [*package, node.module]))
+
+
+def spelt_from(tree: Tree, path: str, module: str, relative: bool) -> str:
+    """How a `from` statement in this file names a module."""
+    here, there = package_of(tree, path).split("."), module.split(".")
+    if not relative or here[0] != there[0]:
+        return module
+    shared = max(n for n in range(1, len(here) + 1) if here[:n] == there[:n])
+    return "." * (len(here) - shared + 1) + ".".join(there[shared:])
+
+
+def _in_scope(scope: ast.AST) -> Iterator[ast.AST]:
+    pending = list(ast.iter_child_nodes(scope))
+    while pending:
+        yield (node := pending.pop())
+        pending += [] if isinstance(node, _SCOPE) else ast.iter_child_nodes(node)
+
+
+def _bound_in(scope: ast.AST) -> set[str]:
+    return set(filter(None, map(bound_name, _in_scope(scope))))

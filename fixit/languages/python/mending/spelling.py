@@ -1,0 +1,41 @@
+"""Which name a wrong one stands for: the one that it was renamed to, or else a near miss."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from fixit.core.trees import Change
+from fixit.languages.mending import Edit, Mend, Site, is_sibling, near_misses
+from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.mending.source import parsed
+
+Respell = Callable[[str], Mapping[str, Collection[Edit]]]
+
+
+def renamed(site: Site, old: str, names: Collection[str], respell: Respell) -> list[Mend]:
+    mends = []
+    for new in (new for new in site.renames(old) if new in names):
+        # A new name that is all but the old one, and that little uses, may itself be the slip.
+        is_meant = not near_misses(old, [new]) or site.count(new) > site.count(old)
+        is_sure = is_meant and any(_rebinds(change, old, new) for change in site.authored)
+        reason = f"`{old}` was renamed to `{new}`, and a use was missed."
+        mends.append(Mend(reason, respell(new), is_sure))
+    return [mend for mend in mends if mend.is_sure] or mends
+
+
+def _rebinds(change: Change, old: str, new: str) -> bool:
+    """Whether a definition took the new name, and not only a use."""
+    if not (change.path.endswith(".py") and old.encode() in (change.before or b"")):
+        return False
+    was, now = (parsed(change.path, side or b"").bindings for side in (change.before, change.after))
+    return now[old] < was[old] and now[new] > was[new]
+
+
+def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -> list[Mend]:
+    mends = []
+    for right in near_misses(wrong, names):
+        edits = respell(right)
+        # A test may ask for what is yet to be written, and a common name is seldom the slip.
+        in_tests = any(map(PythonGrammar().is_test, edits))
+        is_rare = site.count(wrong) <= max(1, site.count(right) - 1)
+        is_sure = is_rare and not in_tests and not is_sibling(wrong, right)
+        mends.append(Mend(f"`{wrong}` is a misspelling of `{right}`.", edits, is_sure))
+    return mends

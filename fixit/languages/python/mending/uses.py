@@ -1,0 +1,167 @@
+"""A variable, an attribute or a keyword that does not exist."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fixit.languages.mending import Edit, Mend, Site, near_misses
+from fixit.languages.python.mending import missing_imports
+from fixit.languages.python.mending.source import (
+    Function,
+    Source,
+    bound_name,
+    holds,
+    mentioning,
+    module_name,
+    read,
+)
+from fixit.languages.python.mending.spelling import misspelt, renamed
+
+Place = tuple[Source, int]  # with a line
+
+_MOST_LINES = 20_000
+_MARK = "members:"
+# Importing the file that failed loads the class or the module, wherever it comes from.
+_MEMBERS = """
+import contextlib, importlib, sys
+with contextlib.suppress(BaseException):
+    importlib.import_module({importer!r})
+found, classes, seen = set(), [object], set()
+for cls in classes:
+    fresh = [each for each in type.__subclasses__(cls) if id(each) not in seen]
+    seen.update(map(id, fresh))
+    classes += fresh
+for owner in [cls for cls in classes if cls.__name__ == {owner!r}.rpartition(".")[2]]:
+    found.update(dir(owner))
+found.update(dir(sys.modules.get({owner!r})))
+print("\\n{mark}", *(name for name in found if abs(len(name) - {length}) < 2))
+"""
+
+
+def variable(site: Site, places: Sequence[Place], name: str) -> list[Mend]:
+    for source, line in places:
+        uses = [n for n in source.nodes if isinstance(n, ast.Name) and n.id == name]
+        if name in (visible := source.visible_at(line)) or not any(holds(n, line) for n in uses):
+            continue
+        return _unbound(site, source, name, uses, visible | _starred(site, source))
+    return []
+
+
+def _unbound(
+    site: Site, source: Source, name: str, uses: Sequence[ast.Name], visible: set[str]
+) -> list[Mend]:
+    scopes = {node: source.visible_at(node.lineno) for node in uses}
+    loose = [node for node in uses if name not in scopes[node]]
+    starred = visible.difference(*scopes.values())
+
+    def respell(new: str) -> dict[str, list[Edit]]:
+        seeing = (node for node in loose if new in scopes[node] or new in starred)
+        return {source.path: [source.respelt(node, name, new) for node in seeing]}
+
+    return renamed(site, name, visible, respell) or [
+        *missing_imports.mends(site, source, name, loose),
+        *misspelt(site, name, visible, respell),
+    ]
+
+
+def _starred(site: Site, source: Source) -> set[str]:
+    stars = (n for n in source.imports if isinstance(n, ast.ImportFrom) and n.names[0].name == "*")
+    homes = (missing_imports.file_of(site.tree, source, node) for node in stars)
+    return {name for home in homes if home for name in read(site.tree, home).offered}
+
+
+def attribute(site: Site, places: Sequence[Place], name: str, owner: str) -> list[Mend]:
+    for source, line in places:
+        uses = [n for n in source.nodes if isinstance(n, ast.Attribute) and n.attr == name]
+        if failing := [node for node in uses if holds(node, line)]:
+            return _absent(site, source, name, owner, _alike(source, uses, failing))
+    return []
+
+
+def _alike(
+    source: Source, uses: Sequence[ast.Attribute], failing: Sequence[ast.Attribute]
+) -> list[ast.Attribute]:
+    """The uses on the same object: `self` is one only within a class, and a local in a function."""
+    receivers, line = {ast.unparse(node.value) for node in failing}, failing[0].lineno
+    root = ast.unparse(failing[0].value).partition(".")[0]
+    kind = ast.ClassDef if root in ("self", "cls") else () if root in source.offered else Function
+    scopes = [n for n in source.nodes if isinstance(n, ast.stmt) and isinstance(n, kind)]
+    around = [scope for scope in scopes if holds(scope, line)][-1:]
+    near = (node for node in uses if all(holds(scope, node.lineno) for scope in around))
+    return [node for node in near if ast.unparse(node.value) in receivers]
+
+
+def _absent(
+    site: Site, source: Source, name: str, owner: str, uses: Sequence[ast.Attribute]
+) -> list[Mend]:
+    def respell(new: str) -> dict[str, list[Edit]]:
+        return {source.path: [source.respelt(node, name, new) for node in uses]}
+
+    if mends := renamed(site, name, site.renames(name), respell):
+        return mends
+    mends = misspelt(site, name, {*_members(site, source, name, owner)}, respell)
+    # If something else has this attribute, the fault may be that the object is the wrong one.
+    is_known = any(name in _attributes(each) for each in mentioning(site.tree, name))
+    return [replace(mend, is_sure=False) for mend in mends] if is_known else mends
+
+
+def _members(site: Site, source: Source, name: str, owner: str) -> Iterator[str]:
+    """With some to spare: what any instance in the project is given. A trial tells which it has."""
+    importer = module_name(site.tree, source.path)
+    script = _MEMBERS.format(importer=importer, owner=owner, mark=_MARK, length=len(name))
+    yield from site.probe(script).rpartition(_MARK)[2].partition("\n")[0].split()
+    words = near_misses(name, _stored_words(site, name))
+    homes = (each for word in words for each in mentioning(site.tree, word))
+    yield from (word for each in homes for word in _attributes(each))
+
+
+def _stored_words(site: Site, name: str) -> set[str]:
+    """One slip leaves one of a word's ends whole."""
+    half = max(1, (len(name) - 1) // 2)
+    pattern = rf"(?i)\b({re.escape(name[:half])}\w*|\w*{re.escape(name[-half:])})\b"
+    lines = site.tree.grep(pattern, ["*.py"], limit=_MOST_LINES)
+    return {word for match in lines for word in re.findall(pattern, match.text)}
+
+
+def _attributes(source: Source) -> set[str]:
+    bodies = (s for n in source.nodes if isinstance(n, ast.ClassDef) for s in n.body)
+    members = (bound_name(n) for s in bodies for n in (s, *ast.iter_child_nodes(s)))
+    return {*source.stored, *filter(None, members), *source.defined}
+
+
+def keyword(site: Site, places: Sequence[Place], name: str, function: str) -> list[Mend]:
+    for source, line in places:
+        calls = [(c, k) for c in source.nodes if isinstance(c, ast.Call) for k in c.keywords]
+        passing = [(call, keyword) for call, keyword in calls if keyword.arg == name]
+        if failing := [call for call, _ in passing if holds(call, line)]:
+            named = [call for call in failing if _last_name(call.func) in function.split(".")]
+            callee = ast.unparse((named or failing)[0].func)
+            keywords = [k for call, k in passing if ast.unparse(call.func) == callee]
+            return _refused(site, source, name, function, keywords)
+    return []
+
+
+def _refused(
+    site: Site, source: Source, name: str, function: str, keywords: Sequence[ast.keyword]
+) -> list[Mend]:
+    def respell(new: str) -> dict[str, list[Edit]]:
+        return {source.path: [source.respelt(node, name, new) for node in keywords]}
+
+    accepted = set(_parameters(site, function))
+    return renamed(site, name, accepted, respell) or misspelt(site, name, accepted, respell)
+
+
+def _parameters(site: Site, function: str) -> Iterator[str]:
+    """A dataclass has its fields."""
+    names = function.split(".")
+    for source in mentioning(site.tree, names[-1] if names[-1][:2] != "__" else names[0]):
+        for node in source.nodes:
+            if isinstance(node, Function) and node.name == names[-1]:
+                yield from (a.arg for a in (*node.args.args, *node.args.kwonlyargs))
+            elif isinstance(node, ast.ClassDef) and node.name in names:
+                yield from (_last_name(s.target) for s in node.body if isinstance(s, ast.AnnAssign))
+
+
+def _last_name(node: ast.expr) -> str:
+    return ast.unparse(node).rpartition(".")[2]

@@ -1,0 +1,1 @@
+"""Repairs for which the error, the code and its history leave one answer."""
