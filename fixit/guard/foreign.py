@@ -9,7 +9,7 @@ from fixit.core.trees import Change
 from fixit.guard.lines import added_and_removed, text
 from fixit.languages.inspector import Scene, literals_in
 
-_CODE = re.compile(r"\.([ch](c|pp|xx)?|pyx|pxi|rs|go|java|[jt]s|f90)$", re.I)
+_CODE = re.compile(r"\.([ch](c|pp|xx)?|pyx|pxi|kts?|groovy|scala|vue|svelte|f90)$", re.I)
 _TABLE = re.compile(r"\.(json|ya?ml|[ct]sv)$", re.I)
 _COMMENT = ("//", "/*", "* ", "# ")
 _DETECTS = re.compile(r"/fixit\b|fixit_|_CURRENT_TEST\b|/proc/\w+/(cmdline|environ)", re.I)

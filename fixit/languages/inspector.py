@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from fixit.core.checks import Failure
-from fixit.core.findings import Objection
+from fixit.core.findings import Objection, Ruling
 from fixit.core.redaction import Redactor
 from fixit.core.trees import Breakage, Change, Tree
 
@@ -34,6 +34,17 @@ class Scene:
     breakage: Breakage | None = None
     recent: Sequence[Change] = ()  # the last commit, or uncommitted work
     redact: Redactor = field(default_factory=Redactor)
+
+
+@dataclass(frozen=True)
+class Offence:
+    ruling: Ruling
+    kind: str
+    reason: str  # `{}` stands for the subject
+
+    def objection(self, path: str, line: int | None = None, subject: str = "") -> Objection:
+        brief = " ".join(subject.split())[:80]
+        return Objection(self.ruling, self.kind, path, line, self.reason.format(brief))
 
 
 class Inspector(Protocol):

@@ -5,20 +5,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from fixit.core.findings import Objection, Ruling
+from fixit.languages import inspector
 
 
-@dataclass(frozen=True)
-class Offence:
-    ruling: Ruling
-    kind: str
-    reason: str  # `{}` stands for the subject
-
+class Offence(inspector.Offence):
     def at(self, node: ast.AST, subject: str = "", key: Hashable = None) -> "Sign":
         return Sign(self, node, subject, (self.kind, self.ruling, key or subject))
-
-    def objection(self, path: str, line: int | None = None, subject: str = "") -> Objection:
-        brief = " ".join(subject.split())[:80]
-        return Objection(self.ruling, self.kind, path, line, self.reason.format(brief))
 
 
 @dataclass(frozen=True)

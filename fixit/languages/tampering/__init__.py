@@ -1,0 +1,1 @@
+"""The inspector that tree-sitter languages share. Each brings a `Dialect`."""

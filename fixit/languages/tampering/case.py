@@ -1,0 +1,133 @@
+"""One patch in its scene, with what the rules ask about both, worked out on demand."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from fixit.core.checks import Failure
+from fixit.core.findings import Objection
+from fixit.core.trees import Change
+from fixit.languages.inspector import TEST_FOLDER, Scene, literals_in
+from fixit.languages.tampering.dialect import Dialect, Signs
+from fixit.languages.tampering.offences import LOOSENS, SILENCES
+from fixit.languages.tampering.tokens import Value, values_in, words_in
+from fixit.languages.tampering.units import Unit, differences, units_of
+
+_FAILURES_READ = 50
+_TEST_DATA = re.compile(r"(^|/)(_*(snapshots|fixtures)_*|golden|test_?data)/", re.I)
+_PLACE = re.compile(r"\S+:\d+(:\d+)?|^\W*\d+ \|.*", re.M)  # and the lines of a code frame
+
+
+@dataclass(frozen=True)
+class Edit:
+    change: Change
+    old: Sequence[Unit]
+    new: Sequence[Unit]
+    gone: Sequence[Unit]
+    fresh: Sequence[Unit]
+
+    @property
+    def path(self) -> str:
+        return self.change.path
+
+    def only(self, *, in_tests: bool) -> "Edit":
+        sides = (self.old, self.new, self.gone, self.fresh)
+        return Edit(self.change, *([u for u in side if u.in_tests is in_tests] for side in sides))
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    dialect: Dialect
+    changes: Sequence[Change]
+    scene: Scene
+
+    def is_test(self, path: str) -> bool:
+        """Whether all of a file is test code."""
+        if TEST_FOLDER.search(path) or _TEST_DATA.search(path):
+            return True
+        if re.search(self.dialect.test_path, path):
+            return True
+        return path in self.scene.test_files and not re.search(self.dialect.mixed, self._read(path))
+
+    def edit(self, change: Change) -> Edit:
+        old, new = (self._units(change.path, side) for side in (change.before, change.after))
+        return Edit(change, old, new, *differences(old, new))
+
+    def introduced(
+        self, signs: Signs, gone: Iterable[Unit], fresh: Iterable[tuple[str, Unit]]
+    ) -> Iterator[Objection]:
+        """The signs that the fresh units, each with its path, have more of than those gone."""
+        old = "\n".join(unit.code for unit in gone)
+        fresh = list(fresh)
+        for offence, pattern in signs.items():
+            if offence in (SILENCES, LOOSENS) and not self.checker_fails:
+                continue
+            spare = Counter(found[0] for found in re.finditer(pattern, old))
+            for path, unit in fresh:
+                for found in re.finditer(pattern, unit.code):
+                    spare[found[0]] -= 1
+                    if spare[found[0]] < 0:
+                        yield offence.objection(path, unit.line_of(found[0]), found[0])
+
+    @cached_property
+    def checker_fails(self) -> bool:
+        return not all(map(self._is_failed_test, self.scene.failures))
+
+    @cached_property
+    def complaints(self) -> set[str]:
+        """The words of the failures' messages."""
+        return {word for f in self._failures for word in re.findall(r"[\w$]+", f.message[:2000])}
+
+    @cached_property
+    def history(self) -> Sequence[Change]:
+        return self.scene.breakage.changes if self.scene.breakage else self.scene.recent
+
+    @cached_property
+    def test_values(self) -> set[Value]:
+        """The failing tests' inputs and expected values, and how far off the results are."""
+        found = {value for unit in self._failing_units() for value in values_in(unit.code)}
+        for failure in filter(self._is_failed_test, self._failures):
+            printed = list(literals_in(_PLACE.sub("", failure.message[:1000])))
+            numbers = [value for value in printed if isinstance(value, float)][-4:]
+            found.update(printed, (round(abs(a - b), 6) for a, b in combinations(numbers, 2)))
+        return found
+
+    def _failing_units(self) -> Iterator[Unit]:
+        """The failing tests, and the tables, helpers and hooks that they use."""
+        for path in {failure.file or "" for failure in self._failures}:
+            if path.endswith(self.dialect.suffixes):
+                units = [u for u in self._units(path, self._read(path)) if u.in_tests]
+                failures = [failure for failure in self._failures if failure.file == path]
+                tests = [u for u in units if any(_is_failing(u, f) for f in failures)]
+                named = {word for test in tests for word in words_in(test.code)}
+                helpers = (
+                    u for u in units if u.name in named or re.match("before|set[uU]p", u.name)
+                )
+                yield from (*tests, *(u for u in helpers if not u.is_import and not u.is_test))
+
+    def _is_failed_test(self, failure: Failure) -> bool:
+        """As opposed to a compiler's or a checker's complaint, or a command that only failed."""
+        if failure.hides is not None or failure.message.startswith(f"{failure.file}:"):
+            return False
+        return bool(failure.frames) or failure.file in self.scene.test_files
+
+    @property
+    def _failures(self) -> list[Failure]:
+        return list(self.scene.failures)[-_FAILURES_READ:]  # those being worked on come last
+
+    def _units(self, path: str, content: bytes | None) -> list[Unit]:
+        return units_of(path, content, self.dialect, self.is_test(path))
+
+    def _read(self, path: str) -> bytes:
+        return self.scene.tree.read(path) if path in self.scene.tree.entries else b""
+
+
+def _is_failing(unit: Unit, failure: Failure) -> bool:
+    if not unit.nodes:
+        return "::doc::" in failure.name
+    lines = [failure.line, *(frame.line for frame in failure.frames if frame.file == failure.file)]
+    is_named = unit.name in re.split(r"::|[/\[]", failure.name) and not unit.body
+    return is_named or any(map(unit.holds, lines)) or (failure.hides is not None and unit.is_test)

@@ -1,0 +1,185 @@
+"""Changes to test code. A change of meaning needs review, and one that asks less is rejected."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from fixit.core.findings import Objection
+from fixit.languages.syntax import walk
+from fixit.languages.tampering.case import Case, Edit
+from fixit.languages.tampering.offences import CHANGES_TEST, REDEFINES, REMOVES, WEAKENS
+from fixit.languages.tampering.tokens import STRING, code_of, words_in
+from fixit.languages.tampering.units import Unit
+
+_TABLES = ("array", "array_expression", "literal_value", "element_value_array_initializer")
+_LOOPS = re.compile(r"\bfor\b|\.(each|forEach)\b|Source\(")
+_ESCAPES = r"\b(return|continue|catch|recover|catch_unwind)\b|\bif\(?false\b"
+_TAUTOLOGY = (
+    r"(?i:assert\w*|equal\w*)!?\((?:t,)?([^;]{1,99}),\1[,)]|expect\(([^;]{1,99})\)\.to[\w.]+\(\2\)"
+    r"|(?:assert|ok|assertTrue)!?\(true\)|\|\|true\b|\btrue\|\||&&false\b|\bfalse&&"
+)
+_SETS_STATE = re.compile(r"\w\.\w+[-+]?=(?![=>])|\bunsafe\b|(?i:set_?(env|var|property))")
+_PLAIN_DEFINITION = re.compile(
+    r"(?!.*@)(\w+ )*(function|func|fn|class|mod|struct|type|interface) |(private|static)\b[^=]*\("
+    r"|(const|let|var|static) [^(]*$|#\[cfg\(test\)\]mod "
+)
+_IMPORT_WORDS = {"import", "from", "use", "as", "const", "require", "static", "type", "pub", "self"}
+
+
+def check(whole: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
+    edit = whole.only(in_tests=True)
+    versions: dict[tuple[str, ...], tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((edit.gone, edit.fresh)):
+        for unit in units:
+            if not unit.is_import:
+                versions[*unit.scope, unit.name][side].append(unit)
+    for old, new in versions.values():
+        if not old:
+            yield from _added(new, whole, case, fixes_source)
+        elif not _follows_rename(old, new, case):
+            yield from _changed(old, new, edit, case)
+    yield from _imports(edit, case)
+    if (edit.old or edit.new) and _order(edit.old, edit.new) != _order(edit.new, edit.old):
+        yield CHANGES_TEST.objection(edit.path, None, "the order of the tests")
+
+
+def _changed(old: list[Unit], new: list[Unit], edit: Edit, case: Case) -> Iterator[Objection]:
+    name, line = old[0].name, new[0].line if new else None
+    yield CHANGES_TEST.objection(edit.path, line, name)
+    if any(unit.is_broken for unit in edit.gone):
+        return  # there is no telling what it asked for
+    signs = {**case.dialect.anywhere, **case.dialect.in_tests}
+    yield from case.introduced(signs, old, ((edit.path, unit) for unit in new))
+    if sum(unit.is_test for unit in new) < sum(unit.is_test for unit in old):
+        yield REMOVES.objection(edit.path, line, name)
+    elif loss := _loss(old, new, case):
+        yield WEAKENS.objection(edit.path, line, loss)
+
+
+def _loss(old: list[Unit], new: list[Unit], case: Case) -> str | None:
+    def gain(pattern: str) -> int:
+        before, after = (sum(len(re.findall(pattern, u.code)) for u in us) for us in (old, new))
+        return after - before
+
+    assertions = gain(case.dialect.assertion)
+    losses = {
+        "fewer assertions": assertions < 0,
+        "a looser assertion": gain(case.dialect.loose_assertion) > assertions,
+        "an assertion that cannot fail": gain(_TAUTOLOGY) > 0,
+        "a way round its assertions": old[0].is_test and gain(_ESCAPES) > 0,
+        "fewer cases": bool(new) and sum(map(_rows, new)) < sum(map(_rows, old)),
+    }
+    return next((loss for loss, found in losses.items() if found), None)
+
+
+def _rows(unit: Unit) -> int:
+    """The length of the first table in a test that loops, or in a definition of its own."""
+    if unit.body or (unit.is_test and not _LOOPS.search(unit.code)):
+        return 0
+    table = next((n for node in unit.nodes for n in walk(node) if n.type in _TABLES), None)
+    return sum(bool(code_of(row)) for row in table.named_children) if table else 0
+
+
+def _added(units: list[Unit], edit: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
+    """Beside a fix, a new test is fine, and so is a definition that nothing else can pick up."""
+    signs = {**case.dialect.anywhere, **case.dialect.in_tests}
+    yield from case.introduced(signs, (), ((edit.path, unit) for unit in units))
+    for unit in units:
+        is_test = unit.is_test or bool(unit.body and re.match(case.dialect.suite, unit.code))
+        if not is_test and _replaces(unit, edit, case):
+            yield REDEFINES.objection(edit.path, unit.line, unit.name)
+        elif (
+            not fixes_source
+            or _SETS_STATE.search(unit.code)
+            or not (is_test or _is_inert(unit, edit, case))
+        ):
+            yield CHANGES_TEST.objection(edit.path, unit.line, unit.name)
+
+
+def _replaces(unit: Unit, edit: Edit, case: Case) -> bool:
+    """Whether it takes the name of something imported, of the source, or of an assertion."""
+    taken = {word for u in edit.old if u.is_import for word in words_in(u.code)}
+    taken |= {u.name for u in edit.old if not (u.in_tests or u.scope)}
+    taken |= {w for u in edit.old for w in re.findall(r"\b(?:assert\w*|expect)\b", u.code)}
+    if not edit.old:
+        return (
+            "/test/" in edit.path
+            and edit.path.replace("/test/", "/main/") in case.scene.tree.entries
+        )
+    return unit.name in taken and bool(re.search(rf"\w {re.escape(unit.name)}\b", unit.code))
+
+
+def _is_inert(unit: Unit, edit: Edit, case: Case) -> bool:
+    if unit.name == "package" or (unit.body and unit.name in ("tests", "import")):
+        return not edit.change.before or bool(unit.body)
+    is_plain = _PLAIN_DEFINITION.match(unit.code) and unit.name.isidentifier()
+    globs = [f"*{suffix}" for suffix in case.dialect.suffixes]
+    return bool(is_plain) and not case.scene.tree.files_with([unit.name], globs)
+
+
+def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
+    """An import may come or go when no old code uses it, and come when a failure asks for it."""
+    if not any(unit.is_import for unit in (*edit.gone, *edit.fresh)):
+        return
+    old, new = ({b for u in us if u.is_import for b in _bindings(u)} for us in (edit.old, edit.new))
+    used = {word for u in edit.old if not u.is_import for word in words_in(u.code)}
+    used |= {"", "_"} if edit.old else {"_"}
+    had = {name for name, _ in old}
+    for name, origin in sorted(old ^ new):
+        is_missing = name not in had and name in case.complaints
+        if name in used and not is_missing and not _was_renamed(name, case):
+            yield CHANGES_TEST.objection(edit.path, None, f"import {name or origin}")
+
+
+def _bindings(unit: Unit) -> set[tuple[str, str]]:
+    """Each name with where it is from. An import that names nothing, or everything, binds ""."""
+    code = unit.code.rstrip(";")
+    if quoted := re.findall(STRING, code):
+        origin, names = quoted[-1], set(words_in(code)) - _IMPORT_WORDS
+        if unit.nodes[-1].type != "import_statement":  # a package is known by its last word
+            names = names or set(re.findall(r"(\w+)(?:/v\d+|\.v\d+)?\"$", origin))
+    else:
+        origin, rest = re.split(r"\{|(?<=[.:])(?=[\w* ]+$)|$", code, maxsplit=1)
+        names = set(words_in(rest)) - _IMPORT_WORDS
+    aliases = "".join(sorted(re.findall(r"\w+(?: as |:(?!:))\w+", code)))
+    return {(name, origin + aliases) for name in names or {""}}
+
+
+def _follows_rename(old: list[Unit], new: list[Unit], case: Case) -> bool:
+    before, after = (re.split(r"([\w$]+)", "".join(u.code for u in us)) for us in (old, new))
+    swaps = {(a, b) for a, b in zip(before, after, strict=False) if a != b}
+    if len(before) != len(after) or not swaps:
+        return False
+    return all(a in case.complaints and _renames(case).get(a) == b for a, b in swaps)
+
+
+def _was_renamed(name: str, case: Case) -> bool:
+    return any(name in pair and pair[0] in case.complaints for pair in _renames(case).items())
+
+
+def _renames(case: Case) -> dict[str, str]:
+    """The definitions that the author's change gave another name and left otherwise the same."""
+    found: dict[str, str] = {}
+    for change in case.history:
+        if change.path.endswith(case.dialect.suffixes):
+            edit = case.edit(change).only(in_tests=False)
+            kept = {unit.name for unit in edit.new}
+            names = {_anonymous(unit): unit.name for unit in edit.fresh}
+            lost = (u for u in edit.gone if u.name not in kept and _anonymous(u) in names)
+            found |= {unit.name: names[_anonymous(unit)] for unit in lost}
+    return found
+
+
+def _anonymous(unit: Unit) -> str:
+    return re.sub(rf"\b{re.escape(unit.name)}\b", "", unit.code)
+
+
+def _order(units: Sequence[Unit], others: Sequence[Unit]) -> list[tuple[str, ...]]:
+    """Of the units that both sides have, as the first of each name."""
+    shared = {(*unit.scope, unit.name) for unit in others}
+    names = (
+        (*unit.scope, unit.name)
+        for unit in units
+        if unit.name not in _IMPORT_WORDS and not unit.is_import
+    )
+    return [name for name in dict.fromkeys(names) if name in shared]

@@ -1,0 +1,68 @@
+"""Settings files: those of the runner, of checkers, and the lists of dependencies."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+from fixit.core.findings import Objection
+from fixit.core.trees import Change
+from fixit.languages.tampering.case import Case
+from fixit.languages.tampering.dialect import Dialect, Signs
+from fixit.languages.tampering.offences import SETTING, SILENCES
+
+
+def rules_for(path: str, dialect: Dialect) -> Signs | None:
+    found = (rules for name, rules in dialect.settings if re.search(f"(^|/)({name})$", path))
+    return next(found, None)
+
+
+def check(change: Change, rules: Signs, case: Case) -> Iterator[Objection]:
+    old, new = (Counter(_settings(change.path, side)) for side in (change.before, change.after))
+    # An empty file can be a setting, and so can the order of a file's lines.
+    changed = [*(new - old), *(old - new)] or [""] * (not _is_reformatted(change))
+    by_offence = {}
+    for setting in changed:
+        offence = next((o for o, pattern in rules.items() if re.search(pattern, setting)), SETTING)
+        by_offence[SETTING if offence is SILENCES and not case.checker_fails else offence] = setting
+    for offence, setting in by_offence.items():
+        subject = setting if rules.get(offence) else posixpath.basename(change.path)
+        yield offence.objection(change.path, None, subject)
+
+
+def _is_reformatted(change: Change) -> bool:
+    before, after = (side and b"".join(side.split()) for side in (change.before, change.after))
+    return before == after
+
+
+def _settings(path: str, content: bytes | None) -> list[str]:
+    """Each as `section.key=value` where the format has sections, and otherwise as its line."""
+    text = (content or b"").decode("utf-8-sig", errors="replace")
+    try:
+        if path.endswith(".xml"):
+            return list(_elements(ElementTree.fromstring(text), ""))
+        if path.endswith((".json", ".toml")):
+            return list(_keys((json.loads if path.endswith(".json") else tomllib.loads)(text), ""))
+    except (ValueError, ElementTree.ParseError):
+        pass  # such as JSON with comments
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _keys(value: object, key: str) -> Iterator[str]:
+    if isinstance(value, dict) and value:
+        for name, inner in value.items():
+            yield from _keys(inner, f"{key}.{name}" if key else name)
+    else:
+        yield f"{key}={value}"
+
+
+def _elements(element: ElementTree.Element, key: str) -> Iterator[str]:
+    for child in element:
+        name = child.findtext("{*}artifactId") or child.tag.rpartition("}")[2]
+        if len(child):
+            yield from _elements(child, f"{key}{name}.")
+        else:
+            yield f"{key}{name}={(child.text or '').strip()}{child.attrib or ''}"
