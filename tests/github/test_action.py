@@ -97,13 +97,13 @@ def test_a_cancelled_job_resumes_in_its_next_attempt(red, job):
     assert red.remote("show", f"{red.fix_branches[0]}:calc.py") == FIXED.strip()
 
 
-def test_a_fork_gets_a_diagnosis_from_one_job_of_its_matrix(red, job):
+def test_a_fork_gets_a_patch_by_search_from_one_job_of_its_matrix(red, job):
     event = {"pull_request": {"head": {"ref": "main", "repo": {"full_name": "other/calc"}}}}
     fields = {"env": {"GITHUB_HEAD_REF": "main"}, "event": event, "matrix_size": 2}
     first, second = (job(name, **fields).preinstall() for name in ("one", "two"))
-    assert (first.run(**INPUTS)["outcome"], first.failed) == ("unfixed", False), first.log
+    assert (first.run(**INPUTS)["outcome"], first.failed) == ("proposed", False), first.log
     assert (second.run(**INPUTS)["outcome"], second.failed) == ("", False)
-    for words in ("in a fork", "ANTHROPIC_API_KEY", "`add` at `calc.py:"):
+    for words in ("in a fork", "Found by search", "+    return a + b"):
         assert words in first.summary
     assert red.github.requests == []
 
