@@ -5,11 +5,14 @@ from fixit.languages.go.grammar import GoGrammar
 from fixit.languages.go.logs.checkers import BARE_FINDINGS, COMPILER, LINTERS, MODULES
 from fixit.languages.go.logs.go_test import GO_TEST
 from fixit.languages.go.logs.panic import CRASH
+from fixit.languages.go.tampering import DIALECT
+from fixit.languages.tampering.inspector import SyntaxInspector
 
 GO = Language(
     name="go",
     suffixes=(".go",),
     log_formats=(GO_TEST, COMPILER, LINTERS, BARE_FINDINGS, MODULES, CRASH),
+    inspector=SyntaxInspector(DIALECT),
     grammar=GoGrammar(),
     edits=C_LIKE,
     fixers=FIXERS,
