@@ -44,6 +44,17 @@ class Frame(Struct, frozen=True, omit_defaults=True):
     values: dict[str, str] = {}  # local variables, as short reprs
 
 
+class Call(Struct, frozen=True):
+    """A call of one of the project's functions, in a failing test."""
+
+    file: str
+    function: str
+    lines: tuple[int, ...]  # those that it ran
+    step: int  # how many statements the test had begun
+    arguments: str
+    outcome: str  # such as `returned 3` or `raised KeyError`
+
+
 class Failure(Struct, frozen=True, omit_defaults=True):
     """One red check.
 
@@ -59,6 +70,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     frames: tuple[Frame, ...] = ()  # outermost first
     hides: str | None = None  # a load or compile error keeps ids with this prefix from running
     parts: int = 1  # how many of its subtests failed
+    calls: tuple[Call, ...] = ()  # the last few of each function, if the test was watched
 
     @property
     def is_outside_tests(self) -> bool:

@@ -10,6 +10,7 @@ from fixit.core.trees import Breakage
 from fixit.evidence.dependencies import Dependencies, outer_frames
 from fixit.evidence.page import fenced
 from fixit.evidence.scene import Scene
+from fixit.languages.grammar import Definition
 from fixit.symbols.index import is_test
 
 _FRAMES = 6
@@ -36,6 +37,16 @@ def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependenci
     if alike[1:]:
         parts.append(f"Failing in the same way: {listed(alike[1:], first.name)}")
     return "\n".join(parts)
+
+
+def calls(scene: Scene, function: Definition, most: int) -> list[str]:
+    """Its calls in the first failure: those that ran its most suspicious lines, then the latest."""
+    made = (call for first in scene.examples[:1] for call in scene.calls(first).get(function, ()))
+    own = [call for call in made if call.function == function.short_name][::-1]
+    suspicious = sum(band.lines for band in scene.bands(function)[:1])
+    own.sort(key=lambda call: not any(suspicious >> line & 1 for line in call.lines))
+    told = (f"{call.function}({call.arguments}) {call.outcome}" for call in own[:most])
+    return [" ".join(text.splitlines()) for text in told]
 
 
 def listed(failures: Sequence[Failure], after: str = "") -> str:

@@ -99,7 +99,9 @@ def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> 
 
 def _role(scene: Scene, suspect: Ranked, place: int) -> str:
     skipped = account.shorten(excerpts.not_run(scene, suspect.definition), 240)
-    return f"suspect {place}: {suspect.why}" + (f". Not run: {skipped}" if skipped else "")
+    role = f"suspect {place}: {suspect.why}" + (f". Not run: {skipped}" if skipped else "")
+    calls = account.calls(scene, suspect.definition, most=2 if place == 1 else 1)
+    return "\n  ".join([role, *calls])
 
 
 def _show(

@@ -1,11 +1,13 @@
 """Fuses the signals into one list of suspects.
 
 Each signal puts the candidates in order, and a candidate's odds are the product of
-1 / place ** weight. Only places count, so no signal's scale has to be matched to another's.
+1 / place ** weight, times the square root of the room that it has for a fault. A signal counts only
+by place, so its scale does not have to be matched to another's.
 """
 
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fixit.evidence import changes, signals
@@ -44,31 +46,35 @@ def rank(scene: Scene) -> list[Ranked]:
 
 def _weigh(
     scene: Scene, broken: Sequence[Definition]
-) -> tuple[list[Definition], list[tuple[float, Signal]]]:
-    """The candidates, and each signal with its weight."""
+) -> tuple[dict[Definition, float], list[tuple[float, Signal]]]:
+    """Each candidate with its room for a fault, and each signal with its weight."""
     steps = reach(scene)
     miscalled = signals.miscalled(scene, [*steps, *scene.executed])
     found = {*scene.executed, *steps} - bystanders(scene, steps) | {*broken, *miscalled}
     found.update(() if scene.executed else neighbours(scene, steps))
     pool = sorted(definition for definition in found if not is_test(definition))
+    rooms = {definition: signals.room(scene, definition) for definition in pool}
     # A call that failed on its arguments got as far as any line that ran.
-    unrun = {d: Mark((float("inf"),)) for d in miscalled if not scene.bands(d)}
-    recent = changes.recent(scene, pool)
-    return pool, [
+    unrun = dict.fromkeys(miscalled, Mark((float("inf"),)))
+    rooms |= dict.fromkeys(rooms.keys() & miscalled.keys(), max(rooms.values(), default=1))
+    return rooms, [
         (1, signals.flagged(broken, "changed when the tests broke")),
-        (0.75, signals.crashes(scene) | miscalled),
+        (1, signals.crashes(scene) | signals.unfinished(scene) | miscalled),
         (0.25, signals.stack(scene)),
-        (1.5, signals.coverage(scene, pool) | unrun),
+        (0.5, signals.coverage(scene, pool) | unrun),
         (1, signals.breadth(scene, pool) | unrun),
-        (0.25, signals.nearness(steps)),
-        (0.25, signals.names(scene, pool)),
-        (0.75, signals.wording(scene, pool)),
-        (0.25, signals.flagged(recent, "changed recently")),
+        (1.25, signals.lateness(scene, pool) | unrun),
+        (0 if scene.executed else 0.25, signals.nearness(steps)),
+        (0.5, signals.names(scene, pool)),
+        (0.5, signals.wording(scene, pool)),
+        (0.25, signals.flagged(changes.recent(scene, pool), "changed recently")),
     ]
 
 
-def _fuse(pool: Sequence[Definition], weighted: Sequence[tuple[float, Signal]]) -> list[Ranked]:
-    odds = dict.fromkeys(pool, 1.0)
+def _fuse(
+    rooms: Mapping[Definition, float], weighted: Sequence[tuple[float, Signal]]
+) -> list[Ranked]:
+    pool, odds = list(rooms), {definition: math.sqrt(room) for definition, room in rooms.items()}
     for weight, signal in weighted:
         for definition, place in zip(pool, _places(signal, pool), strict=True):
             odds[definition] /= place**weight

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from fixit.core.checks import Failure, Frame
+from fixit.core.checks import Call, Failure, Frame
 from fixit.core.coverage import Lines, span
 from fixit.evidence.clues import Clues
 from fixit.evidence.spectrum import Band, Spectrum
@@ -21,7 +21,7 @@ class Scene:
     def __init__(self, graph: Graph, clues: Clues) -> None:
         self.graph = graph
         self.clues = clues
-        self.alike = _alike(clues.failures)
+        self.alike = alike(clues.failures)
         self.examples = [failures[0] for failures in self.alike[:_MOST_EXAMPLES]]
         covered = clues.coverage.failing
         failing = [covered[f.name] for f in clues.failures if f.name in covered]
@@ -61,6 +61,15 @@ class Scene:
         test = self.graph.test(failure.name)
         line = failure.line or (test.definition.body_line if test else 1)
         return list(filter(self._has, [Frame(failure.file, line)]))
+
+    def calls(self, failure: Failure) -> dict[Definition, list[Call]]:
+        """Those of the functions in `executed`, oldest first."""
+        paths = {definition.path for definition in self.executed}
+        found = defaultdict(list)
+        for call in sorted(failure.calls, key=lambda call: call.step):
+            if call.file in paths and call.lines:
+                found[self.at(call.file, call.lines[-1])].append(call)
+        return found
 
     def _has(self, frame: Frame) -> bool:
         if frame.file not in self.graph.files:
@@ -116,7 +125,7 @@ def body(definition: Definition) -> Lines:
     return span(definition.body_line, max(definition.last_line, definition.body_line - 1))
 
 
-def _alike(failures: Iterable[Failure]) -> list[list[Failure]]:
+def alike(failures: Iterable[Failure]) -> list[list[Failure]]:
     """Failures by their error and where it arose: one of each is enough to read."""
     kinds = defaultdict(list)
     for failure in failures:

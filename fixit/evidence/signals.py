@@ -14,6 +14,9 @@ from fixit.languages.grammar import Definition, Kind
 
 _LINES_READ = 400  # of one definition, for its words
 _LINE_READ, _MESSAGE_READ = 200, 1000  # characters
+_LAST_STEPS = 2  # a test often acts in one statement, and looks at the result in the next
+_LEAST_ROOM = 1e-6  # for code that did not run
+_QUOTED = re.compile(r"'(\w+)'")
 _DELIBERATE = re.compile(r"\b(raise|throw|assert|panic)")
 _CALL = re.compile(r"([\w.]+)\(\)")
 
@@ -37,14 +40,31 @@ def coverage(scene: Scene, pool: Iterable[Definition]) -> Signal:
     for definition in pool:
         if bands := scene.bands(definition):
             best, total = bands[0], scene.spectrum.failing
-            share = max(band.failing for band in bands) / total
             line = numbers(best.lines & body(definition))[0]
-            why = f"line {line} ran in {best.failing}/{total} failing tests"
-            score = best.score * share**2, _mean_score(bands, definition)
-            marks[definition] = Mark(
-                score, f"{why}, {best.passing} passing", links=not best.passing
-            )
+            why = f"line {line} ran in {best.failing}/{total} failing tests, {best.passing} passing"
+            score = best.score * _share(scene, bands) ** 2, room(scene, definition)
+            marks[definition] = Mark(score, why, links=not best.passing)
     return marks
+
+
+def room(scene: Scene, definition: Definition) -> float:
+    """How much room there is for a fault: the lines that ran, each counted by its suspicion."""
+    if not scene.executed:
+        return 1 + definition.last_line - min(definition.body_line, definition.last_line)
+    bands, ran = scene.bands(definition), scene.ran(definition)
+    share = _share(scene, bands)
+    return _LEAST_ROOM + sum((b.lines & ran).bit_count() * (b.score * share) ** 4 for b in bands)
+
+
+def lateness(scene: Scene, pool: Iterable[Definition]) -> Signal:
+    """Whether it ran just before the failure. What ran earlier has often been checked already."""
+    candidates = set(pool)
+    counts: Counter[Definition] = Counter()
+    for failure in scene.examples:
+        steps = {d: calls[-1].step for d, calls in scene.calls(failure).items() if d in candidates}
+        last = sorted(set(steps.values()))[-_LAST_STEPS:]
+        counts.update(definition for definition, step in steps.items() if step in last)
+    return {definition: Mark((count,)) for definition, count in counts.items()}
 
 
 def breadth(scene: Scene, pool: Iterable[Definition]) -> Signal:
@@ -82,6 +102,15 @@ def miscalled(scene: Scene, known: Sequence[Definition]) -> Signal:
     return marks
 
 
+def unfinished(scene: Scene) -> Signal:
+    """The constructors of a class that an error names. One may have left a field unset."""
+    errors = (f.message[:_LINE_READ].partition("\n")[0] for f in scene.examples if raised(f))
+    quoted = {name for error in errors for name in _QUOTED.findall(error)}
+    members = (d for d in scene.executed if d.implicit and d.owner.rpartition(".")[2] in quoted)
+    constructors = (d for d in members if scene.graph.module(d.path).usage(d).fields)
+    return dict.fromkeys(constructors, Mark((1,), "the error names its class"))
+
+
 def nearness(steps: Mapping[Definition, Step]) -> Signal:
     return {
         definition: Mark((-hops,), f"used by {caller.name}" if caller else "")
@@ -117,6 +146,6 @@ def _text(scene: Scene, definition: Definition, only_ran: bool = True) -> str:
     return "\n".join(lines[number - 1][:_LINE_READ] for number in read)
 
 
-def _mean_score(bands: Sequence[Band], definition: Definition) -> float:
-    sizes = [(band.lines & body(definition)).bit_count() for band in bands]
-    return sum(band.score * size for band, size in zip(bands, sizes, strict=True)) / sum(sizes)
+def _share(scene: Scene, bands: Sequence[Band]) -> float:
+    """Of the failing tests, those that entered a function."""
+    return max((band.failing for band in bands), default=0) / scene.spectrum.failing

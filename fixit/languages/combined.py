@@ -26,6 +26,10 @@ class Runner:
         return sum((harness.loan for harness in self.harnesses), Loan())
 
     @property
+    def can_watch(self) -> bool:
+        return all(harness.can_watch for harness in self.harnesses)
+
+    @property
     def can_stay_warm(self) -> bool:
         return self.harnesses[0].can_stay_warm
 

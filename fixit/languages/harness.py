@@ -39,6 +39,11 @@ class Harness:
         """Whether the command can do as `Sandbox.serve` asks."""
         return False
 
+    @property
+    def can_watch(self) -> bool:
+        """Whether it follows `Orders.watch`."""
+        return False
+
     def build(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:
         """Make what the command expects and would not make itself. Raises BuildError."""
 

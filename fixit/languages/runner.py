@@ -85,5 +85,7 @@ class Orders:
     cold: bool = False  # use nothing of the project's that an earlier run built
     excused: tuple[CheckId, ...] = ()  # still reported, but a wrapper goes on as if they had passed
     sought: tuple[str, ...] = ()  # source files, for `Harness.stand_ins`
+    listing: bool = False  # a runner may report each test as skipped, and run none
     warm: bool = False  # in a process that stays for the next such run, where a harness has one
     stop_early: bool = False  # a runner may stop at the first failure
+    watch: bool = False  # give failures their calls, where a harness can; it is slow

@@ -9,6 +9,7 @@ from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .orders import EXCHANGE, ORDERS, project_path, shown_path
+from .tracing import paused, watched_calls
 
 _LONGEST_MESSAGE = 4000
 _MOST_FRAMES = 40
@@ -41,6 +42,7 @@ def watch_connections() -> None:
         sys.addaudithook(note)
 
 
+@paused()
 def describe(error: BaseException, test_file: str | None, test_name: str = "") -> dict[str, Any]:
     stack = _stack(error)
     with_values = [f for f, _ in stack if project_path(f.f_code.co_filename)][-_FRAMES_WITH_VALUES:]
@@ -55,6 +57,7 @@ def describe(error: BaseException, test_file: str | None, test_name: str = "") -
         "error_type": type(error).__name__,
         "message": shorten(_message(error)),
         "frames": frames,
+        "calls": watched_calls(),
     }
 
 

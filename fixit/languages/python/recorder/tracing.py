@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
@@ -20,6 +22,7 @@ class Tracer:
     def __init__(self) -> None:
         self._seen: defaultdict[CodeType, set[int]] = defaultdict(set)
         self._previous: Any = None
+        self.is_paused = False
 
     def start(self) -> None:
         self._previous = sys.gettrace()
@@ -32,7 +35,11 @@ class Tracer:
         return self._drain()
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
-        return self._on_line if project_path(frame.f_code.co_filename) else None
+        is_wanted = project_path(frame.f_code.co_filename) and not self.is_paused
+        return self._enter(frame) if is_wanted else None
+
+    def _enter(self, _frame: FrameType) -> Any:
+        return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line":
@@ -71,6 +78,8 @@ class MonitoringTracer(Tracer):
         return self._monitoring.DISABLE
 
     def _on_first_hit(self, code: CodeType, line: int) -> Any:
+        if self.is_paused:
+            return None
         self._seen[code].add(line)
         return self._monitoring.DISABLE
 
@@ -82,8 +91,39 @@ class MonitoringTracer(Tracer):
         return super()._drain()
 
 
+class Watcher(Tracer):
+    """Notes calls in the place of lines."""
+
+    def start(self) -> None:
+        from .calls import Calls
+
+        self.calls = Calls()
+        super().start()
+
+    def _enter(self, frame: FrameType) -> Any:
+        return self.calls.enter(frame)
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """What runs only to print a failure runs in no passing test, and would look guilty."""
+    active = tracer() or Tracer()
+    before, active.is_paused = active.is_paused, True
+    try:
+        yield
+    finally:
+        active.is_paused = before
+
+
+def watched_calls() -> list[dict[str, Any]]:
+    calls = getattr(tracer(), "calls", None)
+    return calls.latest() if calls else []
+
+
 @lru_cache(maxsize=None)
 def tracer() -> Tracer | None:
+    if ORDERS["watch"]:
+        return Watcher()
     monitoring = getattr(sys, "monitoring", None)
     if ORDERS["trace"] and monitoring and not monitoring.get_tool(_TOOL):
         return MonitoringTracer(monitoring)

@@ -38,6 +38,10 @@ class PythonHarness(Harness):
         return PythonHarness(stronger) if stronger.loan != self.loan else None
 
     @property
+    def can_watch(self) -> bool:
+        return True
+
+    @property
     def can_stay_warm(self) -> bool:
         """A wrapper has work of its own to do, around a pytest that never ends."""
         words = unwrapped(self._command.argv)
