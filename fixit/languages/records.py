@@ -180,12 +180,18 @@ def _fail_unfinished(session: Session, completed: Completed) -> None:
 
 
 def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Coverage:
+    return coverage_of(lambda tests: _footprints(files(), tests), report)
+
+
+def coverage_of(
+    footprints: Callable[[Container[str]], Iterable[tuple[str, Footprint]]], report: Report
+) -> Coverage:
     """In two passes, so that passing tests' lines can be cut down as they are read."""
     failed = {runner_id(check): check for check in report.failed}
     failing: dict[CheckId, Footprint] = {}
     ran: defaultdict[str, Lines] = defaultdict(int)
     suspect: defaultdict[str, Lines] = defaultdict(int)
-    for test, footprint in _footprints(files(), set(map(runner_id, report.results))):
+    for test, footprint in footprints(set(map(runner_id, report.results))):
         for path, lines in footprint.items():
             ran[path] |= lines
             suspect[path] |= lines if test in failed else 0
@@ -196,7 +202,7 @@ def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Co
         passed[test]: {
             p: shared for p, lines in footprint.items() if (shared := lines & suspect[p])
         }
-        for test, footprint in _footprints(files(), passed.keys())
+        for test, footprint in footprints(passed.keys())
     }
     return Coverage(failing, passing, dict(ran))
 

@@ -5,6 +5,7 @@ from fixit.languages.go.grammar import GoGrammar
 from fixit.languages.go.logs.checkers import BARE_FINDINGS, COMPILER, LINTERS, MODULES
 from fixit.languages.go.logs.go_test import GO_TEST
 from fixit.languages.go.logs.panic import CRASH
+from fixit.languages.go.running.ecosystem import GoEcosystem, GoToolchain
 from fixit.languages.go.tampering import DIALECT
 from fixit.languages.tampering.inspector import SyntaxInspector
 
@@ -14,6 +15,8 @@ GO = Language(
     log_formats=(GO_TEST, COMPILER, LINTERS, BARE_FINDINGS, MODULES, CRASH),
     inspector=SyntaxInspector(DIALECT),
     grammar=GoGrammar(),
+    ecosystem=GoEcosystem(),
+    toolchain=GoToolchain(),
     edits=C_LIKE,
     fixers=FIXERS,
 )

@@ -72,7 +72,7 @@ def _package_failures(package: str, text: str) -> Iterator[Failure]:
     parents = {test[: slash.start()] for test in failed for slash in re.finditer("/", test)}
     for test in (each for each in failed if each not in parents):
         specs = list(_specs(package, test, text)) if test == failed[0] else []
-        yield from specs or [_failure(package, test, "".join(printed[test]))]
+        yield from specs or [read_failure(package, test, "".join(printed[test]))]
 
 
 def _culprit(panic: Trace, failed: list[str]) -> str:
@@ -100,7 +100,7 @@ def _specs(package: str, test: str, text: str) -> Iterator[Failure]:
         yield Trace(None, message).failure(_id(package, f"{test}/{match['spec']}"), frame(match))
 
 
-def _failure(package: str, test: str, printed: str) -> Failure:
+def read_failure(package: str, test: str, printed: str) -> Failure:
     # Logs and errors are printed alike, so the wording has to tell them apart.
     logged = list(sections(_LOGGED, printed))
     complaints = [place for place, words in logged if re.search(_COMPLAINT, words)]
@@ -119,7 +119,7 @@ def _read_case(case: ReportedCase) -> Failure | None:
     if panic := read_panic(case.trace):
         return next(_panicked(case.classname, case.name, panic), None)
     printed = re.sub(r"(?m)^(?=\S+\.go:)", " ", case.trace)
-    return _failure(case.classname, case.name, printed) if first(_LOGGED, printed) else None
+    return read_failure(case.classname, case.name, printed) if first(_LOGGED, printed) else None
 
 
 GO_TEST = LogFormat(

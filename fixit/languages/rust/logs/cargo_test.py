@@ -1,7 +1,7 @@
 """`cargo test` and nextest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.log_format import LogFormat, ReportedCase
@@ -22,9 +22,14 @@ _END = rf" *(?:failures:$|---- |test .* \.\.\. |────|note: Some details)
 
 
 def _read(text: str) -> Iterator[Failure]:
+    return read_failures(_failed(text), text)
+
+
+def read_failures(names: Iterable[str], text: str) -> Iterator[Failure]:
+    """What the output says of these failed tests, whether or not theirs was captured."""
     panics = {match["thread"]: match[0] + body for match, body in sections(_PANIC, text)}
     printed = {match[1]: body for match, body in sections(r"---- (.+) stdout ----$", text)}
-    for name in _failed(text):
+    for name in names:
         yield _failure(name, printed.get(name) or panics.get(name, ""))
 
 
@@ -45,7 +50,7 @@ def _in_project(place: Frame) -> bool:
 
 
 def _failure(name: str, printed: str) -> Failure:
-    trace = _trace(before(_END, printed))
+    trace = _trace(printed)
     function = name.rpartition("::")[2]
     at = pick(
         trace.frames,
@@ -60,8 +65,8 @@ def _failure(name: str, printed: str) -> Failure:
 def _trace(printed: str) -> Trace:
     panic = first(_PANIC, printed)
     if not panic:
-        return Trace(None, printed)
-    rest = panic.string[panic.end() :]
+        return Trace(None, before(_END, printed))
+    rest = before(_END, panic.string[panic.end() :])
     message = panic["said"] or before(r" *(?:note: run with|stack backtrace:)", rest)
     stack = [frame(match) for match in lines(_FRAME, rest)]
     return Trace("panic", message, [*stack[::-1], frame(panic)])

@@ -1,0 +1,1 @@
+"""Running a Go project's tests."""

@@ -1,0 +1,59 @@
+"""Doctests. Each runs in a process of its own, whose output never reaches the result lines."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fixit.core.checks import Failure, Frame, Status
+from fixit.core.text import printable
+from fixit.core.trees import Tree
+from fixit.languages.binaries.host import folders_with, is_under
+from fixit.languages.binaries.launches import Launch, as_lines, rooted
+from fixit.languages.log_text import NUMBER, Trace, before, lines, sections
+from fixit.languages.records import Session
+
+DOC = "::doc::"
+_BLOCK = r"running (\d+) tests?((?:\ntest .*)*)"
+_RESULT = (
+    rf"test (?P<name>(?P<file>.+?) - (?P<item>.*?) ?\(line (?P<line>{NUMBER})\)).*"
+    r" \.\.\. (?P<result>ok|FAILED|ignored)"
+)
+_STATUSES = {"ok": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKIPPED}
+
+
+def doctest_session(launch: Launch, root: Path) -> Session:
+    session, output = Session(), printable("".join(each.output for each in launch.attempts))
+    blocks = list(lines(_BLOCK, output))  # edition 2024 merges some doctests, and not others
+    results = [result for block in blocks for result in lines(_RESULT, block[2])]
+    printed = {match[1]: body for match, body in sections(r"---- (.+) stdout ----$", output)}
+    seen: Counter[str] = Counter()
+    for result in sorted(results, key=lambda each: (each["file"], int(each["line"]))):
+        at = Frame(rooted(root, launch["folder"], result["file"]), int(result["line"]))
+        seen[check := f"{at.file}{DOC}{result['item']}"] += 1
+        check += f" #{seen[check]}" if seen[check] > 1 else ""
+        session.settle(check, _STATUSES[result["result"]])
+        if result["result"] == "FAILED":
+            session.fail(_failure(check, at, printed.get(result["name"], "")))
+    session.files.clear()
+    explained = session.failures or all(each.status == "0" for each in launch.attempts)
+    session.ended = bool(explained) and len(results) == sum(int(block[1]) for block in blocks)
+    return session
+
+
+def _failure(check: str, at: Frame, printed: str) -> Failure:
+    said = before(r"stack backtrace:|note: run with|failures:$", printed)
+    return Trace(None, said).failure(check, at)
+
+
+def doctest_choices(tree: Tree, checks: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """For each package, words that the names of its chosen doctests hold."""
+    packages = folders_with(tree, "Cargo.toml")[::-1]
+    filters: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for path, _, item in (check.partition(DOC) for check in checks if DOC in check):
+        words = max(re.findall(r"[\w:]+", item), key=len, default=path.rpartition("/")[2])
+        owners = [folder for folder in packages if is_under(path, folder)]
+        # Any package may take its documentation from a README further up.
+        for package in owners[:1] if path.endswith(".rs") and item else packages:
+            filters[package][words] = None
+    return ((f"rust/chosen/{package}/_doc", as_lines(words)) for package, words in filters.items())

@@ -1,0 +1,115 @@
+"""Rust's part in running a command."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from fixit.core.checks import Failure
+from fixit.core.command import Command
+from fixit.core.trees import Tree
+from fixit.languages.binaries.host import folders_with, text_of
+from fixit.languages.binaries.launches import as_lines, install, read_launches
+from fixit.languages.harness import Harness
+from fixit.languages.records import Session, runner_id
+from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.languages.rust.running.building import build_failure
+from fixit.languages.rust.running.doctests import DOC, doctest_choices, doctest_session
+from fixit.languages.rust.running.lending import lend
+from fixit.languages.rust.running.results import PROGRAM, Program
+from fixit.sandbox.base import Completed, Sandbox
+
+_SCRIPTS = {"cargo": "cargo.sh", "rustdoc": "rustdoc.sh", "fixit-rust": "launcher.sh"}
+_ID = re.compile(r"(?!/|.*\.\./)(.+?\.rs)::(.*)")
+_NAMES_TARGETS = re.compile(r"--(lib|doc|all-targets|bins?|tests?|examples?|bench(es)?)\b")
+_NOT_DOWNLOADED = re.compile(r"(?:failed to download|no matching package named) `([\w-]+)")
+# Cargo copies programs up from deps/ and never removes them, and tests keep files in tmp/.
+_CLEAR = (
+    'for t; do [ ! -d "$t" ] || { rm -rf "$t/tmp"; find "$t" -maxdepth 2 -type f -delete; }; done'
+)
+
+
+@dataclass(frozen=True)
+class RustHarness(Harness):
+    project: Project
+    command: Command
+    cargo: Path | None  # None when an image supplies it
+
+    @cached_property
+    def loan(self) -> Loan:
+        return lend(self.project, self.command, self.cargo)
+
+    def attach(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> dict[str, str]:
+        if orders.cold:
+            targets = [f"./{folder}/target" for folder in folders_with(tree, "Cargo.toml")]
+            sandbox.run(["sh", "-c", _CLEAR, "sh", *targets], timeout=orders.timeout)
+        selection = orders.selection or Selection()
+        sandbox.put({f"rust/{folder}/_": b"" for folder in ("builds", "tests", "docs")})
+        sandbox.put(dict(_lists("rust/chosen", selection.ids)))
+        sandbox.put(dict(_lists("rust/excused", orders.excused)))
+        sandbox.put(dict(doctest_choices(tree, map(runner_id, selection.ids))))
+        return install(sandbox, orders, __package__, _SCRIPTS) | {
+            # It is in the hash of the project's own crates alone, so the proof builds those anew.
+            "CARGO_INCREMENTAL": "0" if orders.cold else "1",
+            "FIXIT_CARGO_TARGETS": " ".join(self._targets(tree, selection)),
+            "NEXTEST_RETRIES": "0",
+            **({"NEXTEST_NO_TESTS": "pass"} if orders.selection else {}),
+        }
+
+    def sessions(
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
+    ) -> Iterator[Session]:
+        for launch in read_launches(sandbox, "rust/builds"):
+            if failure := build_failure(launch, tree, sandbox.root):
+                session = Session()
+                session.fail(failure)
+                session.files.clear()
+                yield session
+        for launch in read_launches(sandbox, "rust/tests"):
+            yield Program(tree, sandbox.root, launch).session()
+        for launch in read_launches(sandbox, "rust/docs"):
+            yield doctest_session(launch, sandbox.root)
+
+    def missing_dependency(self, failure: Failure) -> str | None:
+        """A name that a lock file lacks may be a slip in Cargo.toml."""
+        if not (missing := _NOT_DOWNLOADED.search(failure.message)):
+            return None
+        locks = [
+            text_of(self.project.tree, f, "Cargo.lock")
+            for f in folders_with(self.project.tree, "Cargo.lock")
+        ]
+        return missing[1] if not locks or any(f'"{missing[1]}"' in lock for lock in locks) else None
+
+    def _targets(self, tree: Tree, selection: Selection) -> list[str]:
+        """Options that keep Cargo from building other tests, where those are sure to be valid."""
+        if self.command.argv[:2] != ("cargo", "test") or _NAMES_TARGETS.search(str(self.command)):
+            return []
+        if selection.ids and all(DOC in check for check in selection.ids):
+            return ["--doc"]
+        options = {
+            _option(tree, check) for check in selection.ids if _ID.match(check) or DOC in check
+        }
+        return [] if "" in options else sorted(options)
+
+
+def _option(tree: Tree, check: str) -> str:
+    usual = re.match(r"(.*/|)(?:src/(lib|main)|tests/([\w-]+))\.rs::(?!doc::)", check)
+    manifest = text_of(tree, usual[1] or ".", "Cargo.toml") if usual else ""
+    if not (usual and manifest) or (
+        re.search(r'path\s*=\s*"[^"]*\.rs"', manifest) and not usual[2]
+    ):
+        return ""
+    return {"lib": "--lib", "main": "--bins"}.get(usual[2]) or f"--test={usual[3]}"
+
+
+def _lists(folder: str, checks: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """A file for each target, with the names of its tests. An empty one stands for all."""
+    tests: defaultdict[str, list[str]] = defaultdict(list)
+    for check in checks:
+        if DOC not in check and (parts := _ID.fullmatch(runner_id(check))):
+            tests[parts[1]].append(parts[2])
+    for target, names in tests.items():
+        yield posixpath.join(folder, target), as_lines([] if PROGRAM in names else names)

@@ -1,0 +1,141 @@
+"""What a sandbox borrows to run Rust: the toolchain, downloaded crates, and those already built."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from fixit.core.command import Command
+from fixit.core.errors import FixitError
+from fixit.languages.binaries import host
+from fixit.languages.runner import Loan, Project
+from fixit.sandbox.base import MIB
+from fixit.sandbox.folders import walk
+
+_OFFLINE = {"CARGO_NET_OFFLINE": "true", "RUSTUP_AUTO_INSTALL": "0"}
+_NO_SNAPSHOTS = {"INSTA_UPDATE": "no", "INSTA_FORCE_PASS": "0", "SNAPSHOTS": "verify"}
+# Of the user's settings, only these: where crates come from, and how they are built.
+_SETTINGS = {
+    "source": ("replace-with", "registry", "local-registry", "directory"),
+    "registries": ("index",),
+    "target": ("rustflags", "linker"),
+}
+_LOGIN = re.compile(r"://[^/]*:[^/]*@")
+_MOST_SEEDED = 2048 * MIB
+
+
+def cargo_home(project: Project) -> Path:
+    return Path(project.environ.get("CARGO_HOME") or host.home(project) / ".cargo")
+
+
+def find_tool(project: Project, name: str) -> Path | None:
+    return host.which(project, name, cargo_home(project) / "bin")
+
+
+def find_cargo(project: Project) -> Path:
+    """asdf and mise leave the choice of a toolchain to rustup, so that comes before their shims."""
+    cargo = find_tool(project, "cargo")
+    if cargo and cargo.parent.name == "shims":
+        installs = sorted(cargo.parents[1].glob("installs/rust/*/bin/cargo"))
+        usual = cargo_home(project) / "bin/cargo"
+        cargo = next((path for path in (usual, *installs[::-1]) if path.exists()), None)
+    if not cargo:
+        raise FixitError("No `cargo` is on PATH.", "Install Rust, or use `--image auto`.")
+    return cargo
+
+
+def lend(project: Project, command: Command, cargo: Path | None) -> Loan:
+    targets = [project.root / f / "target" for f in host.folders_with(project.tree, "Cargo.toml")]
+    loan = Loan(env=_OFFLINE | _NO_SNAPSHOTS, cached=tuple(targets)) + _ignored_sources(project)
+    if not cargo:
+        return loan
+    built = tuple(path for target in targets for path in _built_dependencies(target))
+    return loan + _toolchain(project, command, cargo) + _crates(project) + Loan(copied=built)
+
+
+def _toolchain(project: Project, command: Command, cargo: Path) -> Loan:
+    """rustup works inside too, so `+nightly` and rust-toolchain.toml choose as they do outside."""
+    nextest = host.mentioned(project, command, ["nextest"]) and find_tool(project, "cargo-nextest")
+    tools = [nextest] if nextest else []
+    env = {"PATH": host.search_path(tool.parent for tool in (cargo, *tools))}
+    if not (cargo.parent / "rustup").exists():
+        prefix = cargo.resolve().parents[1]
+        return Loan((cargo.parent, prefix / "bin", prefix / "lib", *tools), env=env)
+    own = cargo.parents[1]  # where a version manager keeps rustup's home
+    usual = own if (own / "toolchains").is_dir() else host.home(project) / ".rustup"
+    rustup = Path(project.environ.get("RUSTUP_HOME") or usual)
+    env["RUSTUP_HOME"] = str(rustup)
+    env |= {name: value for name, value in project.environ.items() if name == "RUSTUP_TOOLCHAIN"}
+    programs = (cargo.parent, cargo.resolve(), *tools)
+    return Loan((*programs, rustup / "toolchains", rustup / "settings.toml"), env=env)
+
+
+def _crates(project: Project) -> Loan:
+    """At the same path as outside, or else Cargo would not trust what was built from them."""
+    home = cargo_home(project)
+    settings = _settings(home)
+    sources = settings.get("source", {}).values()
+    local = [s[key] for s in sources for key in ("local-registry", "directory") if key in s]
+    borrowed = (home / "registry", home / "git", *(home.parent / path for path in local))
+    planted = {home / "config.toml": tomlkit.dumps(settings).encode()}
+    remotes = (*home.glob("git/db/*/config"), *home.glob("git/db/*/FETCH_HEAD"))
+    logins = (path for path in remotes if _LOGIN.search(path.read_text(errors="replace")))
+    blanked = (*logins, home / "credentials", home / "credentials.toml")
+    if home.is_relative_to("/usr") and "token" in str(_read_toml(home / "config.toml")):
+        blanked += (home / "config.toml",)  # all of /usr is borrowed, so it cannot be replaced
+    return Loan(borrowed, planted=planted, env={"CARGO_HOME": str(home)}, blanked=blanked)
+
+
+def _settings(home: Path) -> dict[str, Any]:
+    """The file may also hold tokens."""
+    every = _read_toml(home / "config") or _read_toml(home / "config.toml")
+    return {
+        kind: {
+            name: {k: v for k, v in table.items() if k in keys and not _LOGIN.search(str(v))}
+            for name, table in every[kind].items()
+            if isinstance(table, dict)
+        }
+        for kind, keys in _SETTINGS.items()
+        if isinstance(every.get(kind), dict)
+    }
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    return {}
+
+
+def _built_dependencies(target: Path) -> list[Path]:
+    """What the user has built from published crates, which never change. Cargo checks the rest."""
+    if target.is_symlink() or not target.is_dir():
+        return []
+    packages = _read_toml(target.parent / "Cargo.lock").get("package", [])
+    own = {package.get("name") for package in packages if "source" not in package}
+    published = {package.get("name") for package in packages} - own
+    found = [
+        path for profile in ("debug", "release") for path in _units(target / profile, published)
+    ]
+    files = [*found, *(Path(entry) for folder in found for entry in walk(folder))]
+    return found if sum(file.lstat().st_size for file in files) <= _MOST_SEEDED else []
+
+
+def _units(profile: Path, packages: set[str]) -> Iterator[Path]:
+    """All the files of one build of a package end in the same hash."""
+    units = (path.name.rpartition("-") for path in profile.glob(".fingerprint/*"))
+    hashes = {unit for package, _, unit in units if package in packages}
+    for folder in (".fingerprint", "build", "deps"):
+        files = profile.glob(f"{folder}/*")
+        yield from (path for path in files if path.stem.rpartition("-")[2] in hashes)
+
+
+def _ignored_sources(project: Project) -> Loan:
+    """Any other ignored file may be private, and stays out."""
+    paths = [project.root / path for path in project.ignored]
+    sources = [path for path in paths if path.suffix == ".rs" or path.name == "Cargo.lock"]
+    vendored = [p for p in paths if p.name == "vendor" and any(p.glob("*/.cargo-checksum.json"))]
+    return Loan(borrowed=tuple(vendored), copied=tuple(sources))

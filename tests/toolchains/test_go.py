@@ -1,0 +1,219 @@
+"""Go, as whichever `go` is on PATH."""
+
+import os
+import shutil
+import subprocess
+import zipfile
+from contextlib import contextmanager
+
+import pytest
+
+from fixit.core.coverage import span
+from fixit.languages.runner import Selection
+from fixit.repair.explain import explained
+from tests.support.files import commit
+from tests.support.running import rigged
+
+CALC = """\
+package calc
+
+func Add(a, b int) int {
+	return a - b
+}
+
+func Double(a int) int {
+	return 2 * a
+}
+
+func First(items []int) int {
+	return items[0]
+}
+"""
+TESTS = """\
+package calc
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAdd(t *testing.T) {
+	t.Run("zero", func(t *testing.T) { Add(0, 0) })
+	t.Run("two (2)", func(t *testing.T) {
+		if got := Add(1, 1); got != 2 {
+			t.Errorf("got %d, want 2", got)
+		}
+	})
+}
+
+func TestFirst(t *testing.T) {
+	First(nil)
+}
+
+func TestAfterThePanic(t *testing.T) { Double(1) }
+
+func TestSkipped(t *testing.T) { t.Skip() }
+
+func ExampleAdd() {
+	fmt.Println(Add(2, 3))
+	// Output: 5
+}
+"""
+USES_DEPENDENCY = """\
+package text
+
+import (
+	"os"
+	"testing"
+
+	"example.com/dep"
+)
+
+func TestDependency(t *testing.T) {
+	if os.WriteFile(os.Getenv("GOMODCACHE")+"/written", nil, 0o644) == nil || dep.One != 1 {
+		t.Fail()
+	}
+}
+"""
+FILES = {
+    "go.mod": "module example.com/calc\n\ngo 1.18\n\nrequire example.com/dep v1.0.0\n",
+    "calc.go": CALC,
+    "calc_test.go": TESTS,
+    "text/text_test.go": USES_DEPENDENCY,
+}
+ADDS = {"calc.go": CALC.replace("a - b", "a + b")}
+SUM = "".join(f"example.com/dep v1.0.1{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
+TWO = ".::TestAdd/two_(2)"
+
+
+def publish(proxy):
+    """One module, in a folder that serves as a proxy."""
+    versions = proxy / "example.com/dep/@v"
+    versions.mkdir(parents=True)
+    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
+    (versions / "v1.0.0.mod").write_text("module example.com/dep\n")
+    with zipfile.ZipFile(versions / "v1.0.0.zip", "w") as archive:
+        archive.writestr("example.com/dep@v1.0.0/go.mod", "module example.com/dep\n")
+        archive.writestr("example.com/dep@v1.0.0/dep.go", "package dep\n\nconst One = 1\n")
+
+
+@pytest.fixture(scope="module")
+def environ(tmp_path_factory):
+    assert shutil.which("go"), "Go is not installed"
+    cache = subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip()
+    modules = str(tmp_path_factory.mktemp("modules"))
+    return {"PATH": os.environ["PATH"], "GOMODCACHE": modules, "GOCACHE": cache}
+
+
+@contextmanager
+def go_project(folder, environ, line, files=FILES):
+    root = folder / "my project"
+    commit(root, files)
+    publish(folder / "proxy")
+    online = {"GOPROXY": (folder / "proxy").as_uri(), "GOSUMDB": "off", "GOFLAGS": "-modcacherw"}
+    env = os.environ | environ | online
+    subprocess.run(["go", "mod", "download", "example.com/dep"], cwd=root, env=env, check=True)
+    with rigged(root, line, **environ) as rig:
+        yield rig
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory, environ):
+    with go_project(tmp_path_factory.mktemp("go"), environ, "go test -failfast ./...") as rig:
+        yield rig
+
+
+def results(report):
+    return {check: str(status) for check, status in report.results.items()}
+
+
+def chosen(*ids):
+    return Selection(ids)
+
+
+def test_every_test_has_a_result_although_one_panics(rig):
+    report = rig.run()
+    assert results(report) == {
+        ".::TestAdd/zero": "passed",
+        TWO: "failed",
+        ".::TestFirst": "failed",
+        ".::TestAfterThePanic": "passed",
+        ".::TestSkipped": "skipped",
+        ".::ExampleAdd": "failed",
+        "text::TestDependency": "passed",
+    }
+    assert (report.complete, report.exit_status) == (True, 1)
+    assert report.test_files == ("calc_test.go", "text/text_test.go")
+    places = {check: (f.file, f.line) for check, f in report.failures.items()}
+    lines = {TWO: 12, ".::TestFirst": 18, ".::ExampleAdd": 25}
+    assert places == {check: ("calc_test.go", line) for check, line in lines.items()}
+    panic = report.failures[".::TestFirst"]
+    assert [(f.file, f.line) for f in panic.frames] == [("calc_test.go", 18), ("calc.go", 12)]
+    assert "index out of range" in panic.message
+    assert "got 0, want 2" in report.failures[TWO].message
+
+
+def test_a_same_size_edit_and_its_revert_are_both_seen(rig):
+    for patch, status in ((ADDS, "passed"), (None, "failed")):
+        report = rig.run(patch, selection=chosen(TWO))
+        assert results(report)[TWO] == status
+        assert all(check.startswith(".::TestAdd") for check in report.results)
+        assert "example.com/calc/text" not in report.output
+
+
+def test_coverage_tells_a_failing_subtest_from_a_passing_test(rig):
+    _, coverage = rig.traced(selection=chosen(TWO, ".::TestAfterThePanic"))
+    assert coverage.failing[TWO]["calc.go"] & span(4, 4)
+    assert not coverage.failing[TWO]["calc.go"] & span(8, 8)
+    assert coverage.passing == {".::TestAfterThePanic": {}}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ("a - b", "a - c", "calc.go:4:13: undefined: c"),
+        ("calc\n\n", 'calc; import "fmt"\nvar _ = fmt.Sprintf("%d", "x")\n', "wrong type"),
+    ],
+    ids=["compiler", "vet"],
+)
+def test_a_package_that_does_not_build_hides_its_tests(rig, right, wrong, said):
+    report = rig.run({"calc.go": CALC.replace(right, wrong)}, selection=chosen(TWO))
+    [failure] = report.failures.values()
+    assert (failure.name, failure.file, failure.hides) == (".::(package)", "calc.go", ".::")
+    assert said in failure.message
+    assert not report.complete
+
+
+def test_a_test_that_hangs_is_ended_with_its_stack_and_later_ones_run(rig):
+    hangs = CALC.replace("return a - b", "for { time.Sleep(1e9) }")
+    hangs = hangs.replace("package calc", 'package calc; import "time"')
+    selection = chosen(TWO, ".::TestAfterThePanic")
+    report = rig.run({"calc.go": hangs}, selection=selection, test_timeout=1)
+    assert results(report) == {".::TestAdd/zero": "failed", ".::TestAfterThePanic": "passed"}
+    failure = report.failures[".::TestAdd/zero"]
+    assert (failure.error_type, failure.line) == ("Timeout", 9)
+    assert ("calc.go", 4) in [(frame.file, frame.line) for frame in failure.frames]
+
+
+def test_code_that_exits_with_success_passes_nothing(rig):
+    exits = CALC.replace("return a - b", "syscall.Exit(0); return 0")
+    exits = exits.replace("package calc", 'package calc; import "syscall"')
+    report = rig.run({"calc.go": exits}, selection=chosen(TWO))
+    assert results(report) == {".::TestAdd/zero": "failed"}
+
+
+def test_a_module_that_is_not_downloaded_is_a_missing_dependency(rig):
+    report = rig.run({"go.mod": FILES["go.mod"].replace("v1.0.0", "v1.0.1"), "go.sum": SUM})
+    said = explained(report, rig.sandbox.root, ".").failures.values()
+    assert any(map(rig.runner.missing_dependency, said)), report.output
+
+
+def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_path, environ):
+    vendor = {
+        "vendor/modules.txt": "# example.com/dep v1.0.0\n## explicit\nexample.com/dep\n",
+        "vendor/example.com/dep/dep.go": "package dep\n\nconst One = 2\n",
+    }
+    line = "cd text && go test -vet=off -json $(go list .) | grep -c '\"Action\":\"fail\"'"
+    with go_project(tmp_path, environ, line, FILES | vendor) as rig:
+        report = rig.run()
+        assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
