@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 from xml.parsers import expat
 
 from fixit.core.checks import Status
@@ -12,6 +13,7 @@ LONGEST_TAG = 16 << 20
 LONGEST_TRACE = 1 << 18
 DEEPEST = 200
 
+_BLOCK = 1 << 20
 _RETRIED = ("flakyFailure", "flakyError")
 _NOT_RUN = ("notrun", "disabled", "skipped")
 _START = r"(?:[^<\n]*\n){0,5}\s*+(?:<[?!][^>]*>[\s\]>]*+)*+<(?:testsuites?|testrun)[\s>/]"
@@ -24,6 +26,12 @@ _UNWANTED = (
 
 def is_report(start: str) -> bool:
     return re.match(_START, start[:8000]) is not None
+
+
+def read_file(file: BinaryIO) -> Iterator[ReportedCase]:
+    # Blocks end with a line, so that none cuts through what `_UNWANTED` takes out.
+    blocks = iter(lambda: b"".join(file.readlines(_BLOCK)), b"")
+    return read_cases(block.decode("utf-8-sig", "replace") for block in blocks)
 
 
 def read_cases(blocks: Iterable[str], passing: bool = True) -> Iterator[ReportedCase]:

@@ -1,0 +1,1 @@
+"""Runs the tests of Maven and Gradle projects."""

@@ -1,0 +1,125 @@
+"""Java's part in running a command."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from importlib.resources import files
+
+from fixit.core.checks import CheckId, Failure, Status
+from fixit.core.errors import SandboxError
+from fixit.core.text import printable
+from fixit.core.trees import Tree
+from fixit.languages.harness import Harness
+from fixit.languages.java.logs.checkers import COMPILER
+from fixit.languages.java.running import builds, gradle, maven
+from fixit.languages.java.running.cases import Sources
+from fixit.languages.java.running.installation import Installation
+from fixit.languages.records import Session, runner_id
+from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.sandbox.base import Completed, Sandbox
+from fixit.sandbox.system import HOME
+
+_SCRIPTS = ("prepare.sh", "mavenrc.sh", "init.gradle", "gradle.properties")
+_PREPARE_SECONDS = 120
+_MOST_CHOSEN = 300  # more would not fit in a variable, and would save little
+# A build tool's own JVM is too short-lived to gain from the optimising compiler.
+_QUICK_START = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:-UsePerfData"
+_GRADLE_CACHES = ".gradle/caches"
+_CHECK = re.compile(r"[\w$]+(\.[\w$]+)*(::|$)")
+_UNRESOLVED = re.compile(
+    r"in offline mode and the (?:artifact|metadata) (\S+)"
+    r"|No cached version (?:of|listing for) (\S+)|(Plugin \[id: .*?\]) was not found"
+)
+
+
+class JavaHarness(Harness):
+    def __init__(self, project: Project, installation: Installation | None) -> None:
+        """With no installation, an image has the tools and the dependencies."""
+        self._project, self._installation = project, installation
+        self._filters: dict[CheckId, maven.Filter] = {}  # learnt from Maven's reports
+
+    @cached_property
+    def loan(self) -> Loan:
+        outputs = (self._project.root / folder for folder in self._outputs)
+        own = Loan(cached=(*outputs, HOME / _GRADLE_CACHES))
+        return own + self._installation.loan if self._installation else own
+
+    def attach(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> dict[str, str]:
+        scripts = {f"java/{name}": (files(__package__) / name).read_bytes() for name in _SCRIPTS}
+        sandbox.put(scripts | {"java/maven/_": b"", "java/gradle/_": b""})
+        self._prepare(sandbox, orders.cold)
+        return {
+            "FIXIT_JAVA": str(sandbox.exchange / "java"),
+            "FIXIT_ROOT": str(sandbox.root),
+            "FIXIT_EXCUSED": "1" if orders.excused else "",
+            "FIXIT_QUICK_START": _QUICK_START,
+            "GRADLE_USER_HOME": f"{self._home(sandbox)}/.gradle",
+            "GRADLE_OPTS": _QUICK_START,
+            "MAVEN_USER_HOME": f"{self._home(sandbox)}/.m2",
+            **self._choosing(tree, orders.selection),
+        }
+
+    def sessions(
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
+    ) -> Iterator[Session]:
+        sources = Sources(tree)
+        reader = maven.Reader(sandbox, sources, strict=orders.selection is not None)
+        yield from reader.sessions(completed)
+        self._filters = self._filters | reader.filters
+        yield from gradle.sessions(sandbox.collect("java/gradle"), sources)
+        output = printable(completed.output).replace(f"{sandbox.root}/", "")
+        if completed.exit_status and (errors := _build_errors(output, tree)):
+            # Not through `Session.fail`, which would take each file for one with tests.
+            yield Session(results=dict.fromkeys(errors, Status.FAILED), failures=errors)
+
+    def missing_dependency(self, failure: Failure) -> str | None:
+        return failure.name.removeprefix("needs ") if failure.error_type == "Unresolved" else None
+
+    @cached_property
+    def _outputs(self) -> list[str]:
+        return builds.outputs(self._project.tree)
+
+    @cached_property
+    def _artifacts(self) -> list[str]:
+        return list(builds.artifacts(self._project.tree))
+
+    def _home(self, sandbox: Sandbox) -> str:
+        return str(sandbox.exchange.parent / HOME.relative_to("/"))
+
+    def _prepare(self, sandbox: Sandbox, cold: bool) -> None:
+        built = [*self._outputs, f"{self._home(sandbox)}/{_GRADLE_CACHES}"] if cold else []
+        argv = ["sh", str(sandbox.exchange / "java/prepare.sh"), *self._artifacts]
+        done = sandbox.run(argv, timeout=_PREPARE_SECONDS, env={"FIXIT_UNBUILD": "\n".join(built)})
+        if done.exit_status:
+            raise SandboxError(
+                f"The sandbox could not be set up for Java ({done.output.strip()[-300:]}).",
+                "Mend that, or try the other kind of sandbox.",
+            )
+
+    def _choosing(self, tree: Tree, selection: Selection | None) -> dict[str, str]:
+        chosen = _own(tree, selection) if selection else None
+        # A resumed run has not seen which of Maven's plugins runs a test, until all have run.
+        known = chosen is not None and all(check in self._filters for check in chosen)
+        filters = [self._filters[check] for check in chosen or ()] if known else None
+        env = {"FIXIT_MAVEN_ARGUMENTS": " ".join(maven.arguments(filters))}
+        if chosen is not None:
+            env["FIXIT_GRADLE_TESTS"] = "\n".join(dict.fromkeys(gradle.patterns(chosen)))
+        return env
+
+
+def _own(tree: Tree, selection: Selection) -> list[CheckId] | None:
+    """Those of the checks that are Java's, or None if all tests have to run."""
+    checks = dict.fromkeys(map(runner_id, selection.ids))
+    own = [check for check in checks if _CHECK.match(check) and not _is_file(check, tree)]
+    return None if "" in selection.prefixes or len(own) > _MOST_CHOSEN else own
+
+
+def _is_file(check: CheckId, tree: Tree) -> bool:
+    return check.partition("::")[0] in tree.entries
+
+
+def _build_errors(output: str, tree: Tree) -> dict[CheckId, Failure]:
+    if found := _UNRESOLVED.search(output):
+        name = f"needs {found[found.lastindex or 0]}"
+        return {name: Failure(name, error_type="Unresolved", message=found[0], hides="")}
+    return {error.name: error for error in COMPILER.read(output) if error.file in tree.entries}

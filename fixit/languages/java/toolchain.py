@@ -1,0 +1,62 @@
+"""Java in CI: its commands, and the recipe for `sandbox-images/java`."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from fixit.core.command import Command, Generated
+from fixit.languages.java.running import builds
+from fixit.languages.java.running.ecosystem import starter
+from fixit.languages.runner import Project
+from fixit.languages.toolchain import Recipe, Role
+
+_USUAL_JAVA = "21"
+_VALUED = ("-x", "--exclude-task", "--tests", "-pl", "--projects", "-P", "-p", "-f", "--file")
+_TESTING = re.compile(r"(.*:)?(\w*[tT]est|integration-test|verify|package|install|build)|check")
+_CHECKING = re.compile(
+    r".*(checkstyle|spotless|pmd|spotbugs|format|fmt|ktlint)[\w-]*(:check|Check|Main)"
+)
+_UPLOADING = re.compile(r"(?i)deploy|publish|release|sonar|coveralls|jib")
+_SKIPPING = re.compile(r"-D(skipTests|maven\.test\.skip)(=true)?( |$)|(-x|--exclude-task) :?test\b")
+
+
+class JavaToolchain:
+    def role(self, command: Command) -> Role | None:
+        tasks = _tasks(command.argv)
+        if any(map(_UPLOADING.search, tasks)):
+            return None
+        if any(map(_TESTING.fullmatch, tasks)) and not _SKIPPING.search(" ".join(command.argv)):
+            return Role.TESTS
+        return Role.CHECK if any(map(_CHECKING.fullmatch, tasks)) else None
+
+    def offline(self, project: Project, command: Command) -> Command | None:
+        tool = builds.tool_of(command.argv[0])
+        if not (tool and self.role(command)):
+            return None
+        if command.image:
+            return command
+        program = starter(project, tool, command.directory)
+        return replace(command, argv=(*program, *command.argv[1:])) if program else None
+
+    def in_image(self, project: Project, command: Command) -> Command:
+        return command
+
+    def recipe(self, project: Project, directory: str, image: Generated) -> Recipe:
+        tree = project.tree
+        tops = ((tool, builds.top(tree, tool, directory)) for tool in builds.BUILD_FILES)
+        tool, folder = next(((t, folder) for t, folder in tops if folder), ("mvn", directory))
+        pinned = re.match(r"(?:1\.)?(\d+)", image.versions.get("java", ""))
+        version = pinned[1] if pinned else _USUAL_JAVA
+        base = f"maven:3-eclipse-temurin-{version}" if tool == "mvn" else f"gradle:jdk{version}"
+        program = shlex.join(builds.wrapper(tree, tool, folder) or [tool])
+        options = "--batch-mode --fail-never -Dmaven.test.failure.ignore verify"
+        fetch = f"{program} {options if tool == 'mvn' else '--no-daemon --continue check'}"
+        return Recipe("java", {"BASE": image.base or base, "FOLDER": folder, "FETCH": fetch}, ())
+
+
+def _tasks(argv: Sequence[str]) -> list[str]:
+    words = (word for before, word in pairwise(argv) if before not in _VALUED)
+    return [word for word in words if not word.startswith("-")] if builds.tool_of(argv[0]) else []
