@@ -5,6 +5,7 @@ from itertools import chain
 
 from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
+from fixit.evidence.cases import failing_case
 from fixit.evidence.dependencies import Dependencies, affected
 from fixit.evidence.excerpts import Excerpt, Size, line_range
 from fixit.evidence.page import Page
@@ -117,6 +118,8 @@ def _show(
 
 def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
     """What the first suspect and the failures that were told cannot be understood without."""
+    for failure in scene.examples[:_IN_DETAIL]:
+        yield from failing_case(scene, failure)
     for leader in (suspect.definition for suspect in ranked[:1]):
         yield from related.vocabulary(scene, leader)
         if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change

@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fixit.evidence import changes, signals
+from fixit.evidence import changes, estimate, signals
 from fixit.evidence.clues import raised
 from fixit.evidence.reach import bystanders, neighbours, reach
 from fixit.evidence.scene import Scene
@@ -19,6 +19,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 _LEADERS = 3
+_UNGUESSED = 1e-5  # of its room is left to code that no call from a failing test leads to
 _LONGEST_WHY = 76  # indented, it fits a terminal of 80 columns
 _FAVOURED_ODDS = 2  # of breaking hunks and polluting code, against all the rest
 _PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
@@ -51,9 +52,10 @@ def _weigh(
     steps = reach(scene)
     miscalled = signals.miscalled(scene, [*steps, *scene.executed])
     found = {*scene.executed, *steps} - bystanders(scene, steps) | {*broken, *miscalled}
-    found.update(() if scene.executed else neighbours(scene, steps))
+    guessed = estimate.rooms(scene)
+    found.update(() if scene.executed else neighbours(scene, steps), guessed)
     pool = sorted(definition for definition in found if not is_test(definition))
-    rooms = {definition: signals.room(scene, definition) for definition in pool}
+    rooms = {d: signals.room(scene, d) * (_UNGUESSED if guessed else 1) for d in pool} | guessed
     # A call that failed on its arguments got as far as any line that ran.
     unrun = dict.fromkeys(miscalled, Mark((float("inf"),)))
     rooms |= dict.fromkeys(rooms.keys() & miscalled.keys(), max(rooms.values(), default=1))
@@ -64,7 +66,7 @@ def _weigh(
         (0.5, signals.coverage(scene, pool) | unrun),
         (1, signals.breadth(scene, pool) | unrun),
         (1.25, signals.lateness(scene, pool) | unrun),
-        (0 if scene.executed else 0.25, signals.nearness(steps)),
+        (0 if scene.executed or guessed else 0.25, signals.nearness(steps)),
         (0.5, signals.names(scene, pool)),
         (0.5, signals.wording(scene, pool)),
         (0.25, signals.flagged(changes.recent(scene, pool), "changed recently")),

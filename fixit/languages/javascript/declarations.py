@@ -80,6 +80,8 @@ def declared(node: Node, place: Place) -> Found:
             yield from _shared(name, held, place)
         case "assignment_expression" if held:
             yield from _assignment(node, held, place)
+        case "pair" if held and not place.owner:
+            yield from _exported(name, held, place)
         case "variable_declarator" | "pair" | "field_definition" | "public_field_definition":
             yield from _defined(name, held or node, place)
         case "enum_declaration" | "type_alias_declaration" | "property_signature":
@@ -160,8 +162,8 @@ def _module_statement(node: Node, place: Place) -> Found:
         yield from _exported("", held, place)
     elif held:
         yield node
-    elif source and not any(child.type.endswith(("clause", "export")) for child in node.children):
-        yield from [imported(None, [source], node)] if node.type == "export_statement" else []
+    elif source and node.type == "export_statement" and node.named_child_count == 1:
+        yield imported(None, [source], node)
     for item in () if held else walk(node):
         first = text(item.named_child(0)) if item.named_child_count else ""
         if item.type.endswith("_specifier"):
@@ -180,7 +182,7 @@ def _call(node: Node, place: Place) -> Found:
     word = next(
         (w for w in callee[::-1] if any(k.fullmatch(w) for k in (_SUITE, _TEST, _HOOK))), ""
     )
-    if word and word in callee[:2] and arguments:
+    if word in callee[:2] and (body or arguments[1:]):
         yield _test_block(word, node, body)
     elif callee in ((Root.UNKNOWN,), ("define",)) or _DECLARES_TESTS.search(text(body)):
         yield from filter(None, (part(function, "body") for function in functions[::-1]))

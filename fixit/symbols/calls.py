@@ -1,0 +1,69 @@
+"""What a definition may call, where the names alone do not settle it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from fixit.languages.grammar import Definition, Kind, Root
+from fixit.symbols.graph import Graph, Use
+from fixit.symbols.index import is_test
+from fixit.symbols.source import grammar_of
+
+_MOST_FILES = 300  # the nearest, which are searched for the methods of a name
+_MOST_DEFINERS = 12  # a name that more files define says nothing
+_GUESS, _IMPLICIT = 0.5, 0.4  # the odds of a call known only by its name, or not spelled at all
+_WORD = re.compile(r"[\w$]+")
+
+
+class Calls:
+    """The calls in the code around one file."""
+
+    def __init__(self, graph: Graph, near: str) -> None:
+        self._graph = graph
+        self._grammar = grammar_of(near)
+        suffixes = {posixpath.splitext(path)[1] for path in graph.files.tree.entries}
+        alike = (s for s in sorted(suffixes) if grammar_of(s) is self._grammar)
+        paths = [p for s in alike for p in graph.files.of_kind(s) if not is_test(p)]
+        folders = set(near.split("/"))
+        paths.sort(key=lambda path: -len(folders.intersection(path.split("/"))))
+        self._words = {p: set(_WORD.findall(graph.files.text(p))) for p in paths[:_MOST_FILES]}
+        self.made_by = cache(self._made_by)
+        self._named = cache(self._functions_named)
+
+    def _made_by(self, caller: Definition) -> list[tuple[Definition, int, float]]:
+        """Each callee, the line that leads to it, and the odds that the line does call it."""
+        uses = self._graph.uses(caller)
+        return [(d, use.line, odds) for use in uses for d, odds in self._targets(use)]
+
+    def _targets(self, use: Use) -> Iterator[tuple[Definition, float]]:
+        found = [definition.short_name for definition in use.trail]
+        for definition in use.trail:
+            overloads = found.count(definition.short_name)
+            yield definition, overloads**-0.5
+            if definition.kind is Kind.CLASS:
+                yield from ((m, _IMPLICIT) for m in self._graph.implicit_members(definition))
+            elif definition.kind is Kind.FUNCTION and definition.owner:
+                yield from _shared(self._overrides(definition), overloads**-0.5)
+        is_foreign = not use.trail and use.name[0] not in tuple(Root)
+        for name in use.name[1 + is_foreign :]:
+            yield from _shared(self._named(name), _GUESS) if name not in found else ()
+
+    def _overrides(self, method: Definition) -> list[Definition]:
+        """Not every type names its interfaces, so any namesake may fill in a stub."""
+        graph, owner = self._graph, self._graph.owner(method)
+        others = [d for d in self._named(method.short_name) if d.owner not in ("", method.owner)]
+        heirs = [d for d in others if (cls := graph.owner(d)) and owner in graph.lineage(cls)]
+        return heirs or ([] if graph.module(method.path).usage(method).statements else others)
+
+    def _functions_named(self, name: str) -> list[Definition]:
+        grammar, text = self._grammar, self._graph.files.text
+        holders = (path for path, words in self._words.items() if name in words)
+        paths = [path for path in holders if grammar and grammar.may_define(name, text(path))]
+        modules = map(self._graph.module, paths if len(paths) <= _MOST_DEFINERS else [])
+        named = (d for m in modules for d in m.outline.definitions if d.short_name == name)
+        return [d for d in named if d.kind is Kind.FUNCTION and not d.test]
+
+
+def _shared(callees: list[Definition], odds: float) -> Iterator[tuple[Definition, float]]:
+    return ((callee, odds / len(callees) ** 0.5) for callee in callees)

@@ -1,0 +1,108 @@
+"""Evidence in languages whose runs may give no coverage, or whose tests live in the source."""
+
+import pytest
+
+from fixit.core.checks import Failure, Frame
+from fixit.core.coverage import Coverage, span
+from fixit.evidence.gather import Clues, gather
+from fixit.symbols.index import SymbolIndex
+
+
+@pytest.fixture
+def evidence_of(make_tree):
+    return lambda files, *failures, **clues: gather(
+        SymbolIndex(), make_tree(files), Clues(failures, **clues)
+    )
+
+
+def failed(name, path, line, message="left != right"):
+    return Failure(name, path, line, "AssertionError", message, (Frame(path, line),))
+
+
+RUST = """\
+pub fn double(n: u8) -> u8 {
+    n + 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doubles() {
+        assert_eq!(double(3), 6);
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("ran", [{}, {"src/lib.rs": span(1, 3) | span(10, 12)}])
+def test_a_test_in_a_source_file_is_shown_and_not_suspected(evidence_of, ran):
+    failure = failed("src/lib.rs::tests::doubles", "src/lib.rs", 11)
+    coverage = Coverage({failure.name: ran} if ran else {})
+    evidence = evidence_of({"src/lib.rs": RUST}, failure, coverage=coverage)
+    assert [suspect.symbol for suspect in evidence.suspects] == ["double"]
+    assert "tests.doubles (9-12), the failing test" in evidence.context
+    assert "assert_eq!(double(3), 6);" in evidence.context
+
+
+def test_with_no_coverage_calls_are_followed_far_and_through_interfaces(evidence_of):
+    files = {
+        "src/Till.java": """\
+class Till {
+    Rule rule;
+    int total() { return sum(); }
+    int sum() { return line(); }
+    int line() { return rule.apply(1); }
+    void print() { a(); b(); c(); }
+}
+""",
+        "src/Rule.java": "interface Rule { int apply(int n); }\n",
+        "src/Half.java": """\
+class Half implements Rule {
+    public int apply(int n) {
+        int half = n / 3;
+        int rest = n - half;
+        return rest;
+    }
+}
+""",
+        "test/ShopTest.java": """\
+class ShopTest {
+    @Test void works() {
+        assertEquals(1, new Till().total());
+        new Till().print();
+    }
+}
+""",
+    }
+    evidence = evidence_of(files, failed("ShopTest::works", "test/ShopTest.java", 3))
+    symbols = [suspect.symbol for suspect in evidence.suspects]
+    assert symbols[0] == "Half.apply"
+    assert symbols.index("Till.print") > symbols.index("Till.line")
+
+
+def test_the_failing_row_of_a_long_table_is_shown(evidence_of):
+    rows = "".join(
+        f'\t\t{{\n\t\t\tname: "size {n}th",\n\t\t\twant: {n}00,\n\t\t}},\n' for n in range(99)
+    )
+    files = {
+        "size.go": "package a\nfunc Size() int {\n\treturn 1\n}\n",
+        "size_test.go": f"package a\nfunc TestSize(t *T) {{\n\tx := []row{{\n{rows}\t}}\n\tSize()\n}}\n",
+    }
+    context = evidence_of(files, failed(".::TestSize/size_17th", "size_test.go", 401)).context
+    assert '\t\t{\n\t\t\tname: "size 17th",\n\t\t\twant: 1700,\n\t\t},' in context
+    assert "size 30th" not in context
+
+
+def test_a_function_inside_a_long_one_is_suspected_in_its_place(evidence_of):
+    source = (
+        "export function make() {\n  function up(n) {\n    return n - 1\n  }\n" + "\n" * 80 + "}\n"
+    )
+    failure = failed("a.test.js::counts", "a.test.js", 1)
+    evidence = evidence_of(
+        {"a.js": source, "a.test.js": "it('counts', () => check())\n"},
+        failure,
+        coverage=Coverage({failure.name: {"a.js": span(3, 3)}}),
+    )
+    assert [suspect.symbol for suspect in evidence.suspects] == ["make.up"]
