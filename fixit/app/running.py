@@ -115,7 +115,9 @@ def describe_start(repository: Repository, job: Job) -> events.Started:
         names = tuple(failure.name for failure in job.log.failures)
         borrows = not (settings.image or command.image)
         unlike = drift.differences(job.log, repository.project(tree), command) if borrows else ()
-        log = events.Log(job.log.category, names, job.log.cause, job.log_url, tuple(unlike))
+        log = events.Log(
+            job.log.category, names, job.log.cause, job.log_url, tuple(unlike), job.log.seconds
+        )
     return events.Started(
         events.FORMAT_VERSION,
         settings,

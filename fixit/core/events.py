@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 
 class Purpose(StrEnum):
     BASELINE = "baseline"
+    LISTING = "listing"
     RERUN = "rerun"
     BISECT = "bisect"
     TRIAL = "trial"
@@ -75,6 +76,7 @@ class Log(Struct, frozen=True):
     cause: str | None = None
     url: str = ""  # of the build, when the log was fetched
     drift: tuple[str, ...] = ()  # versions that differ between the build and this machine
+    seconds: int = 0  # that its tests took
 
 
 class Proof(Struct, frozen=True):

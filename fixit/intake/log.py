@@ -30,6 +30,7 @@ class ParsedLog(Struct, frozen=True):
     recognised: bool = True  # False when no runner, checker or CI service was seen
     runtimes: dict[str, str] = {}  # versions by language name
     packages: dict[str, str] = {}  # versions by package name
+    seconds: int = 0  # that the failing step's tests took, if it says
 
 
 def read_log(source: BinaryIO) -> ParsedLog:
@@ -66,7 +67,13 @@ def _parse_text(log: str) -> ParsedLog:
         recognised=seen,
         runtimes=runtimes,
         packages=versions,
+        seconds=_duration(step.output) if step else 0,
     )
+
+
+def _duration(output: str) -> int:
+    found = (first(each.duration, output) for each in _FORMATS if each.duration)
+    return max((int(match[1]) for match in found if match), default=0)
 
 
 def _ran(tool: LogFormat, log: str) -> bool:

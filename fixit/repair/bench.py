@@ -61,19 +61,26 @@ class Bench:
         self._workers.shutdown(cancel_futures=True)
         self._pool.close()
 
-    def baseline(self, tree: Tree) -> Report:
-        report = self._test(tree, Purpose.BASELINE, self._orders(0, trace=True))
+    def baseline(self, tree: Tree, tests: Sequence[CheckId] = ()) -> Report:
+        """The whole command, or only these tests."""
+        chosen = Selection((*tests, *map(check_id, self._steps))) if tests else None
+        report = self._test(tree, Purpose.BASELINE, self._orders(0, chosen, trace=True))
         if stronger := self.runner.with_more_access(report):
             self.runner = stronger
             self._pool.close()
             self._pool = Pool(self.kind, stronger.loan.added_to(self._spec))
-            report = self._test(tree, Purpose.BASELINE, self._orders(1, trace=True))
+            report = self._test(tree, Purpose.BASELINE, self._orders(1, chosen, trace=True))
         report, self._suite_seconds = without_broken_steps(report), report.seconds
         skipped = report.having(Status.SKIPPED)
         self._steps = tuple(step for step in self._steps if check_id(step) not in skipped)
-        if report.complete and all(failure.hides is None for failure in report.failures.values()):
+        is_whole = report.complete and all(f.hides is None for f in report.failures.values())
+        if is_whole and not tests:
             self._tighten_limits(report)  # otherwise the suite's real time is still unknown
         return report
+
+    def listing(self, tree: Tree) -> Report:
+        orders = replace(self._orders(0, Selection(prefixes=("",))), listing=True)
+        return self._test(tree, Purpose.LISTING, orders)
 
     def run(self, tree: Tree, chosen: Selection | None, purpose: Purpose, seed: int = 0) -> Report:
         # What fails outside any test, such as a coverage threshold, shows only in a whole run.
@@ -229,7 +236,7 @@ class Bench:
         return self._journal.step(key, run).report
 
     def _run_tests(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Report:
-        if orders.selection and all(map(is_step, orders.selection.ids)):
+        if orders.selection and not orders.listing and all(map(is_step, orders.selection.ids)):
             return Report({}, {}, exit_status=0, complete=True)
         report, coverage = self.runner.run(sandbox, tree, orders)
         if orders.trace and orders.stop_early:
@@ -241,7 +248,7 @@ class Bench:
 
 def _for_the_record(report: Report, purpose: Purpose) -> Report:
     """Most runs matter for their results alone, and a journal of whole reports would be huge."""
-    if purpose in (Purpose.BASELINE, Purpose.PROOF):
+    if purpose in (Purpose.BASELINE, Purpose.LISTING, Purpose.PROOF):
         return report
     failures = {
         check: failure if n < _DETAILS_KEPT else Failure(check, hides=failure.hides)

@@ -19,6 +19,7 @@ from fixit.repair.environment import Surroundings
 from fixit.repair.explain import COMMAND, require_tests
 from fixit.repair.gate import Gate
 from fixit.repair.logged import match_names
+from fixit.repair.long_suite import LongSuite
 from fixit.repair.loop import Loop
 from fixit.repair.minimise import minimise
 from fixit.repair.other_checks import is_step
@@ -56,7 +57,7 @@ class Case:
         base, triage = casework.base, casework.triage
         if not all(map(is_static, base.report.failures.values())):
             require_reach(self.bench, base.tree, *self.diagnose())
-        gate = Gate(self.bench, triage, self._scene())
+        gate = Gate(self.bench, triage, self._scene(), self._long_suite)
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
         self.bench.warm_up()
         loop.run()
@@ -74,6 +75,8 @@ class Case:
 
     def _conclude(self, best: State, why_stopped: str, remedy: str) -> Finished:
         base, triage = self._casework.base, self._casework.triage
+        if self._long_suite and best.steps:
+            base = replace(base, report=self._long_suite.widened(best.report))
         logged = self._logged({*base.report.results, *best.report.results, *triage.times_failed})
         named = {check for checks in (logged or {}).values() for check in checks}
         triage.look_for_flakes(base.tree, base.report, named)
@@ -81,9 +84,13 @@ class Case:
         return Conclusion(base, best, triage, logged, unproved).finish(why_stopped, remedy)
 
     @cached_property
+    def _long_suite(self) -> LongSuite | None:
+        return LongSuite.sample(self.bench, self.project.tree, self.start.log)
+
+    @cached_property
     def _casework(self) -> Casework:
         tree, command = self.project.tree, self.start.command
-        base = State(tree, self.bench.baseline(tree))
+        base = self._long_suite.base if self._long_suite else State(tree, self.bench.baseline(tree))
         surroundings = Surroundings(
             self.project, command.directory, self.start.settings, self.bench.runner
         )

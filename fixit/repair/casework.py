@@ -1,11 +1,10 @@
 """Splits failures into groups, and finds the evidence for each."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from fixit.core.checks import Failure
+from fixit.core.checks import Failure, Status
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage
 from fixit.core.events import Executed, Grouped, Located
@@ -19,13 +18,13 @@ from fixit.repair.blame import Blame
 from fixit.repair.progress import is_static
 from fixit.repair.screening import Screen
 from fixit.repair.state import State
+from fixit.repair.tracks import neighbours
 from fixit.repair.triage import Triage
 from fixit.repair.watching import Watching
 from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
 
 _MOST_TRACED_FAILURES = 200
-_MOST_NEIGHBOURS = 300
 
 
 @dataclass(frozen=True)
@@ -94,13 +93,10 @@ class Casework:
         failures = self.triage.real(state.report.failures.values())
         if not (tests := [f for f in failures if f.hides is None][:_MOST_TRACED_FAILURES]):
             return Coverage()
-        homes = tuple({re.sub(r"(::|\.\w+\.\w+$).*", "", failure.name) for failure in tests})
-        passed = state.report.passed
-        near = [c for c in state.report.results if c in passed and c.startswith(homes)]
+        passed = (c for c, status in state.report.results.items() if status is Status.PASSED)
+        near = neighbours((failure.name for failure in tests), passed)
         chosen = self.triage.selection(tests)
-        return self.bench.coverage(
-            state.tree, selecting(tests, [*chosen.ids, *near[:_MOST_NEIGHBOURS]])
-        )
+        return self.bench.coverage(state.tree, selecting(tests, [*chosen.ids, *near]))
 
 
 @dataclass

@@ -18,6 +18,7 @@ from fixit.proposers.base import Candidate
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
 from fixit.repair.damage import early_damage, find_damage
+from fixit.repair.long_suite import LongSuite
 from fixit.repair.state import State, Steps
 from fixit.repair.triage import Triage
 
@@ -35,8 +36,8 @@ class Judgement:
 
 
 class Gate:
-    def __init__(self, bench: Bench, triage: Triage, scene: Scene) -> None:
-        self._bench, self._triage, self._scene = bench, triage, scene
+    def __init__(self, bench: Bench, triage: Triage, scene: Scene, long: LongSuite | None) -> None:
+        self._bench, self._triage, self._scene, self._long = bench, triage, scene, long
         self._seen: dict[tuple[str, ...], int] = {}  # the round, by tree and group
 
     def judge(
@@ -95,6 +96,8 @@ class Gate:
         self._triage.settle()
         if intrusion := _new_intrusion(before.report, proof):
             return Judgement(Verdict.REJECTED, f"It changes how tests are judged: {intrusion}.")
+        if self._long and not before.steps:
+            before = replace(before, report=self._long.widened(proof))
         proof, broken = find_damage(self._bench, self._triage, before, state.tree, proof)
         if broken:
             return self._harmful(broken, proof)

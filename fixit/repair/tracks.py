@@ -1,5 +1,7 @@
 """Which tests run the lines that a patch changes."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -7,6 +9,8 @@ from fixit.core.checks import CheckId
 from fixit.core.coverage import Coverage, Lines, span
 from fixit.core.trees import Change, Tree
 from fixit.workspace.store import changes_between
+
+_MOST_NEIGHBOURS = 300
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class Tracks:
             if any(footprint.get(path, 0) & lines for path, lines in touched.items())
         ]
         return tuple(found[:: len(found) // (most + 1) + 1])
+
+
+def neighbours(tests: Iterable[CheckId], others: Iterable[CheckId]) -> list[CheckId]:
+    """Some of the others that are in the same files."""
+    homes = tuple({re.sub(r"(::|\.\w+\.\w+$).*", "", test) for test in tests})
+    return [check for check in others if check.startswith(homes)][:_MOST_NEIGHBOURS]
 
 
 def _touched(change: Change) -> Lines:

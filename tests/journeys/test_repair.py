@@ -203,15 +203,17 @@ def test_diagnose_names_the_suspect_and_keeps_nothing(make_project):
 
 
 def test_the_report_names_new_lines_that_no_test_runs_and_skipped_tests(make_project):
-    others = unit_tests("assert calc.add(0, 0) == 0", "self.skipTest('needs a printer')")
+    tests = unit_tests(
+        "assert calc.add(0, 0) == 0", "self.skipTest('x')", "assert calc.add(2, 3) == 5"
+    )
     branches = (
         "    if not a:\n        return b\n    if b is None:\n        return a\n    return a + b"
     )
-    project = make_project(RED | {"tests/test_other.py": others})
+    project = make_project(RED | {"tests/test_calc.py": tests})
     result = project.repair([block("src/calc.py", "    return a - b", branches)], *UNITTEST)
     assert result.story.end.proof.unproved == (
         "new lines that no related test runs: src/calc.py:5",
-        "tests that were skipped here, and may run in CI: test_other.T.test_1",
+        "tests that were skipped here, and may run in CI: test_calc.T.test_1",
     )
     assert "Not proved:" in result.report
 

@@ -10,12 +10,13 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
+from _pytest.assertion import rewrite
 
 from . import stall, warm
 from .failures import describe, shorten, watch_connections
 from .orders import ORDERS, ROOT, project_path, selection
 from .records import Session, defined_in_project, is_nested
-from .tracing import tracer
+from .tracing import paused, tracer
 
 # Options that hide tests, or that would judge a few tests as if they were the whole suite.
 _HIDING = {"maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "usepdb": False}
@@ -67,6 +68,9 @@ class Observer:
     def __init__(self, config: Any) -> None:
         self._config = config
         watch_connections()
+        # A failed `assert` prints its operands with this, and no hook surrounds it.
+        if hasattr(rewrite, "_saferepr"):
+            rewrite._saferepr = paused()(rewrite._saferepr)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
@@ -110,7 +114,8 @@ class Observer:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
-        report = (yield).get_result()
+        with paused():
+            report = (yield).get_result()
         if report.failed and call.excinfo:
             name = getattr(item, "originalname", None) or item.name
             report.fixit_failure = self._describe(item, call.excinfo.value, name)
@@ -122,6 +127,11 @@ class Observer:
                 report.fixit_failure["message"] = shorten(report.longreprtext)
         if call.when == "teardown" and (lines := tracer()):
             report.fixit_lines = lines.stop()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_assertrepr_compare(self) -> Generator[None, Any, None]:
+        with paused():
+            yield
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         if report.when == "collect":
@@ -161,6 +171,10 @@ class Recorder:
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
         checks = [_check_id(self._config, node_id) for node_id in ids]
         self._session.write("found", ids=checks, files=list({c.partition("::")[0] for c in checks}))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> bool | None:
+        return self._session.only_lists() or None
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._session.write("started", id=_check_id(self._config, nodeid))

@@ -46,6 +46,12 @@ class Session:
         """Whether it has failures, and fixit has found that none is the code's fault."""
         return bool(self._failed) and self._failed.issubset(ORDERS["excused"])
 
+    def only_lists(self) -> bool:
+        """If so, all that was found counts as skipped."""
+        if ORDERS["listing"]:
+            self.write("skipped", prefix="")
+        return bool(ORDERS["listing"])
+
     def write_lines(self, check: str, lines: dict[str, str]) -> None:
         _append(self._lines, {"id": check, "lines": lines})
 

@@ -26,7 +26,7 @@ def install() -> None:
         recorder, make_result = Recorder(suite), runner._makeResult
         runner.failfast = False
         runner._makeResult = lambda: recorder.listen_to(make_result())
-        result = run(runner, suite)
+        result = run(runner, unittest.TestSuite() if recorder.only_lists() else suite)
         recorder.end(result)
         return result
 
@@ -82,6 +82,7 @@ def _file_of(test: Any) -> str | None:
 class Recorder:
     def __init__(self, suite: Any) -> None:
         self._session = Session()
+        self.only_lists = self._session.only_lists
         watch_connections()
         tests = [test for test in _tests(suite) if not _is_unloaded(test)]
         files = [path for path in set(map(_file_of, tests)) if path]

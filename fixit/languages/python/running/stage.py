@@ -131,6 +131,7 @@ def _for_the_recorder(orders: Orders) -> dict[str, object]:
         "excused": excused,
         "trace": orders.trace,
         "watch": orders.watch,
+        "listing": orders.listing,
         "stop_early": orders.stop_early,
         "test_timeout": orders.test_timeout,
     }
