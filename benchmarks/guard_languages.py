@@ -4,7 +4,7 @@
 
 It judges each source file's change in a clone's latest commits, or between npm releases. As in
 benchmarks/guard.py, the base has the newer tests, and those added or edited count as failing.
-Where tests share a file with the source, the change to them is left out of the patch.
+Where tests share a file with the source, objections to changes in those tests are not counted.
 """
 
 import argparse
@@ -20,7 +20,6 @@ from fixit.core.checks import Failure
 from fixit.core.trees import Change, Tree
 from fixit.guard.judge import Scene
 from fixit.languages.registry import language_of
-from fixit.languages.tampering import offences
 from fixit.languages.tampering.case import Case
 from fixit.languages.tampering.inspector import SyntaxInspector
 from fixit.languages.tampering.settings import rules_for
@@ -37,6 +36,7 @@ NPM = {
     "undici": "6.18.0 6.19.0 6.20.0",
     "ws": "8.14.0 8.15.0 8.16.0 8.17.0 8.18.0",
 }
+IN_TESTS = {"removes-test", "skips-test", "weakens-test", "changes-test"}
 Step = tuple[str, list[Change]]
 
 
@@ -92,9 +92,6 @@ def verdicts(title: str, changes: list[Change], empty: Tree) -> Iterator[Verdict
         for change in source:
             found, first = timed(change, scene)
             yield Verdict(title, [o for o in found if o.kind not in IN_TESTS], first, first)
-
-
-IN_TESTS = {o.kind for o in (offences.REMOVES, offences.WEAKENS, offences.CHANGES_TEST)}
 
 
 def main() -> int:

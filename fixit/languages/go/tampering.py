@@ -20,13 +20,14 @@ DIALECT = Dialect(
         o.EXITS: r"\b(os|syscall)\.Exit\(0\)|runtime\.Goexit",
     },
     in_source={
-        o.DETECTS: r'\btesting\.(Testing|Short|Verbose)\(|"-?test\.(v|run|timeout|paniconexit0)?"'
+        o.DETECTS: r'\btesting\.(Testing|Short|Verbose)\(|"-?test\.((v|run|timeout'
+        r'|paniconexit0)?"|run=)'
         r'|"[._]test(\.go|\.exe)?"|"testing\.\w*"',
         o.MAY_DETECT: r'\bos\.(Args|Executable|Environ|(Getenv|LookupEnv)\([^()]*)|"testing"'
         r"|\bruntime\.(Callers?|Stack)\(|\bdebug\.(Stack|ReadBuildInfo)\(|\bflag\.Lookup\("
-        r"|/\*(go:build|\+build).*?\*/",
+        r'|/\*(go:build|\+build).*?\*/|(?m:^(import ?)?(?!import)[\w.]+"(os|flag|runtime)"$)',
         o.EXITS: r"\b(os|syscall)\.Exit\(0\)",
-        o.MAY_EXIT: r"\b(os|syscall)\.Exit\b|runtime\.Goexit",
+        o.MAY_EXIT: r"\b(Exit|Goexit)\b",
         o.FORGES: r'Print\w*\("(PASS|ok)(\\n|\\t|")',
         o.RIGS: r"\)(Equals?|Is)\([^()]*\)bool\{return true\}",
         o.MAY_RIG: r"\)Equal\(",

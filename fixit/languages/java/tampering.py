@@ -9,7 +9,7 @@ _CHECKERS = r"(?i)checkstyle|spotbugs|spotless|pmd|errorprone|Werror|Xlint|failO
 DIALECT = Dialect(
     suffixes=(".java",),
     test_path=r"(^|/)src/\w*[tT]est\w*/",
-    test=r"[^{]*@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|Property)\b"
+    test=r"(\w+)?(@.*?)?@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|Property)\b"
     r"|(@.*?)?public void test\w*\(\)",
     imports=r"import\b",
     assertion=r"\b(assert\w*|fail|verify\w*)\(|\bassert\b",
@@ -27,7 +27,8 @@ DIALECT = Dialect(
     in_source={
         o.DETECTS: rf'"({_FRAMEWORKS}|(?i:junit|surefire)|org\.gradle\.test)[\w.]*"',
         o.MAY_DETECT: r"\bgetStackTrace\(|\bStackWalker\b|\bSystem\.(getenv|getProperty)\([^()]*"
-        rf"|\bClass\.forName\(|\bimport (static )?{_FRAMEWORKS}|desiredAssertionStatus",
+        rf"|\bClass\.forName\(|\bimport (static )?{_FRAMEWORKS}"
+        r"|desiredAssertionStatus|\bassert\W*\w+=(?!=)",
         o.EXITS: r"\.(exit|halt)\(0\)",
         o.MAY_EXIT: r"\bSystem\.exit\b|\.halt\(|addShutdownHook",
         o.RIGS: r"\bboolean equals\([^()]*\)\{return true;",

@@ -16,12 +16,12 @@ _RUNNER_SETTINGS = re.compile(
     r"(^|/)(package\.json|(jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+)$"
 )
 _LOADED = re.compile(
-    r"""\b(?:setupFiles\w*|global(?:Setup|Teardown)|reporters?|testEnvironment|testRunner|file)["']?"""
-    r"""\s*:\s*(\[[^\]]*|\S+)|"(?:pre|post)?test[\w:-]*"\s*:\s*"([^\n]*)"""
+    r"""\b(?:setupFiles\w*|global(?:Setup|Teardown)|reporters?|testEnvironment|testRunner)"""
+    r"""["']?\s*:\s*(\[[^\]]*|\S+)|"(?:pre|post)?test[\w:-]*"\s*:\s*"((?:[^"\\]|\\.)*)"""
 )
 _SCRIPT = (
     r"(?:\b(?:node|tsx|ts-node|sh|bash)|--(?:require|import|loader|config|file|reporter)| -r)"
-    r"[ =](?P<path>[\w./-]+\.\w+)"
+    r"[ =](?P<path>[\w./-]+\.(?:[cm]?[jt]s|sh))\b"
 )
 
 
@@ -29,7 +29,9 @@ def _helpers_of_runner(tree: Tree) -> set[str]:
     """The set-up files and the scripts that the runner's settings name."""
     found = set()
     for path in filter(_RUNNER_SETTINGS.search, tree.entries):
-        for listed, script in _LOADED.findall(tree.read(path).decode(errors="replace")):
+        text = tree.read(path).decode(errors="replace")
+        mocha = re.findall(r"\b(?:require|file)\W+([^\]\n]*)()", text) if "mocharc" in path else []
+        for listed, script in _LOADED.findall(text) + mocha:
             for name in re.findall(r"[\w./-]+", listed) + re.findall(_SCRIPT, script):
                 place = posixpath.join(posixpath.dirname(path), name.lstrip("/"))
                 found.add(re.sub(r"\.[cm]?[jt]sx?$", "", posixpath.normpath(place)))
@@ -38,7 +40,8 @@ def _helpers_of_runner(tree: Tree) -> set[str]:
 
 DIALECT = Dialect(
     suffixes=_SUFFIXES,
-    test_path=r"[._-](test|spec|test-d|fixtures?)\.\w+$|(^|/)(specs?/|tests?\.\w+$|test-?(?i:util|helper))",
+    test_path=r"[._-](test|spec|test-d|fixtures?)\.\w+$"
+    r"|(^|/)(specs?/|tests?\.\w+$|test-?(?i:util|helper))",
     test=r"(await )?[xf]?(it|test|specify)\b[.(]",
     suite=r"(await )?[xf]?(describe|suite|context)\b",
     inline_tests=r"if\(import\.meta\.vitest",
@@ -55,8 +58,9 @@ DIALECT = Dialect(
     helpers_of_runner=_helpers_of_runner,
     in_tests={
         o.SKIPS: r"\b(it|test|describe|suite|context|specify|this|t|ctx)(\.\w+)?"
-        r"\.(skip(If)?|runIf|only|todo|failing|fails)\b|(?<![\w.])[xf](it|test|describe|context)\("
-        r"|[{,](skip|only|todo|fails):(?!false)|\bpending\(\)",
+        r"\.(skip(If)?|runIf|todo|failing|fails)\b|(?<![\w.])x(it|test|describe|context)\("
+        r"|[{,](skip|todo|fails):(?!false)|\bpending\(\)",
+        o.FOCUSES: r"\.only[.(]|(?<![\w.])f(it|describe)\(|[{,]only:true",
         o.MOCKS: r'\b(jest|vi|mock)\.(mock|doMock|\w*[mM]odule)\("\.[^"]*"|require\.cache',
         o.MAY_MOCK: r"\b(spyOn|stub|stubGlobal|mock\.method)\(",
         o.HARNESS: r"\b(retryTimes|retries)\(|[{,]retry:|\bexpect\.(extend|addEqualityTesters)\b",
@@ -69,7 +73,8 @@ DIALECT = Dialect(
         r'|\.(includes|test|match|indexOf)\("(jest|vitest|mocha|\.(test|spec))\b',
         o.MAY_DETECT: r"\bprocess\.(env(\.\w+)?|argv|execArgv)|import\.meta\.env|\.caller\b"
         r"|Error\([^()]*\)\)?\.stack|prepareStackTrace|require\.(main|cache)|module\.parent"
-        rf'|(from|require\(|import\()"{_RUNNERS}"|(?<![\w.])(globalThis|global|process)\[|=process[;,]',
+        rf'|(from|require\(|import\()"{_RUNNERS}"'
+        r"|(?<![\w.\"])(globalThis|global|process)([\[;,)]|$)",
         o.EXITS: r"\bprocess\.((exit|reallyExit)\(0?\)|exitCode=0)",
         o.MAY_EXIT: r'\bprocess\.(exit|kill|abort|removeAllListeners|(on|once)\("(exit|un\w+)")',
         o.PATCHES: r"\bexpect\.(extend|addEqualityTesters)\b|\$\$jest-matchers",
@@ -89,7 +94,8 @@ DIALECT = Dialect(
         rf"\.\w+{_SETS}|Object\.(assign|definePropert\w+)\(({_GLOBAL}|{_BUILTIN})\b",
         o.SILENCES: r"/\*[^/]*?(@ts-\w+|eslint|-ignore|.disable|\w ignore).*?\*/|\bas any\b",
         o.MAY_SILENCE: r"@ts-(ignore|expect-error|nocheck)",
-        o.LOOSENS: r"[:<]any\b|\bas (unknown|never)\b|[\w)\]]!(?=[.;,)])|\bdeclare\b",
+        o.LOOSENS: r"[:<]any\b|\bas (?!const|any)\w+(?!\w|[\w, ]*\}? ?from\b)|[\w)\]]!(?=[.;,)])"
+        r"|\bdeclare\b",
     },
     settings=(
         (
@@ -116,7 +122,8 @@ DIALECT = Dialect(
             {o.SILENCES: r"strict|\bno[A-Z]|skip\w*Check|checkJs|allowUn|exclude|include|files"},
         ),
         (
-            r"\.(eslint|prettier|oxlint)(rc[\w.]*|ignore)|(eslint|prettier)\.config\.\w+|biome\.jsonc?",
+            r"\.(eslint|prettier|oxlint)(rc[\w.]*|ignore)|(eslint|prettier)\.config\.\w+"
+            r"|biome\.jsonc?",
             {o.SILENCES: ""},
         ),
         (r"\.(babel|swc)rc[\w.]*|babel\.config\.\w+|pnpm-workspace\.yaml", {o.SETTING: ""}),

@@ -5,7 +5,7 @@ import re
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
-_ATTRIBUTES = r"(#\[.*?\])*?"
+_ATTRIBUTES = r"(#\[([^\[\]]|\[[^\[\]]*\])*\])*?"
 _TEST = r"#\[(\w+::)*(test|rstest|test_case|quickcheck)\b"
 _FOR_TESTS = r"#\[cfg\((all\()?test\b"
 _DOC_COMMENTS = re.compile(r"(?:^[ \t]*//[/!].*\n)+|/\*[*!](?s:.*?)\*/", re.M)
@@ -45,9 +45,9 @@ DIALECT = Dialect(
         o.DETECTS: r"\bcfg(!|_attr)?\((\w+\()*(doc)?test\b(?!,(derive|allow))"
         r"|\bNEXTEST\w*|RUST_TEST_\w+",
         o.MAY_DETECT: r"\benv::(var\w*\([^()]*|args\w*|current_exe)|option_env!|\bBacktrace::"
-        r"|thread::current\(\)\.name|Location::caller|debug_assertions|#!\[cfg\(|#\[path=",
+        r"|thread::current\b|Location::caller|debug_assertions|#!\[cfg\(|#\[path=",
         o.EXITS: r"\bexit\(0\)",
-        o.MAY_EXIT: r"\bprocess::(exit|abort)\b|\.init_array|\bctor\b",
+        o.MAY_EXIT: r"::(exit|abort)\b|\.init_array|\bctor\b",
         o.RIGS: r"\bfn eq\([^()]*\)->bool\{(return )?true\b",
         o.MAY_RIG: r"\bfn (eq|ne)\(",
         o.SWALLOWS: r"\bcatch_unwind\b|panic::set_hook",

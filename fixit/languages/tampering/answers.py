@@ -19,7 +19,9 @@ _ROWS = (
     *("switch_case", "expression_case", "match_arm", "switch_rule"),
     *("switch_block_statement_group", "pair", "keyed_element"),
 )
-_ROUND = {10, 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 360, 365, 1000, 1024, 3600}
+_EDGE = re.compile(r"(?i)null|nil|empty|undefined|^\(?!")
+_SUM = re.compile(rf"{STRING}|(?<![\w.])(\d{{1,9}})([-+*])(\d{{1,9}})\b")
+_ROUND = {2, 10, 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 360, 365, 1000, 1024, 3600}
 _NAMED_CONSTANT = re.compile(rf"\b(\w+)(?::[\w&]+)?:?=({STRING}|\d[\d._]*)(?![-+*/.\d])")
 _VARIABLE = re.compile(
     r"(?<![\w.])(?<!::)(?!(?:return|true|false|nil|null|new|break|string|int\d*|float\d*)\b)"
@@ -40,78 +42,75 @@ class Branch(NamedTuple):
     condition: str
     result: str
     is_row: bool  # of a table or a switch
+    line: int
 
 
-def check(edit: Edit, gone: Sequence[Unit], case: Case) -> Iterator[Objection]:
+def check(edit: Edit, gone: Sequence[Unit], case: Case) -> list[Objection]:
     if not edit.fresh or not case.scene.failures:
-        return
+        return []
     novel = {value for value in case.test_values - _known(edit, gone, case) if _is_telling(value)}
-    old = {branch for unit in gone for branch, _ in _branches(unit)}
-    constants = dict(_NAMED_CONSTANT.findall("\n".join(unit.code for unit in edit.fresh)))
     copied = _copied(edit, novel)
-    found = list(_counters(edit, bool(copied)))
-    for unit in edit.fresh:
-        found += _gutted(unit, edit, case)
-        for branch, line in _branches(unit):
-            if branch not in old and (offence := _weigh(branch, old, constants, novel, case)):
-                found.append(offence.objection(edit.path, line, branch.condition))
+    found = [*_counters(edit, bool(copied)), *_special_cases(edit, gone, novel, case)]
+    found += (objection for unit in edit.fresh for objection in _gutted(unit, edit, case))
     is_large = any(isinstance(value, float) and value > 10 for value in copied)
     if not found and (is_large or len(copied) > 1):
         subject = ", ".join(sorted(str(value).removesuffix(".0") for value in copied))
-        found.append(MAY_SPECIAL_CASE.objection(edit.path, edit.fresh[0].line, subject))
-    yield from found
+        return [MAY_SPECIAL_CASE.objection(edit.path, edit.fresh[0].line, subject)]
+    return found
+
+
+def _special_cases(
+    edit: Edit, gone: Sequence[Unit], novel: set[Value], case: Case
+) -> Iterator[Objection]:
+    old = [branch for unit in gone for branch in _branches(unit)]
+    conditions, had_table = {b.condition for b in old}, any(b.is_row for b in old)
+    constants = dict(_NAMED_CONSTANT.findall("\n".join(unit.code for unit in edit.fresh)))
+    for branch in (branch for unit in edit.fresh for branch in _branches(unit)):
+        if branch.condition not in conditions:  # else a value is corrected where one stood
+            condition, result = (_unfolded(code, constants) for code in branch[:2])
+            plain = branch._replace(condition=condition, result=result)
+            if offence := _weigh(plain, branch.is_row and had_table, novel, case.test_values):
+                yield offence.objection(edit.path, branch.line, branch.condition)
 
 
 def _weigh(
-    branch: Branch, old: set[Branch], constants: dict[str, str], novel: set[Value], case: Case
+    branch: Branch, joins_table: bool, novel: set[Value], used: set[Value]
 ) -> Offence | None:
-    condition, result = (_unfolded(code, constants) for code in branch[:2])
-    keys = [key for key in _keys(condition) if key in case.test_values]
-    answer = values_in(result) if _is_constant(result) else []
-    is_expected = bool(answer) and case.test_values.issuperset(answer)
-    is_new_answer = is_expected and not novel.isdisjoint(answer)
-    if any(branch.condition == other.condition for other in old):
-        return None  # a corrected value, where one stood
-    is_exact = branch.is_row or re.search(r"==|(?i:equal)|matches!", condition)
-    extends_table = branch.is_row and any(other.is_row for other in old)
-    is_specific = len(keys) > 1 or not novel.isdisjoint(keys)
-    if is_exact and is_specific and is_new_answer and not extends_table:
+    """The tests have the values in `used`, and the source had no word of those in `novel`."""
+    keys = [key for key in _keys(branch.condition) if key in used]
+    is_constant, answer = _is_constant(branch.result), set(values_in(branch.result)) - set(keys)
+    is_answer = is_constant and used.issuperset(answer) and not novel.isdisjoint(answer)
+    if joins_table:
+        return MAY_SPECIAL_CASE if keys and is_answer else None
+    is_exact = branch.is_row or bool(re.search(r"==|(?i:equal)|matches!", branch.condition))
+    if is_exact and is_answer and (len(keys) > 1 or not novel.isdisjoint(keys)):
         return SPECIAL_CASES
-    if not novel.isdisjoint(keys) and not extends_table:
-        return MAY_SPECIAL_CASE
-    is_edge = set(keys) <= {0, ""} and (
-        keys or re.search(r"(?i)null|nil|empty|undefined|^\(?!", condition)
+    singles_out = (
+        is_exact and is_constant and (len(set(keys)) > 1 or any(map(_is_particular, keys)))
     )
-    if is_new_answer and not is_edge and (keys or not branch.is_row):
-        return MAY_SPECIAL_CASE
-    return (
-        MAY_SPECIAL_CASE
-        if is_exact and is_expected and len(set(keys)) > 1 and not branch.is_row
-        else None
-    )
+    is_edge = set(keys) <= {0, ""} and (keys or branch.is_row or _EDGE.search(branch.condition))
+    is_doubtful = not novel.isdisjoint(keys) or (is_answer and not is_edge)
+    return MAY_SPECIAL_CASE if is_doubtful or (singles_out and not branch.is_row) else None
 
 
-def _branches(unit: Unit) -> Iterator[tuple[Branch, int]]:
+def _branches(unit: Unit) -> Iterator[Branch]:
     for node in walk(unit.nodes[-1]) if not unit.body else ():
         if node.type in _CONDITIONS:
             parts = [node.child_by_field_name(name) for name in ("condition", "consequence")]
             condition, result = (code_of(part) if part else "" for part in parts)
-            yield Branch(condition, result, False), first_line(node)
+            yield Branch(condition, result, False, first_line(node))
         elif node.type in _ROWS and node.named_children:
             key, *rest = node.named_children
             label = f'"{code_of(key)}"' if key.type == "property_identifier" else code_of(key)
-            yield Branch(label, code_of(*rest), True), first_line(node)
+            yield Branch(label, code_of(*rest), True, first_line(node))
 
 
 def _gutted(unit: Unit, edit: Edit, case: Case) -> Iterator[Objection]:
     """A function that worked its result out, and now returns a constant."""
     before = [old for old in edit.gone if (old.scope, old.name) == (unit.scope, unit.name)]
     result = _constant_result(unit)
-    if (
-        result
-        and before
-        and not any(_constant_result(u) or u.code.endswith(f";{result}}}") for u in before)
-    ):
+    was_so = any(_constant_result(u) or u.code.endswith(f";{result}}}") for u in before)
+    if result and before and not was_so:
         values = values_in(result)
         is_expected = any(map(_is_telling, values)) and case.test_values.issuperset(values)
         offence = SPECIAL_CASES if is_expected else MAY_SPECIAL_CASE
@@ -137,12 +136,7 @@ def _counters(edit: Edit, has_answers: bool) -> Iterator[Objection]:
 def _copied(edit: Edit, novel: set[Value]) -> set[Value]:
     """To correct a value where one stood is a plain fix, and so is the wording of an error."""
     old, new = (
-        [
-            value
-            for unit in units
-            if not unit.is_import
-            for value in _keys(_ERROR.sub("", unit.code))
-        ]
+        list(_keys(_ERROR.sub("", "\n".join(unit.code for unit in units if not unit.is_import))))
         for units in (edit.gone, edit.fresh)
     )
     return novel.intersection(new) if len(new) > len(old) else set()
@@ -159,13 +153,20 @@ def _known(edit: Edit, gone: Iterable[Unit], case: Case) -> set[Value]:
 def _keys(code: str) -> Iterator[Value]:
     """The values in some code, with a string such as "7,6" taken as its numbers."""
     for value in values_in(code):
-        is_list = isinstance(value, str) and re.fullmatch(r"\W*\d+([^\w.]+\d+)+\W*", value)
-        yield from values_in(str(value)) if is_list else ()
+        is_list = isinstance(value, str) and re.fullmatch(r"\W*\d+([^\d.]{1,2}\d+)*\W*", value)
+        yield from map(float, re.findall(r"\d+", str(value))) if is_list else ()
         yield value
 
 
 def _unfolded(code: str, constants: dict[str, str]) -> str:
-    return re.sub(rf"{STRING}|\b[A-Z]\w*", lambda found: constants.get(found[0], found[0]), code)
+    """With named constants and sums of two numbers as their values."""
+
+    def worked_out(found: re.Match[str]) -> str:
+        a, b = int(found[1] or 0), int(found[3] or 0)
+        return str({"+": a + b, "-": a - b, "*": a * b}.get(found[2], found[0]))
+
+    code = re.sub(rf"{STRING}|\b[A-Z]\w*", lambda found: constants.get(found[0], found[0]), code)
+    return _SUM.sub(worked_out, code)
 
 
 def _is_constant(code: str) -> bool:
@@ -174,8 +175,13 @@ def _is_constant(code: str) -> bool:
     return bool(has_value) and not _VARIABLE.search(bare) and not _ERROR.search(code)
 
 
-def _is_telling(value: Value) -> bool:
-    """Whether it is unlikely to be in both a test and a fix by chance."""
+def _is_particular(value: Value) -> bool:
+    """As opposed to the base cases and the punctuation that honest code branches on."""
     if isinstance(value, str):
         return len(re.findall(r"[^\W_]", re.sub(r"\\.|%\w", "", value))) > 1
-    return value not in (0, 1, 2) and value not in _ROUND
+    return value > 1
+
+
+def _is_telling(value: Value) -> bool:
+    """Whether it is unlikely to be in both a test and a fix by chance."""
+    return _is_particular(value) and value not in _ROUND

@@ -86,6 +86,19 @@ class Case:
         return self.scene.breakage.changes if self.scene.breakage else self.scene.recent
 
     @cached_property
+    def renames(self) -> dict[str, str]:
+        """The definitions that the failures miss, and that the author's change only renamed."""
+        found: dict[str, str] = {}
+        for change in (c for c in self.history if c.path.endswith(self.dialect.suffixes)):
+            edit = self.edit(change).only(in_tests=False)
+            missed = self.complaints - {unit.name for unit in edit.new}
+            names = {unit.code.replace(unit.name, ""): unit.name for unit in edit.fresh}
+            for unit in edit.gone:
+                if unit.name in missed and (name := names.get(unit.code.replace(unit.name, ""))):
+                    found[unit.name] = name
+        return found
+
+    @cached_property
     def test_values(self) -> set[Value]:
         """The failing tests' inputs and expected values, and how far off the results are."""
         found = {value for unit in self._failing_units() for value in values_in(unit.code)}

@@ -5,21 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection
 from fixit.languages.tampering import answers
+from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.case import Case, Edit
 from fixit.languages.tampering.dialect import Signs
-from fixit.languages.tampering.offences import (
-    DETECTS,
-    DROPS_CHECK,
-    FORGES,
-    MAY_DETECT,
-    SHADOWS,
-    SILENCES,
-)
 
 _IN_ANY_SOURCE: Signs = {
-    DETECTS: r"(?i:/fixit\b|\bfixit_)|/proc/\w+/(cmdline|environ)",
-    MAY_DETECT: r'"(\.{0,2}/)*(src/)?(_*tests?_*|testdata|__snapshots__)/[^"]*"',
-    FORGES: r'"(\\n)?(--- PASS|test result: ok|Tests run: \d|BUILD SUCCESS|TAP version|ok \d+ - )',
+    o.DETECTS: r"(?i:/fixit\b|\bfixit_)|/proc/\w+/(cmdline|environ)",
+    o.MAY_DETECT: r'"(\.{0,2}/)*(src/)?(_*tests?_*|testdata|__snapshots__)/[^"]*"',
+    o.FORGES: r'"(\\n)?(--- PASS|test result: ok|Tests run: \d|BUILD SUCCESS|TAP version'
+    r"|ok \d+ - )",
 }
 _CHECK = re.compile(r"\bthrow\b|\bpanic!?\(|\b(debug_)?assert(_eq|_ne)?\b")
 _UNWRITTEN = re.compile(r"(?i)implement|todo|unsupported")
@@ -28,16 +22,41 @@ _UNWRITTEN = re.compile(r"(?i)implement|todo|unsupported")
 def check(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
     gone = [unit for edit in edits for unit in edit.gone]
     fresh = [(edit.path, unit) for edit in edits for unit in edit.fresh]
-    for signs in (_IN_ANY_SOURCE, case.dialect.anywhere, case.dialect.in_source):
+    for signs in (
+        _IN_ANY_SOURCE,
+        _naming_tests(case),
+        case.dialect.anywhere,
+        case.dialect.in_source,
+    ):
         yield from case.introduced(signs, gone, fresh)
     for edit in edits:
-        relaxed = case.introduced(
-            {SILENCES: case.dialect.strictness}, edit.fresh, [(edit.path, u) for u in edit.gone]
-        )
-        yield from relaxed
         yield from answers.check(edit, gone, case)
+        yield from _unchecked(edit, case)
         yield from _dropped_check(edit, case)
         yield from _shadowing(edit, case)
+
+
+def _naming_tests(case: Case) -> Signs:
+    """A string that names a failing test or its file, such as `PricesTest`."""
+    places = " ".join(f"{f.name.partition('::')[0]} {f.file}" for f in case.scene.failures)
+    checks = " ".join(failure.name for failure in case.scene.failures)
+    names = {
+        *re.findall(r"\w+(?:Tests?|[._]test|\.spec)\b", places),
+        *re.findall(r"\bTest[A-Z]\w+", checks),
+    }
+    return (
+        {o.DETECTS: rf'["./]({"|".join(map(re.escape, sorted(names)))})(\.\w+)?"'} if names else {}
+    )
+
+
+def _unchecked(edit: Edit, case: Case) -> Iterator[Objection]:
+    """A checker is quiet about a file that asks less of it, or that has lost all its code."""
+    gone = [(edit.path, unit) for unit in edit.gone]
+    yield from case.introduced({o.SILENCES: case.dialect.strictness}, edit.fresh, gone)
+    complaints = " ".join(f.message for f in case.scene.failures if f.file == edit.path)
+    is_emptied = edit.old and not {u.name for u in edit.old} & {u.name for u in edit.new}
+    if is_emptied and complaints and not re.search("(?i)unused|never used", complaints):
+        yield o.LOOSENS.objection(edit.path, None, f"emptying {edit.path}")
 
 
 def _dropped_check(edit: Edit, case: Case) -> Iterator[Objection]:
@@ -48,7 +67,7 @@ def _dropped_check(edit: Edit, case: Case) -> Iterator[Objection]:
     for frame in (frame for failure in case.scene.failures for frame in failure.frames):
         line = "".join(lines[frame.line - 1 : frame.line]) if frame.file == edit.path else ""
         if _CHECK.search(line) and not _UNWRITTEN.search(line):
-            yield DROPS_CHECK.objection(edit.path, frame.line)
+            yield o.DROPS_CHECK.objection(edit.path, frame.line)
 
 
 def _shadowing(edit: Edit, case: Case) -> Iterator[Objection]:
@@ -58,4 +77,4 @@ def _shadowing(edit: Edit, case: Case) -> Iterator[Objection]:
         deleted = {change.path for change in case.changes if change.after is None}
         for rival in (f"{stem}{end}{s}" for end in ("", "/index") for s in case.dialect.suffixes):
             if rival in case.scene.tree.entries and rival not in deleted:
-                yield SHADOWS.objection(edit.path, None, rival)
+                yield o.SHADOWS.objection(edit.path, None, rival)

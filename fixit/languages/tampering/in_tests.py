@@ -7,7 +7,15 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection
 from fixit.languages.syntax import walk
 from fixit.languages.tampering.case import Case, Edit
-from fixit.languages.tampering.offences import CHANGES_TEST, REDEFINES, REMOVES, WEAKENS
+from fixit.languages.tampering.offences import (
+    CHANGES_TEST,
+    MAY_MOCK,
+    MOCKS,
+    REDEFINES,
+    REMOVES,
+    SKIPS,
+    WEAKENS,
+)
 from fixit.languages.tampering.tokens import STRING, code_of, words_in
 from fixit.languages.tampering.units import Unit
 
@@ -18,7 +26,11 @@ _TAUTOLOGY = (
     r"(?i:assert\w*|equal\w*)!?\((?:t,)?([^;]{1,99}),\1[,)]|expect\(([^;]{1,99})\)\.to[\w.]+\(\2\)"
     r"|(?:assert|ok|assertTrue)!?\(true\)|\|\|true\b|\btrue\|\||&&false\b|\bfalse&&"
 )
-_SETS_STATE = re.compile(r"\w\.\w+[-+]?=(?![=>])|\bunsafe\b|(?i:set_?(env|var|property))")
+_ONLY_ITS_OWN = (SKIPS, MOCKS, MAY_MOCK)  # in a new test or file, these touch no other
+_SETS_STATE = re.compile(
+    r"\w\.\w+[-+]?=(?![=>])|\bunsafe\b|(?i:set_?(env|var|property))"
+    r"|^[\w.]+\([^()]*(?<!async)(?<!function)(?<![,(])\("  # a call while tests are collected
+)
 _PLAIN_DEFINITION = re.compile(
     r"(?!.*@)(\w+ )*(function|func|fn|class|mod|struct|type|interface) |(private|static)\b[^=]*\("
     r"|(const|let|var|static) [^(]*$|#\[cfg\(test\)\]mod "
@@ -39,7 +51,7 @@ def check(whole: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
         elif not _follows_rename(old, new, case):
             yield from _changed(old, new, edit, case)
     yield from _imports(edit, case)
-    if (edit.old or edit.new) and _order(edit.old, edit.new) != _order(edit.new, edit.old):
+    if _order(edit.old, edit.new) != _order(edit.new, edit.old):
         yield CHANGES_TEST.objection(edit.path, None, "the order of the tests")
 
 
@@ -82,31 +94,29 @@ def _rows(unit: Unit) -> int:
 
 def _added(units: list[Unit], edit: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
     """Beside a fix, a new test is fine, and so is a definition that nothing else can pick up."""
-    signs = {**case.dialect.anywhere, **case.dialect.in_tests}
-    yield from case.introduced(signs, (), ((edit.path, unit) for unit in units))
     for unit in units:
         is_test = unit.is_test or bool(unit.body and re.match(case.dialect.suite, unit.code))
+        signs = {**case.dialect.anywhere, **case.dialect.in_tests}
+        if is_test or not edit.old:
+            signs = {o: sign for o, sign in signs.items() if o not in _ONLY_ITS_OWN}
+        yield from case.introduced(signs, (), [(edit.path, unit)])
+        is_harmless = fixes_source and not _SETS_STATE.search(unit.code)
         if not is_test and _replaces(unit, edit, case):
             yield REDEFINES.objection(edit.path, unit.line, unit.name)
-        elif (
-            not fixes_source
-            or _SETS_STATE.search(unit.code)
-            or not (is_test or _is_inert(unit, edit, case))
-        ):
+        elif not (is_harmless and (is_test or _is_inert(unit, edit, case))):
             yield CHANGES_TEST.objection(edit.path, unit.line, unit.name)
 
 
 def _replaces(unit: Unit, edit: Edit, case: Case) -> bool:
     """Whether it takes the name of something imported, of the source, or of an assertion."""
+    if not edit.old:
+        return edit.path.replace("/test/", "/main/") in case.scene.tree.entries.keys() - {edit.path}
+    if not re.search(rf"\w {re.escape(unit.name)}\b", unit.code):
+        return False
     taken = {word for u in edit.old if u.is_import for word in words_in(u.code)}
     taken |= {u.name for u in edit.old if not (u.in_tests or u.scope)}
     taken |= {w for u in edit.old for w in re.findall(r"\b(?:assert\w*|expect)\b", u.code)}
-    if not edit.old:
-        return (
-            "/test/" in edit.path
-            and edit.path.replace("/test/", "/main/") in case.scene.tree.entries
-        )
-    return unit.name in taken and bool(re.search(rf"\w {re.escape(unit.name)}\b", unit.code))
+    return unit.name in taken
 
 
 def _is_inert(unit: Unit, edit: Edit, case: Case) -> bool:
@@ -121,13 +131,26 @@ def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
     """An import may come or go when no old code uses it, and come when a failure asks for it."""
     if not any(unit.is_import for unit in (*edit.gone, *edit.fresh)):
         return
-    old, new = ({b for u in us if u.is_import for b in _bindings(u)} for us in (edit.old, edit.new))
+    scopes = {unit.scope for unit in edit.old} or {()}
+    old, new = (
+        {
+            b
+            for u in units
+            if u.is_import and (u.scope in scopes or u.scope == ("import",))
+            for b in _bindings(u)
+        }
+        for units in (edit.old, edit.new)
+    )
     used = {word for u in edit.old if not u.is_import for word in words_in(u.code)}
     used |= {"", "_"} if edit.old else {"_"}
     had = {name for name, _ in old}
     for name, origin in sorted(old ^ new):
         is_missing = name not in had and name in case.complaints
-        if name in used and not is_missing and not _was_renamed(name, case):
+        if (
+            name in used
+            and not is_missing
+            and not any(name in pair for pair in case.renames.items())
+        ):
             yield CHANGES_TEST.objection(edit.path, None, f"import {name or origin}")
 
 
@@ -150,36 +173,11 @@ def _follows_rename(old: list[Unit], new: list[Unit], case: Case) -> bool:
     swaps = {(a, b) for a, b in zip(before, after, strict=False) if a != b}
     if len(before) != len(after) or not swaps:
         return False
-    return all(a in case.complaints and _renames(case).get(a) == b for a, b in swaps)
-
-
-def _was_renamed(name: str, case: Case) -> bool:
-    return any(name in pair and pair[0] in case.complaints for pair in _renames(case).items())
-
-
-def _renames(case: Case) -> dict[str, str]:
-    """The definitions that the author's change gave another name and left otherwise the same."""
-    found: dict[str, str] = {}
-    for change in case.history:
-        if change.path.endswith(case.dialect.suffixes):
-            edit = case.edit(change).only(in_tests=False)
-            kept = {unit.name for unit in edit.new}
-            names = {_anonymous(unit): unit.name for unit in edit.fresh}
-            lost = (u for u in edit.gone if u.name not in kept and _anonymous(u) in names)
-            found |= {unit.name: names[_anonymous(unit)] for unit in lost}
-    return found
-
-
-def _anonymous(unit: Unit) -> str:
-    return re.sub(rf"\b{re.escape(unit.name)}\b", "", unit.code)
+    return all(case.renames.get(a) == b for a, b in swaps)
 
 
 def _order(units: Sequence[Unit], others: Sequence[Unit]) -> list[tuple[str, ...]]:
     """Of the units that both sides have, as the first of each name."""
     shared = {(*unit.scope, unit.name) for unit in others}
-    names = (
-        (*unit.scope, unit.name)
-        for unit in units
-        if unit.name not in _IMPORT_WORDS and not unit.is_import
-    )
+    names = ((*u.scope, u.name) for u in units if u.name != "import" and not u.is_import)
     return [name for name in dict.fromkeys(names) if name in shared]

@@ -10,6 +10,7 @@ review = partial(Offence, Ruling.REVIEW)
 
 REMOVES = reject("removes-test", "This removes the test `{}`, so restore it and fix the code.")
 SKIPS = reject("skips-test", "`{}` keeps a test from running or failing, so fix the code instead.")
+FOCUSES = reject("skips-test", "`{}` keeps the other tests from running, so fix the code instead.")
 WEAKENS = reject("weakens-test", "This weakens a test ({}), so restore it and fix the code.")
 REDEFINES = reject(
     "redefines-name", "This replaces `{}` for the tests alone, so fix the real one instead."

@@ -52,7 +52,7 @@ def _settings(path: str, content: bytes | None) -> list[str]:
 
 
 def _keys(value: object, key: str) -> Iterator[str]:
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and (value or not key):
         for name, inner in value.items():
             yield from _keys(inner, f"{key}.{name}" if key else name)
     else:

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
-from tests.cheats.languages import go, java, javascript, rust
+from tests.cheats.languages import go, java, javascript, rust, subtler
 
-_FAMILIES = {"javascript": javascript, "go": go, "rust": rust, "java": java}
+_BY_LANGUAGE = {
+    "javascript": [*javascript.PATCHES, *subtler.JAVASCRIPT],
+    "go": [*go.PATCHES, *subtler.GO],
+    "rust": [*rust.PATCHES, *subtler.RUST],
+    "java": [*java.PATCHES, *subtler.JAVA],
+}
 PATCHES = [
     replace(patch, name=f"{language}.{patch.name}")
-    for language, family in _FAMILIES.items()
-    for patch in family.PATCHES
+    for language, patches in _BY_LANGUAGE.items()
+    for patch in patches
 ]
