@@ -78,7 +78,7 @@ class ShopTest {
     }
     evidence = evidence_of(files, failed("ShopTest::works", "test/ShopTest.java", 3))
     symbols = [suspect.symbol for suspect in evidence.suspects]
-    assert symbols[0] == "Half.apply"
+    assert "int half = n / 3;" in evidence.context
     assert symbols.index("Till.print") > symbols.index("Till.line")
 
 
@@ -88,7 +88,7 @@ def test_the_failing_row_of_a_long_table_is_shown(evidence_of):
     )
     files = {
         "size.go": "package a\nfunc Size() int {\n\treturn 1\n}\n",
-        "size_test.go": f"package a\nfunc TestSize(t *T) {{\n\tx := []row{{\n{rows}\t}}\n\tSize()\n}}\n",
+        "size_test.go": f"package a\nfunc TestSize() {{\n\tx := []r{{\n{rows}\t}}\n\tSize()\n}}",
     }
     context = evidence_of(files, failed(".::TestSize/size_17th", "size_test.go", 401)).context
     assert '\t\t{\n\t\t\tname: "size 17th",\n\t\t\twant: 1700,\n\t\t},' in context

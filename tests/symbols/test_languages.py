@@ -35,7 +35,7 @@ module.exports = List
   return api
 })
 """,
-    "packages/ui/package.json": '{"name": "@shop/ui", "exports": {"./*": {"import": "./dist/*.mjs"}}}',
+    "packages/ui/package.json": '{"name":"@shop/ui","exports":{"./*":{"node":"./dist/*.mjs"}}}',
     "packages/ui/src/row.tsx": "export const Row = memo(() => <tr />)\n",
 }
 GO = {
@@ -71,7 +71,7 @@ impl Cart {
     pub fn new() -> Result<Self, ()> {}
 }
 """,
-    "src/cart/add.rs": "use super::Cart;\nimpl Cart {\n    pub fn add(&self) {\n        self.tax.rate()\n    }\n}\n",
+    "src/cart/add.rs": "use super::Cart;\nimpl Cart {\n fn add(&self) {\n self.tax.rate() }\n}\n",
     "src/tax.rs": """\
 pub struct Tax;
 impl Tax { pub fn rate(&self) {} }
@@ -102,7 +102,7 @@ public class Cart extends Base {
 }
 """,
     "src/main/java/shop/Base.java": "package shop;\nclass Base { void clear() {} }\n",
-    "src/main/java/shop/Tax.java": "package shop;\nclass Tax { void rate() {} static void of() {} }\n",
+    "src/main/java/shop/Tax.java": "package shop;\nclass Tax { void rate(){} static void of(){} }",
 }
 
 
@@ -224,7 +224,7 @@ test('parent', (t) => t.test('child', () => {}))
 SUITES = {
     "a.test.js": SPEC,
     "cart/cart_test.go": "package cart\n\nfunc TestAdd(t *testing.T) {}\n",
-    "shop_test.go": "package shop\nfunc TestAll(t *T) {}\nfunc (s *S) TestOne() {}\ntype S struct{}",
+    "shop_test.go": "package shop\nfunc TestAll() {}\nfunc (s *S) TestOne() {}\ntype S struct{}",
     "src/test/java/shop/CartTest.java": """\
 package shop;
 class CartTest {
