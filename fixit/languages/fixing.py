@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-_ARGUMENTS = r"(?:\\\r?\n|[^\n;&|)`])*"  # to the end of one simple command
+_ARGUMENTS = r"(?:\\\r?\n|\$\(\w+\)|[^\n;&|)`])*"  # to the end of one simple command
+_INSTALLING = re.compile(r"\b(install|add|npm i) [^;&|]*$")
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,9 @@ class Fixer:
         """The script, with each call of the tool in its safe fix mode."""
 
         def rewrite(call: re.Match[str]) -> str:
-            unwanted = rf"\s+(?:{self.drop})(?![\w=-])"
+            if _INSTALLING.search(script, script.rfind("\n", 0, call.start()) + 1, call.start()):
+                return call[0]
+            unwanted = rf"(?:\s|\\\r?\n)+(?:{self.drop})(?![\w=-])"
             arguments = re.sub(unwanted, "", call[2]) if self.drop else call[2]
             return f"{call[1]} {self.add}".rstrip() + arguments
 
@@ -33,7 +36,8 @@ class Fixer:
     @property
     def _calls(self) -> re.Pattern[str]:
         # A name in quotes and before a colon is a key, as in a list of dependencies.
-        return re.compile(rf"(?<![\w.-])({self.program})(?=[\s'\"]|$)(?!\"\s*:)({_ARGUMENTS})")
+        call = rf"(?<![\w.-])((?:{self.program})|\$[({{](?:{self.program})[)}}])"
+        return re.compile(rf"{call}(?=[\s'\"]|$)(?!\"\s*:)({_ARGUMENTS})", re.IGNORECASE)
 
 
 HOOKS = Fixer("pre-commit", "pre[-_]commit run")
@@ -45,8 +49,7 @@ CLEAN_TREE = Fixer(
 )
 GENERATOR = Fixer(
     "the generator",
-    r"[\w./:-]*(?:gen|bundle|build)[\w.:-]*(?=[^\n;&|]* --check\b)",
-    "--check",
-    "",
-    ".",
+    r"[\w./:-]*?(?:(?<![a-z])gen(?![a-z])|codegen|generat|bundle)[\w.:-]*(?=[^\n;&|]* --check\b)",
+    drop="--check",
+    generates=".",
 )

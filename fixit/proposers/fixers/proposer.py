@@ -44,7 +44,7 @@ class FixerProposer:
     def _dropped_modules(self, tree: Tree, changes: Sequence[Change]) -> Iterator[str]:
         """A linter takes an import for unused even where importing is all that it is for."""
         after, files = tree.changed(changes), Files(tree)
-        for path in (change.path for change in changes if change.before and change.after):
+        for path in (c.path for c in changes if c.before and c.after is not None):
             old, new = (self._index.module(each, path) for each in (tree, after))
             kept = {item.alias for item in new.outline.imports}
             for item in (i for i in old.outline.imports if i.alias not in kept):

@@ -1,5 +1,6 @@
 """Which name a wrong one stands for: the one that it was renamed to, or else a near miss."""
 
+import builtins
 from collections.abc import Callable, Collection, Mapping
 
 from fixit.core.trees import Change
@@ -8,6 +9,8 @@ from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.mending.source import parsed
 
 Respell = Callable[[str], Mapping[str, Collection[Edit]]]
+
+_SHORT = 4  # letters; most words this short are one slip from some built-in name
 
 
 def renamed(site: Site, old: str, names: Collection[str], respell: Respell) -> list[Mend]:
@@ -36,6 +39,7 @@ def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -
         # A test may ask for what is yet to be written, and a common name is seldom the slip.
         in_tests = any(map(PythonGrammar().is_test, edits))
         is_rare = site.count(wrong) <= max(1, site.count(right) - 1)
-        is_sure = is_rare and not in_tests and not is_sibling(wrong, right)
+        by_chance = len(right) <= _SHORT and hasattr(builtins, right)
+        is_sure = is_rare and not (in_tests or by_chance or is_sibling(wrong, right))
         mends.append(Mend(f"`{wrong}` is a misspelling of `{right}`.", edits, is_sure))
     return mends
