@@ -22,7 +22,7 @@ from fixit.sandbox.base import Completed, Sandbox
 
 _SCRIPTS = {"go": "go.sh", "fixit-go": "launcher.sh"}
 _ID = re.compile(r"([^:]+)::((?:Test|Example|Fuzz)\S*|\(package\)|)")
-_MODULE = re.compile(r"([\w./~-]+)[@ ]v\d")
+_NOT_DOWNLOADED = re.compile(r"/cache/download(?:/(\S+)/@v)?\S*: read-only|by GOPROXY=off")
 _BLOCK = re.compile(r"(?m)^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ ")
 
 
@@ -72,10 +72,8 @@ class GoHarness(Harness):
         return coverage_of(lambda tests: (f for f in footprints if f[0] in tests), report)
 
     def missing_dependency(self, failure: Failure) -> str | None:
-        if "GOPROXY=off" not in failure.message:
-            return None
-        missing = _MODULE.search(failure.message)
-        return missing[1] if missing else "a Go module"
+        missing = _NOT_DOWNLOADED.search(failure.message)
+        return missing and (missing[1] or "a Go module")
 
     def _against_stale_c(self, tree: Tree) -> dict[str, str]:
         """Go's cache goes by content, but does not see a header outside the package's folder."""
