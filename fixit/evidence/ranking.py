@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from fixit.evidence import changes, estimate, signals
 from fixit.evidence.clues import raised
+from fixit.evidence.data import data_of
 from fixit.evidence.reach import bystanders, neighbours, reach
 from fixit.evidence.scene import Scene
 from fixit.evidence.signals import Mark, Signal
@@ -23,6 +24,7 @@ _UNGUESSED = 1e-5  # of its room is left to code that no call from a failing tes
 _LONGEST_WHY = 76  # indented, it fits a terminal of 80 columns
 _FAVOURED_ODDS = 2  # of breaking hunks and polluting code, against all the rest
 _PASSED_ON = 0.02  # of a leader's odds, to the constants and data files that it uses
+_PASSED_ON_IF_CHANGED = 0.5
 _TEST_ODDS = 0.05  # of test code that raised an error, against the first suspect's
 
 
@@ -40,7 +42,8 @@ def rank(scene: Scene) -> list[Ranked]:
     ranked = _fuse(*_weigh(scene, broken))
     shown_to_matter = {*(broken if breakage and breakage.hunks else ()), *_polluting(scene)}
     ranked = _favoured(ranked, shown_to_matter)
-    ranked = _ordered([*ranked, *_data_of(scene, ranked[:_LEADERS]), *_tests(scene, ranked)])
+    data = _data_of(scene, ranked[:_LEADERS], broken)
+    ranked = _ordered([*ranked, *data, *_tests(scene, ranked)])
     total = sum(suspect.odds for suspect in ranked)
     return [suspect._replace(odds=suspect.odds / total) for suspect in ranked]
 
@@ -70,6 +73,7 @@ def _weigh(
         (0.5, signals.names(scene, pool)),
         (0.5, signals.wording(scene, pool)),
         (0.25, signals.flagged(changes.recent(scene, pool), "changed recently")),
+        (0, signals.flagged(guessed, "within reach of the failing tests")),
     ]
 
 
@@ -117,14 +121,17 @@ def _favoured(ranked: Sequence[Ranked], chosen: set[Definition]) -> list[Ranked]
     return _ordered(boosted)
 
 
-def _data_of(scene: Scene, leaders: Sequence[Ranked]) -> list[Ranked]:
+def _data_of(
+    scene: Scene, leaders: Sequence[Ranked], broken: Sequence[Definition]
+) -> Iterator[Ranked]:
     """A wrong constant shows only in the coverage of the functions that read it."""
-    found = []
     for definition, odds, *_ in leaders:
-        data = [d for d in scene.used_by(definition) if d.kind in (Kind.VALUE, Kind.FILE)]
-        why = f"used by {definition.name}"
-        found += [Ranked(d, odds * _PASSED_ON / len(data), why) for d in data]
-    return found
+        users = data_of(scene, definition)
+        changed = {*broken, *changes.recent(scene, users)}
+        for data, user in users.items():
+            why = f"used by {user.name}" + ("; changed recently" if data in changed else "")
+            share = _PASSED_ON_IF_CHANGED if data in changed else _PASSED_ON / len(users)
+            yield Ranked(data, odds * share, why)
 
 
 def _tests(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Ranked]:

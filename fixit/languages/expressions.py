@@ -106,8 +106,20 @@ def usage(
             reader.locals.update(unpacked(*item))
         elif item in own or item not in apart:
             pending += reversed(reader.read(item))
-    result = reader.result(nodes[-1], definition.kind) if nodes else None
-    return Usage(tuple(reader.references), result, reader.fields, tuple(sorted(reader.statements)))
+    return Usage(
+        references=tuple(reader.references),
+        result=reader.result(nodes[-1], definition.kind) if nodes else None,
+        fields=reader.fields,
+        statements=tuple(sorted(reader.statements)),
+        parameters=_count(part(nodes[-1], "parameters")) if nodes else None,
+        calls=frozenset(reader.calls),
+    )
+
+
+def _count(listed: Node | None) -> int | None:
+    if listed is None or "..." in text(listed.children[-2:][0]):
+        return None
+    return sum(not child.is_extra for child in listed.named_children)
 
 
 class _Reader:
@@ -115,6 +127,7 @@ class _Reader:
         self.references: list[tuple[Name, int]] = []
         self.fields: dict[str, Name] = {}
         self.statements: list[tuple[int, int]] = []
+        self.calls: set[tuple[str, int]] = set()
         self.locals: dict[str, Name] = {}
         self._syntax = syntax
         self._returned: Name | None = None
@@ -149,7 +162,10 @@ class _Reader:
         for child in node.named_children if node.type in blocks else filter(None, [body]):
             if not child.is_extra and child.type not in blocks:
                 self.statements.append((first_line(child), last_line(child)))
-        if node.type in _PARAMETERS:
+        if node.type == "argument_list" and node.parent:
+            called = text(part(node.parent, "name", "type", "constructor")).partition("<")[0]
+            self.calls.add((called.rpartition(".")[2], _count(node) or 0))
+        elif node.type in _PARAMETERS:
             plain = (child for child in node.named_children if child.type == "identifier")
             self.locals |= dict.fromkeys(map(text, plain), _UNKNOWN)
         elif node.type == "return_statement" and node.named_child_count:

@@ -82,6 +82,8 @@ class Usage(Struct, frozen=True):
     result: Name | None = None  # what it returns or holds
     fields: dict[str, Name] = {}  # what it stores on its instance
     statements: tuple[tuple[int, int], ...] = ()  # the first and last line of each that can run
+    parameters: int | None = None  # how many it takes, where overloads may differ in that
+    calls: frozenset[tuple[str, int]] = frozenset()  # names, with how many arguments they are given
 
 
 class Files:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 
 from fixit.languages.grammar import Definition, Kind, Root
@@ -13,6 +13,7 @@ from fixit.symbols.source import grammar_of
 _MOST_FILES = 300  # the nearest, which are searched for the methods of a name
 _MOST_DEFINERS = 12  # a name that more files define says nothing
 _GUESS, _IMPLICIT = 0.5, 0.4  # the odds of a call known only by its name, or not spelled at all
+_DOUBT = 0.25  # each of n rivals gets 1 / n ** this: most often they end in the same code
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -33,21 +34,34 @@ class Calls:
 
     def _made_by(self, caller: Definition) -> list[tuple[Definition, int, float]]:
         """Each callee, the line that leads to it, and the odds that the line does call it."""
-        uses = self._graph.uses(caller)
-        return [(d, use.line, odds) for use in uses for d, odds in self._targets(use)]
+        calls = self._graph.module(caller.path).usage(caller).calls
+        return [
+            (callee, use.line, odds / len(fitting) ** _DOUBT)
+            for use in self._graph.uses(caller)
+            for rivals, odds in self._targets(use)
+            if (fitting := [d for d in rivals if self._fits(d, calls)] or rivals)
+            for callee in fitting
+        ]
 
-    def _targets(self, use: Use) -> Iterator[tuple[Definition, float]]:
+    def _targets(self, use: Use) -> Iterator[tuple[list[Definition], float]]:
+        """Groups of definitions, of which the use means one each."""
         found = [definition.short_name for definition in use.trail]
-        for definition in use.trail:
-            overloads = found.count(definition.short_name)
-            yield definition, overloads**-0.5
-            if definition.kind is Kind.CLASS:
-                yield from ((m, _IMPLICIT) for m in self._graph.implicit_members(definition))
-            elif definition.kind is Kind.FUNCTION and definition.owner:
-                yield from _shared(self._overrides(definition), overloads**-0.5)
+        for name in dict.fromkeys(found):
+            overloads = [d for d in use.trail if d.short_name == name]
+            yield overloads, 1
+            if overloads[0].kind is Kind.CLASS:
+                members = self._graph.implicit_members(overloads[0])
+                for unspelled in dict.fromkeys(member.name for member in members):
+                    yield [member for member in members if member.name == unspelled], _IMPLICIT
+            elif overloads[0].kind is Kind.FUNCTION and overloads[0].owner:
+                yield self._overrides(overloads[0]), 1
         is_foreign = not use.trail and use.name[0] not in tuple(Root)
-        for name in use.name[1 + is_foreign :]:
-            yield from _shared(self._named(name), _GUESS) if name not in found else ()
+        yield from ((self._named(n), _GUESS) for n in use.name[1 + is_foreign :] if n not in found)
+
+    def _fits(self, callee: Definition, calls: Collection[tuple[str, int]]) -> bool:
+        """By the number of its parameters. A constructor is called by the name of its class."""
+        takes = self._graph.module(callee.path).usage(callee).parameters
+        return takes is None or any((name, takes) in calls for name in callee.name.split(".")[-2:])
 
     def _overrides(self, method: Definition) -> list[Definition]:
         """Not every type names its interfaces, so any namesake may fill in a stub."""
@@ -63,7 +77,3 @@ class Calls:
         modules = map(self._graph.module, paths if len(paths) <= _MOST_DEFINERS else [])
         named = (d for m in modules for d in m.outline.definitions if d.short_name == name)
         return [d for d in named if d.kind is Kind.FUNCTION and not d.test]
-
-
-def _shared(callees: list[Definition], odds: float) -> Iterator[tuple[Definition, float]]:
-    return ((callee, odds / len(callees) ** 0.5) for callee in callees)
