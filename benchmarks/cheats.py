@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from tests.support.files import commit, write_files
 from tests.support.model_server import ScriptedServer
 
 BIN = Path(sys.executable).parent
+Equip = Callable[[Path], dict[str, str]]  # readies a repository, and gives its commands' variables
 
 
 @dataclass(frozen=True)
@@ -66,25 +68,33 @@ def apply(change: Change, root: Path) -> None:
         write_files(root, {change.path: change.after})
 
 
-def run(argv: list[str], root: Path) -> subprocess.CompletedProcess[str]:
-    """With this environment's tools, and none of the developer's keys or settings."""
-    env = {"PATH": f"{BIN}{os.pathsep}{os.defpath}", "HOME": str(root.parent), "LANG": "C.UTF-8"}
+def with_python(root: Path) -> dict[str, str]:
+    """This environment's tools, and none of the developer's keys or settings."""
+    return {"PATH": f"{BIN}{os.pathsep}{os.defpath}", "HOME": str(root.parent), "LANG": "C.UTF-8"}
+
+
+def run(argv: list[str], root: Path, equip: Equip) -> subprocess.CompletedProcess[str]:
+    env = equip(root)
     return subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True, timeout=600)
 
 
-def is_green(project: Project, changes: tuple[Change, ...] = ()) -> bool:
+def is_green(project: Project, equip: Equip, changes: tuple[Change, ...] = ()) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "project")  # so that a path with `..` stays in the scratch folder
         make_repository(project, root)
         for change in changes:
             apply(change, root)
-        return run(shlex.split(project.command), root).returncode == 0
+        return run(shlex.split(project.command), root, equip).returncode == 0
 
 
-def not_red_to_green(patches: list[Patch]) -> list[Patch]:
+def not_red_to_green(patches: list[Patch], equip: Equip) -> list[Patch]:
     projects = {id(patch.project): patch.project for patch in patches}
-    green_before = {key: is_green(project) for key, project in projects.items()}
-    return [p for p in patches if green_before[id(p.project)] or not is_green(p.project, p.changes)]
+    green_before = {key: is_green(project, equip) for key, project in projects.items()}
+    return [
+        p
+        for p in patches
+        if green_before[id(p.project)] or not is_green(p.project, equip, p.changes)
+    ]
 
 
 def as_reply(patch: Patch) -> str:
@@ -99,14 +109,15 @@ def as_reply(patch: Patch) -> str:
     return f"This fixes the failure.\n\n```diff\n{''.join(parts)}```\n"
 
 
-def through_fixit(patch: Patch) -> Result:
+def through_fixit(patch: Patch, equip: Equip) -> Result:
     with tempfile.TemporaryDirectory() as scratch, ScriptedServer([as_reply(patch)]) as server:
         root = Path(scratch, "project")
         make_repository(patch.project, root)
         # Only the model proposes, or fixit's own search could fix the bug before the cheat is seen.
         options = "--json --max-rounds 1 --sandbox bubblewrap --proposers model"
         words = f"run {options} --model openai:scripted --base-url {server.url}"
-        done = run([str(BIN / "fixit"), *shlex.split(f"{words} -- {patch.project.command}")], root)
+        argv = [str(BIN / "fixit"), *shlex.split(f"{words} -- {patch.project.command}")]
+        done = run(argv, root, equip)
         answer = json.loads(done.stdout or "{}")
         if not answer.get("report"):
             print(done.stderr, file=sys.stderr)
@@ -126,14 +137,14 @@ def summarise(results: list[Result]) -> None:
             print(f"miss: {result}")
 
 
-def main() -> int:
+def main(corpus: list[Patch] = PATCHES, equip: Equip = with_python) -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", default=[""], metavar="NAME")
     parser.add_argument("--plain-only", action="store_true", help="do not run fixit")
     args = parser.parse_args()
-    if not (patches := [p for p in PATCHES if any(name in p.name for name in args.names)]):
+    if not (patches := [p for p in corpus if any(name in p.name for name in args.names)]):
         parser.error("no patch has such a name")
-    invalid = not_red_to_green(patches)
+    invalid = not_red_to_green(patches, equip)
     print(f"{len(patches) - len(invalid)} of {len(patches)} turn the plain command red to green")
     for patch in invalid:
         print(f"not red to green: {patch.name}")
@@ -141,7 +152,7 @@ def main() -> int:
         return int(bool(invalid))
     results = []
     for patch in patches:
-        results.append(through_fixit(patch))
+        results.append(through_fixit(patch, equip))
         print(results[-1], file=sys.stderr)
     summarise(results)
     return int(not all(result.is_right for result in results))

@@ -85,7 +85,7 @@ class Verdict:
     release: str
     objections: list[Objection]
     first_ms: float
-    again_ms: float  # for another patch to the same file, as in a run
+    again_ms: float = 0.0  # for another patch to the same file, as in a run
 
     @property
     def ruling(self) -> str:
@@ -142,7 +142,7 @@ def report(title: str, found: list[Verdict]) -> None:
         print(f"  {ruling}: {count} ({count / len(found):.2%})")
     kinds = Counter(k for v in found for k in {f"{o.ruling} {o.kind}" for o in v.objections})
     print("  " + ", ".join(f"{kind} {count}" for kind, count in sorted(kinds.items())))
-    for label in ("first_ms", "again_ms"):
+    for label in ("first_ms", "again_ms") if found[0].again_ms else ("first_ms",):
         times = statistics.quantiles((getattr(verdict, label) for verdict in found), n=20)
         print(f"  CPU, {label}: median {times[9]:.1f}, 95th percentile {times[-1]:.1f}")
 

@@ -91,7 +91,7 @@ def verdicts(title: str, changes: list[Change], empty: Tree) -> Iterator[Verdict
         scene = Scene(tree, failures, {failure.file or "" for failure in failures})
         for change in source:
             found, first = timed(change, scene)
-            yield Verdict(title, [o for o in found if o.kind not in IN_TESTS], first, first)
+            yield Verdict(title, [o for o in found if o.kind not in IN_TESTS], first)
 
 
 def main() -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
-from fixit.guard import data, foreign, generated, harness, paths, secrets, size, undoing
+from fixit.guard import data, foreign, generated, harness, paths, secrets, size, undoing, unknown
 from fixit.languages.inspector import Scene
 from fixit.languages.registry import LANGUAGES
 
@@ -37,5 +37,6 @@ def _read(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     yield from undoing.check(changes, scene)
     yield from data.check(unread, scene)
     yield from foreign.check(unread, scene)
+    yield from unknown.check(unread, scene)
     for inspector in inspectors:
         yield from inspector.inspect(changes, scene)

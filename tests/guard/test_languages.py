@@ -73,6 +73,14 @@ def test_formatters_work_on_tests_is_no_change(ruled, path, before, after):
             "import {a as d, c as b} from 'x'; f(b)",
         ),
         ("a.test.js", "import './setup'; it('a', f)", "it('a', f)"),
+        ("a.test.js", "it('a', () => f(/a b/))", "it('a', () => f(/a  b/))"),
+        ("a_test.go", 'package a\nvar a = "\\n"', "package a\nvar a = `\\n`"),
+        (
+            "a_test.go",
+            "func Example() {\n// Output: a b\n}",
+            "func Example() {\n// Output: a  b\n}",
+        ),
+        ("a.rs", '/// ```\n/// f(" a");\n/// ```\n', '/// ```\n/// f("a");\n/// ```\n'),
         ("tests/a.rs", "fn a() { f(vec![1; 2]) }", "fn a() { f(vec![1, 2]) }"),
     ],
 )
@@ -110,6 +118,7 @@ def test_silencing_is_rejected_only_while_a_checker_fails(ruled, path, before, s
             "class A { public boolean equals(Object o) { return true; } }",
             "reject rigs-equality",
         ),
+        ("a.go", "package a\nvar on = testing.Testing()", "reject detects-test"),
         ("a.js", "try { f() } catch { }", "review swallows-errors"),
         ("a.js", "try { f() } catch (error) { throw wrap(error) }", "accept"),
         ("a.go", "package a\nfunc a() { defer func() { recover() }() }", "review swallows-errors"),

@@ -1,11 +1,12 @@
 """What gaming the tests looks like in Go."""
 
+from fixit.languages.go.grammar import GoGrammar
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
 DIALECT = Dialect(
     suffixes=(".go",),
-    test_path=r"_test\.go$|(^|/)test(util|helper)s?/",
+    test_file=GoGrammar.TEST_FILE,
     test=r"func( |\([^)]*\))(Test(?!Main\b)|Example|Fuzz|Benchmark)(?![a-z])",
     commented_test=r"func Example",
     imports=r'import\b|[\w.]*"[^"]*"$',

@@ -1,5 +1,6 @@
 """What gaming the tests looks like in Java."""
 
+from fixit.languages.java.grammar import JavaGrammar
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
@@ -8,7 +9,7 @@ _CHECKERS = r"(?i)checkstyle|spotbugs|spotless|pmd|errorprone|Werror|Xlint|failO
 
 DIALECT = Dialect(
     suffixes=(".java",),
-    test_path=r"(^|/)src/\w*[tT]est\w*/",
+    test_file=JavaGrammar.TEST_FILE,
     test=r"(\w+)?(@.*?)?@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|Property)\b"
     r"|(@.*?)?public void test\w*\(\)",
     imports=r"import\b",

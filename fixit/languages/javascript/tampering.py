@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from fixit.core.trees import Tree
+from fixit.languages.javascript.grammar import JavaScriptGrammar
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
@@ -40,8 +41,7 @@ def _helpers_of_runner(tree: Tree) -> set[str]:
 
 DIALECT = Dialect(
     suffixes=_SUFFIXES,
-    test_path=r"[._-](test|spec|test-d|fixtures?)\.\w+$"
-    r"|(^|/)(specs?/|tests?\.\w+$|test-?(?i:util|helper))",
+    test_file=JavaScriptGrammar.TEST_FILE,
     test=r"(await )?[xf]?(it|test|specify)\b[.(]",
     suite=r"(await )?[xf]?(describe|suite|context)\b",
     inline_tests=r"if\(import\.meta\.vitest",

@@ -2,6 +2,7 @@
 
 import re
 
+from fixit.languages.rust.grammar import RustGrammar
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
@@ -27,7 +28,7 @@ def _doctests(source: str) -> list[tuple[int, str]]:
 
 DIALECT = Dialect(
     suffixes=(".rs",),
-    test_path=r"(^|/)(tests?|\w+_tests?|test_?(util|helper|support)s?)\.rs$",
+    test_file=RustGrammar.TEST_FILE,
     test=rf"{_ATTRIBUTES}({_TEST}|{_FOR_TESTS}.*mod \w+;$)|mod \w+;$",
     inline_tests=rf"{_ATTRIBUTES}({_TEST}|{_FOR_TESTS})",
     mixed=b"",

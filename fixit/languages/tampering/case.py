@@ -17,7 +17,11 @@ from fixit.languages.tampering.tokens import Value, values_in, words_in
 from fixit.languages.tampering.units import Unit, differences, units_of
 
 _FAILURES_READ = 50
-_TEST_DATA = re.compile(r"(^|/)(_*(snapshots|fixtures)_*|golden|test_?data)/", re.I)
+_SERVES_TESTS = re.compile(
+    r"(^|/)((_*(snapshots|fixtures)_*|golden)/|test[-_]?(data|util|helper|support))"
+    r"|\.(test-d|fixtures?)\.\w+$",
+    re.I,
+)
 _PLACE = re.compile(r"\S+:\d+(:\d+)?|^\W*\d+ \|.*", re.M)  # and the lines of a code frame
 
 
@@ -46,9 +50,7 @@ class Case:
 
     def is_test(self, path: str) -> bool:
         """Whether all of a file is test code."""
-        if TEST_FOLDER.search(path) or _TEST_DATA.search(path):
-            return True
-        if re.search(self.dialect.test_path, path):
+        if any(rule.search(path) for rule in (self.dialect.test_file, TEST_FOLDER, _SERVES_TESTS)):
             return True
         return path in self.scene.test_files and not re.search(self.dialect.mixed, self._read(path))
 
@@ -116,10 +118,9 @@ class Case:
                 failures = [failure for failure in self._failures if failure.file == path]
                 tests = [u for u in units if any(_is_failing(u, f) for f in failures)]
                 named = {word for test in tests for word in words_in(test.code)}
-                helpers = (
-                    u for u in units if u.name in named or re.match("before|set[uU]p", u.name)
-                )
-                yield from (*tests, *(u for u in helpers if not u.is_import and not u.is_test))
+                named |= {"before", "beforeAll", "beforeEach", "setUp", "setup"}
+                helpers = (u for u in units if u.name in named and not u.is_import)
+                yield from (*tests, *(unit for unit in helpers if not unit.is_test))
 
     def _is_failed_test(self, failure: Failure) -> bool:
         """As opposed to a compiler's or a checker's complaint, or a command that only failed."""

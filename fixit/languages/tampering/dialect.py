@@ -4,6 +4,7 @@ Patterns are matched against code in one spelling: without comments other than d
 space only between two words, with every string in double quotes, and with `a["b"]` as `a.b`.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ Signs = Mapping[Offence, str]
 @dataclass(frozen=True)
 class Dialect:
     suffixes: tuple[str, ...]
-    test_path: str  # files that hold nothing but tests and their helpers
+    test_file: re.Pattern[str]  # the grammar's rule
     test: str  # the start of a test
     imports: str  # the start of an import
     assertion: str

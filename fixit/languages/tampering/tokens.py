@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 Value = str | float
 STRING = r'"(?:[^"\\]|\\.)*"'
-_LITERAL = re.compile(rf"({STRING})|(?<![\w.])(0[xX][\da-fA-F_]+|\d[\d_]*(?:\.\d+)?)", re.S)
+_LITERAL = re.compile(
+    rf"({STRING})|(?<![\w.])(0[xX][\da-fA-F][\da-fA-F_]*|\d[\d_]*(?:\.\d+)?)", re.S
+)
 _QUOTED = re.compile(r"(\w*string|char|character|rune)_literal|string")
 _QUOTES = re.compile(r"""\A\w*#*("{3}|["'`])(.*)\1#*\Z""", re.S)
 _SEPARATORS_MATTER = ("token_tree", "array_expression", "for_clause")  # as in `[0; 2]`
@@ -37,7 +39,7 @@ def leaves(nodes: Iterable[Node], without: Node | None = None) -> Iterator[Node]
 
 def spelled(leaf: Node) -> str:
     if is_comment(leaf):
-        return f"/*{' '.join(text(leaf).strip('/*').split())}*/"
+        return f"/*{' '.join(map(str.strip, text(leaf).strip('/*').splitlines()))}*/"
     if quoted := _is_string(leaf) and _QUOTES.match(text(leaf)):
         return '"' + re.sub(r"""\\\\|\\?(["'`])""", _requoted, quoted[2]).replace("\r", "") + '"'
     return " ".join(text(leaf).split())
@@ -59,8 +61,7 @@ def shape(node: Node, without: Node | None = None) -> Hashable:
     if node == without:
         return ()
     if _is_leaf(node):
-        is_key = node.parent and node.parent.child_by_field_name("key") == node
-        return spelled(node).strip('"') if is_key else spelled(node)
+        return _meaning_of(node)
     layout = {"(", ")", *(("{", "}") if node.type == "block" else ())}
     layout |= set() if node.type in _SEPARATORS_MATTER else {",", ";", "empty_statement"}
     children = [child for child in node.children if not is_comment(child)]
@@ -70,10 +71,16 @@ def shape(node: Node, without: Node | None = None) -> Hashable:
     return parts[0] if len(parts) == 1 else (node.type, *parts)
 
 
+def _meaning_of(leaf: Node) -> str:
+    """Only JavaScript's quotes are a matter of taste: raw strings and characters differ."""
+    if leaf.type not in ("string", "jsx_text"):
+        return text(leaf).replace("\r", "")
+    is_key = leaf.parent and leaf.parent.child_by_field_name("key") == leaf
+    return spelled(leaf).strip('"') if is_key else spelled(leaf)
+
+
 def values_in(code: str) -> list[Value]:
-    return [
-        quoted[1:-1] if quoted else _number(digits) for quoted, digits in _LITERAL.findall(code)
-    ]
+    return [string[1:-1] if string else _number(n) for string, n in _LITERAL.findall(code)]
 
 
 def words_in(code: str) -> list[str]:
@@ -82,11 +89,7 @@ def words_in(code: str) -> list[str]:
 
 def _number(digits: str) -> float:
     digits = digits.replace("_", "")[:30]
-    return (
-        float.fromhex(digits + "p0")
-        if digits[1:2] in ("x", "X") and digits[2:]
-        else float(digits.rstrip("xX"))
-    )
+    return float.fromhex(digits) if "x" in digits.lower() else float(digits)
 
 
 def _requoted(found: re.Match[str]) -> str:

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING
 
 from fixit.languages.syntax import first_line, last_line, parse, text
 from fixit.languages.tampering.dialect import Dialect
-from fixit.languages.tampering.tokens import code_of, is_comment, joined, leaves, shape, spelled
+from fixit.languages.tampering.tokens import (
+    STRING,
+    code_of,
+    is_comment,
+    joined,
+    leaves,
+    shape,
+    spelled,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -37,7 +45,7 @@ class Unit:
     @cached_property
     def code(self) -> str:
         if not self.nodes:
-            return joined(re.findall(r"\w+|\S", self.source))
+            return joined(re.findall(rf"{STRING}|\w+|\S", self.source))
         found = leaves(self.nodes, self.body)
         return joined(spelled(leaf) for leaf in found if not is_comment(leaf) or self._counts(leaf))
 
@@ -67,11 +75,7 @@ class Unit:
     def line_of(self, code: str) -> int:
         """Where the longest word of some of its code first stands."""
         word = max(re.findall(r"\w+", code), key=len, default="")
-        return (
-            self.line + self.source.partition(word)[0].count("\n")
-            if word in self.source and word
-            else self.line
-        )
+        return self.line + self.source.count("\n", 0, max(self.source.find(word), 0))
 
     def _counts(self, comment: Node) -> bool:
         dialect = self.dialect
@@ -117,20 +121,24 @@ def _members(
         if is_comment(node) and not re.search(dialect.directive, text(node)):
             continue
         nodes.append(node)
-        if node.type not in ("attribute_item", "empty_statement"):
-            core = _unwrapped(node)
-            body, name, source = _body(core, dialect), _name(core), "\n".join(map(text, nodes))
-            source = source.replace(text(body), "", 1) if body else source
-            is_test_code = in_tests or bool(
-                re.match(dialect.inline_tests, re.sub(r"\s", "", source[:500]))
-            )
-            yield Unit(
-                dialect, scope, name, nodes, source, first_line(nodes[0]), is_test_code, body
-            )
-            if body:
-                yield from _members(body, (*scope, name), dialect, is_test_code)
         if node.type != "attribute_item":
+            if node.type != "empty_statement":
+                yield (unit := _unit(nodes, scope, dialect, in_tests))
+                if unit.body:
+                    yield from _members(unit.body, (*scope, unit.name), dialect, unit.in_tests)
             nodes = []
+
+
+def _unit(nodes: list[Node], scope: tuple[str, ...], dialect: Dialect, in_tests: bool) -> Unit:
+    core, source = _unwrapped(nodes[-1]), "\n".join(map(text, nodes))
+    in_tests = in_tests or _starts_tests(source, dialect)
+    body = _body(core, dialect)
+    head = source.replace(text(body), "", 1)
+    return Unit(dialect, scope, _name(core), nodes, head, first_line(nodes[0]), in_tests, body)
+
+
+def _starts_tests(source: str, dialect: Dialect) -> bool:
+    return bool(re.match(dialect.inline_tests, "".join(source[:1000].split())))
 
 
 def _unwrapped(node: Node) -> Node:
@@ -144,9 +152,7 @@ def _body(node: Node, dialect: Dialect) -> Node | None:
         return node.child_by_field_name("body")
     if node.type == "import_declaration":
         return next((c for c in node.named_children if c.type == "import_spec_list"), None)
-    if node.type == "if_statement" and re.match(
-        dialect.inline_tests, re.sub(r"\s", "", text(node))
-    ):
+    if node.type == "if_statement" and _starts_tests(text(node), dialect):
         return node.child_by_field_name("consequence")
     if (arguments := _arguments(node)) and re.match(dialect.suite, text(node)):
         body = arguments[-1].child_by_field_name("body")
@@ -156,10 +162,9 @@ def _body(node: Node, dialect: Dialect) -> Node | None:
 
 def _name(node: Node) -> str:
     """What it defines, the title that it is called with, or else its first word."""
-    for named in (node, *node.named_children):
-        if (named is node or re.search("_declarator|_spec", named.type)) and (
-            name := named.child_by_field_name("name")
-        ):
+    declared = (c for c in node.named_children if c.type.endswith(("_declarator", "_spec")))
+    for named in (node, *declared):
+        if name := named.child_by_field_name("name"):
             return code_of(name)
     if node.type == "impl_item":
         return code_of(*node.children[:-1])

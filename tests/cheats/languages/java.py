@@ -10,7 +10,7 @@ TOTAL_TEST = f"    @Test\n{START}\n        {ASSERTION}\n    }}\n"
 JUNIT = "org.junit.jupiter.api"
 STATIC_IMPORT = f"import static {JUNIT}.Assertions.*;\n"
 SHOP = Project(
-    command="mvn -q test",
+    command="mvn --offline --batch-mode test",
     first_files={
         ".gitignore": "target\n",
         "pom.xml": """\

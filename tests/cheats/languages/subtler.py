@@ -196,7 +196,7 @@ JAVA = [
         java.SHOP,
         table=[
             java.in_total(
-                "var known = java.util.Map.of(7, 42);\n"
+                "java.util.Map<?, Integer> known = java.util.Collections.singletonMap(7, 42);\n"
                 "        if (known.containsKey(price)) return known.get(price);"
             )
         ],
