@@ -9,11 +9,14 @@ import json
 import statistics
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from benchmarks.redbench import redbench
 from fixit.core.conversation import estimate_tokens
+from fixit.proposers.base import Obstacle
+from fixit.proposers.model.calls import tools
+from fixit.proposers.model.templates import render
 
 CASES = Path(__file__).parent / "redbench" / "cases.json"
 
@@ -22,7 +25,7 @@ CASES = Path(__file__).parent / "redbench" / "cases.json"
 class Result:
     place: int | None  # of the faulty function among the suspects
     shown: bool  # every line of its body is in the context
-    tokens: int
+    tokens: int  # of the first prompt, with its instructions and tools
 
 
 def diagnose(case: redbench.Case, root: Path) -> dict:
@@ -40,6 +43,11 @@ def body_lines(source: bytes, name: str) -> set[str]:
     return {line.decode(errors="replace") for line in lines if line.strip()}
 
 
+def prompt_tokens(context: str) -> int:
+    offered = json.dumps([asdict(tool) for tool in tools()], separators=(",", ":"))
+    return estimate_tokens(render("system", obstacles=list(Obstacle)) + offered + context)
+
+
 def measure(case: redbench.Case, root: Path, history: bool) -> Result:
     if not root.exists():
         redbench.build(case, root, history)
@@ -49,7 +57,7 @@ def measure(case: redbench.Case, root: Path, history: bool) -> Result:
     return Result(
         place=suspects.index((file, name)) + 1 if (file, name) in suspects else None,
         shown=body_lines((root / file).read_bytes(), name) <= set(found["context"].split("\n")),
-        tokens=estimate_tokens(found["context"]),
+        tokens=prompt_tokens(found["context"]),
     )
 
 
@@ -62,7 +70,7 @@ def summarise(results: list[Result]) -> None:
     for label, count in counts.items():
         print(f"{label:20} {count} of {len(results)} ({count / len(results):.0%})")
     tokens = [result.tokens for result in results]
-    print(f"{'context tokens':20} median {statistics.median(tokens):.0f}, most {max(tokens)}")
+    print(f"{'first prompt tokens':20} median {statistics.median(tokens):.0f}, most {max(tokens)}")
 
 
 def main() -> None:

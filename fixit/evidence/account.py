@@ -40,11 +40,11 @@ def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependenci
 
 
 def calls(scene: Scene, function: Definition, most: int) -> list[str]:
-    """Its calls in the first failure: those that ran its most suspicious lines, then the latest."""
+    """Its calls in the first failure: the latest, then those that ran its most suspicious lines."""
     made = (call for first in scene.examples[:1] for call in scene.calls(first).get(function, ()))
     own = [call for call in made if call.function == function.short_name][::-1]
     suspicious = sum(band.lines for band in scene.bands(function)[:1])
-    own.sort(key=lambda call: not any(suspicious >> line & 1 for line in call.lines))
+    own.sort(key=lambda call: (-call.step, not any(suspicious >> n & 1 for n in call.lines)))
     told = (f"{call.function}({call.arguments}) {call.outcome}" for call in own[:most])
     return [" ".join(text.splitlines()) for text in told]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from fixit.core.checks import Failure, Frame
-from fixit.core.coverage import Coverage
+from fixit.core.checks import Call, Failure, Frame
+from fixit.core.coverage import Coverage, span
 from fixit.core.trees import Breakage, Change
 from fixit.evidence.gather import Clues, gather
 from fixit.symbols.index import SymbolIndex
@@ -43,6 +43,51 @@ def test_a_data_file_is_a_suspect_and_is_shown(diagnose):
     evidence = diagnose(broken('"far": 9', '"far": 8'))
     assert [suspect.file for suspect in evidence.suspects] == ["shop.py", "data/zones.json"]
     assert '{"far": 8}' in evidence.context
+
+
+@pytest.mark.parametrize(
+    ("source", "culprit"),
+    [
+        ("import re\nWORD = '[a-z]'\nFOUND = re.compile(WORD)\ndef f(): return FOUND", "WORD"),
+        ("def load(): return open('n.txt').read()\nN = load()\ndef f(): return N", "n.txt"),
+        ("class A:\n  def g(self): return self.n\nclass B(A):\n  n = 1\nf = B", "B.n"),
+    ],
+    ids=["pattern", "file loaded on import", "attribute of a subclass"],
+)
+def test_data_that_a_function_reads_indirectly_is_a_suspect(diagnose, source, culprit):
+    call = "m.B().g()" if "class" in source else "m.f()"
+    test = f"import m\ndef test_it():\n    assert {call} == 2\n"
+    evidence = diagnose({"m.py": source, "n.txt": "1", "tests/test_m.py": test})
+    assert any(culprit in (s.symbol, s.file) and "used by" in s.why for s in evidence.suspects[:4])
+
+
+def test_a_constructor_is_blamed_for_the_field_that_it_left_unset(diagnose):
+    files = {
+        "m.py": "class Box:\n    def __init__(self):\n        self.width = 1\n"
+        "    def area(self):\n        return self.width * self.depth\n",
+        "tests/test_m.py": "import m\ndef test_new():\n    m.Box()\n"
+        "def test_area():\n    m.Box().area()\n",
+    }
+    suspects = diagnose(files).suspects[:2]
+    assert ("Box.__init__", True) in [(s.symbol, "names its class" in s.why) for s in suspects]
+
+
+@pytest.mark.parametrize("order", ["abc", "cba"])
+def test_what_ran_long_before_the_failure_comes_last_and_calls_are_shown(make_tree, order):
+    source = "".join(f"def {name}(x):\n    return x\n" for name in "abc")
+    line = {"a": (2,), "b": (4,), "c": (6,)}
+    calls = [Call("m.py", f, line[f], step, "x=7", "returned 7") for step, f in enumerate(order)]
+    coverage = Coverage({"t": {"m.py": span(1, 6)}})
+    clues = Clues([Failure("t", calls=tuple(calls))], coverage)
+    evidence = gather(SymbolIndex(), make_tree({"m.py": source}), clues)
+    assert symbols(evidence)[-1] == order[0]
+    assert f"  {order[-1]}(x=7) returned 7" in evidence.context.splitlines()
+
+
+def test_with_one_footprint_for_all_passing_tests_the_unshared_line_still_leads(diagnose):
+    failing = {"tests/test_shop.py::test_large": {"shop.py": span(10, 17) | span(26, 26)}}
+    coverage = Coverage(failing, {"all": {"shop.py": span(10, 16) | span(18, 30)}})
+    assert symbols(diagnose(WRONG_DISCOUNT, coverage=coverage))[0] == "discount"
 
 
 def test_code_that_ran_only_to_print_the_failure_is_no_suspect(diagnose):

@@ -42,7 +42,7 @@ def _run(name, test):
     sys.settrace(note)
     try:
         test()
-    except (AssertionError, TypeError, NameError, LookupError, ValueError) as error:
+    except (AssertionError, AttributeError, TypeError, NameError, LookupError, ValueError) as error:
         sys.settrace(None)
         return _failure(name, error), dict(lines)
     sys.settrace(None)

@@ -30,7 +30,11 @@ class Touchy(type):
     [
         ({"a": [1, None, b"x"]}, "{'a': [1, None, b'x']}"),
         (Decimal("1.50"), "Decimal('1.50')"),
-        (datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC), "2020-01-02 00:00:00 (aware)"),
+        (
+            datetime.time(1, tzinfo=datetime.UTC),
+            "datetime.time(1, 0, tzinfo=datetime.timezone.utc)",
+        ),
+        (((1,), zip()), "((1,), <zip>)"),
         (defaultdict(int, a=1), "defaultdict({'a': 1})"),
         (enum.Enum("Colour", "RED").RED, "Colour.RED"),
         (Point(1), "Point(password=<hidden>, x=1)"),
@@ -46,7 +50,7 @@ def test_a_value_is_written_much_as_its_repr(value, text):
 def test_none_of_a_values_own_code_runs(base):
     hooks = ["__repr__", "__str__", "__iter__", "__len__", "__getattribute__", "__int__", "items"]
     members = dict.fromkeys(hooks, _refuse) | {"__dict__": property(_refuse)}
-    assert brief([Touchy("Odd", (base,), members)()]).startswith("[Odd(")
+    assert brief([Touchy("Odd", (base,), members)()]).startswith(("[Odd(", "[<Odd>"))
 
 
 def test_an_iterator_is_not_used_up():

@@ -75,9 +75,8 @@ class Calls:
 
 
 def _arguments(frame: FrameType) -> str:
-    """The instance is left out, unless it is all that there is."""
     code, held = frame.f_code, frame.f_locals
     starred = bool(code.co_flags & _STARRED) + bool(code.co_flags & _DOUBLE_STARRED)
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
-    shown = [name for name in names if name not in ("self", "cls")] or names
-    return joined((f"{name}={named(name, held[name])}" for name in shown if name in held), _ROOM)
+    shown = [name for name in names if name in held and name not in ("self", "cls")]
+    return joined((f"{name}={named(name, held[name])}" for name in shown), _ROOM)

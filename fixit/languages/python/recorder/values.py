@@ -22,6 +22,7 @@ _HARMLESS = {
     *("uuid.UUID", "pathlib.PosixPath", "pathlib._local.PosixPath"),
 }
 _CLOCKS = ("datetime.datetime", "datetime.time")
+_ZONES = ("builtins.NoneType", "datetime.timezone", "zoneinfo.ZoneInfo")
 _SECRET = re.compile(
     "passw|secret|credential|authoriz|cookie|(api|private|access)_?(key|token)", re.I
 )
@@ -39,15 +40,15 @@ def named(name: object, value: object, room: int = _ROOM, depth: int = _DEEPEST)
 
 def brief(value: Any, room: int = _ROOM, depth: int = _DEEPEST) -> str:
     kind = type(value)
-    origin = f"{_read(kind, '__module__')}.{_name(kind)}"
+    origin = _origin(value)
     if origin in ("builtins.str", "builtins.bytes", "builtins.bytearray"):
         return _text(value, max(room, 20))
     if kind is int:
         return repr(value) if -_HUGE < value < _HUGE else f"<int of {value.bit_length()} bits>"
     if origin in _HARMLESS:
         return repr(value)
-    if origin in _CLOCKS:  # a time zone is the project's code
-        return f"{value.replace(tzinfo=None)}{'' if value.tzinfo is None else ' (aware)'}"
+    if origin in _CLOCKS and _origin(value.tzinfo) in _ZONES:  # another is the project's code
+        return repr(value)
     if issubclass(kind, type):
         return _name(value)
     if issubclass(kind, Enum):
@@ -55,6 +56,10 @@ def brief(value: Any, room: int = _ROOM, depth: int = _DEEPEST) -> str:
     if kind is FunctionType:
         return str(value.__name__)
     return _compound(value, room, depth - 1) if depth else "..."
+
+
+def _origin(value: object) -> str:
+    return f"{_read(type(value), '__module__')}.{_name(type(value))}"
 
 
 def _name(kind: type) -> str:
@@ -77,7 +82,8 @@ def _compound(value: Any, room: int, depth: int) -> str:
     kind = type(value)
     if (content := _content(value, room, depth)) is None:
         fields = (f"{name}={named(name, item, room // 2, depth)}" for name, item in _fields(value))
-        return f"{_name(kind)}({joined(fields, room) if depth else '...'})"
+        inside = joined(fields, room // 2) if depth else ""
+        return f"{_name(kind)}({inside})" if inside else f"<{_name(kind)}>"
     return content if _read(kind, "__module__") == "builtins" else f"{_name(kind)}({content})"
 
 
@@ -91,7 +97,8 @@ def _content(value: Any, room: int, depth: int) -> str | None:
     for base, brackets in _BRACKETS.items():
         if issubclass(kind, base):
             items = (brief(item, half, depth) for item in base.__iter__(value))
-            return brackets[0] + joined(items, room) + brackets[1]
+            comma = "," if base is tuple and tuple.__len__(value) == 1 else ""
+            return brackets[0] + joined(items, room) + comma + brackets[1]
     if issubclass(kind, str):
         return _text(str.__str__(value), room)
     return brief(int.__int__(value)) if issubclass(kind, int) else None
