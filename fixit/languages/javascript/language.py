@@ -9,6 +9,11 @@ from fixit.languages.javascript.logs.mocha import MOCHA, MOCHA_LOADER
 from fixit.languages.javascript.logs.node_test import NODE_TEST
 from fixit.languages.javascript.logs.stack import CRASH
 from fixit.languages.javascript.logs.vitest import VITEST
+from fixit.languages.javascript.running.ecosystem import NodeEcosystem
+from fixit.languages.javascript.suggestions import mend
+from fixit.languages.javascript.tampering import DIALECT
+from fixit.languages.javascript.toolchain import NodeToolchain
+from fixit.languages.tampering.inspector import SyntaxInspector
 
 _RUNNERS = (JEST, VITEST, MOCHA, MOCHA_LOADER, NODE_TEST)
 
@@ -16,7 +21,11 @@ JAVASCRIPT = Language(
     name="javascript",
     suffixes=(".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts"),
     log_formats=(*_RUNNERS, ESLINT, TSC, PRETTIER, PRETTIER_LIST, INSTALLERS, CRASH),
+    inspector=SyntaxInspector(DIALECT),
     grammar=JavaScriptGrammar(),
     edits=C_LIKE,
     fixers=FIXERS,
+    mender=mend,
+    ecosystem=NodeEcosystem(),
+    toolchain=NodeToolchain(),
 )

@@ -1,0 +1,39 @@
+// Changes Jest's configuration once Jest has worked it out.
+"use strict";
+
+const { mkdirSync } = require("fs");
+const { homedir } = require("os");
+
+const { cache, selection } = require("./orders");
+
+const FOR_EVERY_RUN = { bail: 0, ci: true, updateSnapshot: "none", watch: false, watchAll: false, watchman: false };
+const FOR_A_SELECTION = {
+  collectCoverage: false,
+  passWithNoTests: true,
+  testSequencer: require.resolve("./jest-sequencer"),
+};
+
+function adjust({ globalConfig, configs, ...rest }) {
+  process.env.FIXIT_IN_SESSION = "1";
+  if (cache) mkdirSync(`${homedir()}/${cache}`, { recursive: true });
+  const reporters = [...(globalConfig.reporters ?? [["default", {}]]), [require.resolve("./jest-reporter"), {}]];
+  const withRunner = (config) => ({
+    ...config,
+    ...(cache && { cacheDirectory: `${homedir()}/${cache}` }),
+    testRunner: require.resolve("./jest-runner"),
+    wrappedTestRunner: config.testRunner,
+  });
+  return {
+    ...rest,
+    globalConfig: { ...globalConfig, ...FOR_EVERY_RUN, ...(selection && FOR_A_SELECTION), reporters },
+    configs: configs.map(withRunner),
+  };
+}
+
+// Takes the exports of `jest-config`, which cannot be changed, and gives a copy.
+function attach(exported) {
+  if (!exported.readConfigs) return exported;
+  return { __esModule: true, ...exported, readConfigs: async (...given) => adjust(await exported.readConfigs(...given)) };
+}
+
+module.exports = { attach };

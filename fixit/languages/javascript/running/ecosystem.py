@@ -1,0 +1,104 @@
+"""JavaScript's side of the `Ecosystem` protocol."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from fixit.core.command import Command
+from fixit.core.errors import FixitError
+from fixit.languages.javascript.running import installation
+from fixit.languages.javascript.running.harness import NodeHarness
+from fixit.languages.javascript.running.packages import (
+    MANIFEST,
+    Package,
+    manager_of,
+    read_package,
+    upwards,
+)
+from fixit.languages.runner import Project
+
+RUNNERS = ("jest", "vitest", "mocha")
+CHECKERS = ("tsc", "vue-tsc", "eslint", "prettier", "biome", "oxlint")
+_PROGRAMS = (*installation.MANAGERS, *RUNNERS, *CHECKERS, "node", "tsx", "turbo", "nx", "c8", "nyc")
+_IN_EVERY_PACKAGE = {
+    "npm": ("npm", "test", "--workspaces", "--if-present"),
+    "pnpm": ("pnpm", "--recursive", "--no-bail", "run", "test"),
+    "yarn": ("npm", "test", "--workspaces", "--if-present"),  # each Yarn has another way
+}
+_TEST_FILE = re.compile(r"(^|/)test/.*\.[cm]?js$|[._-]test\.[cm]?js$")
+
+
+class _Installed(msgspec.Struct):
+    version: str
+
+
+class NodeEcosystem:
+    litter = ("node_modules", ".nyc_output/", ".eslintcache", "*.tsbuildinfo", ".turbo/", ".pnp.*")
+
+    def is_environment(self, folder: Path) -> bool:
+        return folder.name == "node_modules"
+
+    def owns(self, program: str) -> bool:
+        return program in _PROGRAMS
+
+    def is_present(self, project: Project) -> bool:
+        return any(path.rpartition("/")[2] == MANIFEST for path in project.tree.entries)
+
+    def detect_command(self, project: Project, directory: str) -> Command | None:
+        package = read_package(project.tree, directory)
+        argv = _test_command(project, package) if package.manifest else None
+        return Command(argv, directory) if argv else None
+
+    def installed(self, project: Project, command: Command) -> dict[str, str]:
+        versions = {}
+        for folder in reversed(upwards(command.directory)):
+            for name in read_package(project.tree, folder).dependencies:
+                with suppress(OSError, ValueError):
+                    manifest = project.root / folder / "node_modules" / name / MANIFEST
+                    versions[name] = msgspec.json.decode(
+                        manifest.read_bytes(), type=_Installed
+                    ).version
+        return versions
+
+    def harness(self, project: Project, command: Command, borrow: bool) -> NodeHarness:
+        if not borrow:
+            return NodeHarness(project, command, None)
+        toolchain = installation.toolchain(project, command.directory)
+        if not can_start(project, command.directory):
+            manager = manager_of(project.tree, command.directory)
+            raise FixitError(
+                "The project's packages are not installed.",
+                f"Run `{manager} install`, or use `--image auto`.",
+            )
+        return NodeHarness(project, command, toolchain)
+
+
+def can_start(project: Project, directory: str) -> bool:
+    """Whether the dependencies are installed, if there are any."""
+    has_none = not read_package(project.tree, directory).dependencies
+    return has_none or installation.is_installed(project, directory)
+
+
+def _test_command(project: Project, package: Package) -> tuple[str, ...] | None:
+    manager = _usable_manager(project, package.folder)
+    if "no test specified" not in package.scripts.get("test", "no test specified"):
+        return (manager, "test")
+    if script := next((s for s in ("test:unit", "test:ci", "unit") if s in package.scripts), None):
+        return (manager, "run", script)
+    if runner := next((name for name in RUNNERS if name in package.dependencies), None):
+        return ("npx", runner) if manager == "npm" else (manager, "exec", runner)
+    if (
+        "workspaces" in package.manifest
+        or package.path("pnpm-workspace.yaml") in project.tree.entries
+    ):
+        return _IN_EVERY_PACKAGE[manager]
+    tests = project.tree.files_with(["node:test"], [package.path("*js")])
+    return ("node", "--test") if any(map(_TEST_FILE.search, tests)) else None
+
+
+def _usable_manager(project: Project, directory: str) -> str:
+    """npm runs the scripts as well as another, where that is not installed."""
+    manager = manager_of(project.tree, directory)
+    return manager if installation.on_path(project, manager) else "npm"

@@ -1,0 +1,100 @@
+"""Node, the package managers and the project's dependencies, as the host has them."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from fixit.core.errors import FixitError
+from fixit.languages.javascript.running.packages import upwards
+from fixit.languages.runner import Loan, Project
+from fixit.sandbox.system import SEARCH_PATH
+
+MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg", "corepack")
+_PLUG_N_PLAY = re.compile(r"(^|/)(\.pnp\.[\w.]+|\.yarn(/cache|/unplugged)?)$")
+_YARN_STATE = ".yarn/install-state.gz"
+
+
+def find_node(project: Project, directory: str) -> Path:
+    """A version manager's shim does not work in a sandbox, so Node is asked where it is."""
+    if program := on_path(project, "node"):
+        query = [str(program), "--print", "process.execPath"]
+        environ = {name: v for name, v in project.environ.items() if name != "NODE_OPTIONS"}
+        here = project.root / directory
+        answer = subprocess.run(query, cwd=here, env=environ, capture_output=True, input=b"")
+        if answer.returncode == 0:
+            return Path(os.fsdecode(answer.stdout).strip())
+    raise FixitError("Node.js is not installed.", "Put `node` on PATH, or use `--image auto`.")
+
+
+def find_manager(project: Project, node: Path, name: str) -> Path | None:
+    """One that is a package or a compiled program, as opposed to a version manager's shim."""
+    for program in (on_path(project, name), node.with_name(name)):
+        is_shim = program and "shim" in program.parent.name + program.resolve().name
+        if program and program.exists() and not is_shim:
+            return program
+    return None
+
+
+def toolchain(project: Project, directory: str) -> Loan:
+    node = find_node(project, directory)
+    prefix = node.parent.parent
+    managers = [found for name in MANAGERS if (found := find_manager(project, node, name))]
+    borrowed = [node, *managers, *(_package_of(manager.resolve()) for manager in managers)]
+    borrowed += [prefix / "lib", prefix / "ssl"] if (prefix / "conda-meta").is_dir() else []
+    own = [project.root / folder / "node_modules/.bin" for folder in upwards(directory)]
+    path = [*own, node.parent, *(manager.parent for manager in managers), *SEARCH_PATH.split(":")]
+    env = {"PATH": os.pathsep.join(dict.fromkeys(map(str, path)))}
+    logins = (prefix / "etc/npmrc", prefix / "lib/node_modules/npm/npmrc")
+    return Loan(tuple(borrowed), env=env, blanked=logins) + _downloads(project)
+
+
+def module_folders(project: Project) -> list[str]:
+    return [path for path in project.ignored if path.rpartition("/")[2] == "node_modules"]
+
+
+def is_installed(project: Project, directory: str) -> bool:
+    folders = (project.root / folder for folder in upwards(directory))
+    return any((f / "node_modules").is_dir() or (f / ".pnp.cjs").exists() for f in folders)
+
+
+def dependencies(project: Project, writable: bool) -> Loan:
+    modules = tuple(project.root / folder for folder in module_folders(project))
+    loan = Loan(copied=modules) if writable else Loan(modules)
+    return loan + _plug_n_play(project)
+
+
+def _plug_n_play(project: Project) -> Loan:
+    found = [project.root / path for path in project.ignored if _PLUG_N_PLAY.search(path)]
+    folders = [path / n for path in found if path.name == ".yarn" for n in ("cache", "unplugged")]
+    states = (folder / _YARN_STATE for folder in sorted({path.parent for path in found}))
+    return Loan((*(path for path in found if path.name != ".yarn"), *folders), tuple(states))
+
+
+def _downloads(project: Project) -> Loan:
+    """The package managers that Corepack has fetched, and the archives that Plug'n'Play reads."""
+    environ = project.environ
+    home = Path(environ.get("HOME", "/"))
+    cache = Path(environ.get("XDG_CACHE_HOME", home / ".cache"))
+    corepack = Path(environ.get("COREPACK_HOME", cache / "node/corepack"))
+    loan = Loan((corepack,), env={"COREPACK_HOME": str(corepack)})
+    if any(path.endswith(".pnp.cjs") for path in (*project.ignored, *project.tree.entries)):
+        data = environ.get("XDG_DATA_HOME")
+        usual = Path(data, "yarn/berry") if data else home / ".yarn/berry"
+        berry = Path(environ.get("YARN_GLOBAL_FOLDER", usual))
+        loan += Loan((berry / "cache",), env={"YARN_GLOBAL_FOLDER": str(berry)})
+    return loan
+
+
+def on_path(project: Project, name: str) -> Path | None:
+    """Never one in the checkout, since it may be run on the host."""
+    folders = map(Path, project.environ.get("PATH", os.defpath).split(os.pathsep))
+    outside = (f for f in folders if f.is_absolute() and not f.is_relative_to(project.root))
+    found = shutil.which(name, path=os.pathsep.join(map(str, outside)))
+    return Path(found) if found else None
+
+
+def _package_of(program: Path) -> Path:
+    folders = program.parents[:2]
+    return next((f for f in folders if (f / "package.json").exists() and f != Path.home()), program)
