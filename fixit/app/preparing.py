@@ -20,8 +20,9 @@ from fixit.core.redaction import Redactor
 from fixit.core.settings import load_settings
 from fixit.core.trees import Breakage, Change, Tree, as_diff
 from fixit.delivery.offer import Offer, repaired_by
-from fixit.guard.judge import Scene, judge
+from fixit.guard.judge import Scene, judge, judge_tools_work
 from fixit.proposers.base import Candidate
+from fixit.proposers.fixers.proposer import ORIGIN as FIXER
 from fixit.repair.known_fix import KnownFix
 from fixit.runs.archive import Run
 from fixit.runs.journal import Listener, open_journal
@@ -30,6 +31,8 @@ from fixit.symbols.index import SymbolIndex
 from fixit.workspace import transplant
 from fixit.workspace.store import changes_between
 from fixit.workspace.transplant import RUN_AGAIN
+
+_TOOLS_MAY = ("too-large", "changes-harness", "edits-generated")
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,8 @@ class Preparation:
             raise Conflict(f"origin/{branch} does not need the fix.", "Use `fixit apply`.")
         settings, tip = self.story.settings, self.remote.tip
         start = replace(self.story.start, settings=settings, commit=tip, tree=onto.id)
-        again, attempt = self._try(start, KnownFix(Candidate(onto, fix, "fixit", ""), repairs))
+        candidate = Candidate(onto, fix, "fixit", "", by_tool=self._is_by_tools)
+        again, attempt = self._try(start, KnownFix(candidate, repairs))
         if again.proof:
             return again, again.proof
         if attempt:
@@ -116,7 +120,20 @@ class Preparation:
             breakage=self._breakage(),
             redact=self.redact,
         )
-        return judge(changes, scene)
+        objections = judge(changes, scene)
+        if not self._is_by_tools:
+            return objections
+        # Only the journal says that tools wrote it, so what that excuses goes to a person.
+        doubts = (
+            replace(o, ruling=Ruling.REVIEW) if o.kind in _TOOLS_MAY else o for o in objections
+        )
+        return [*judge_tools_work(changes, scene), *doubts]
+
+    @property
+    def _is_by_tools(self) -> bool:
+        kept = self.story.end.kept_rounds if self.story.end else ()
+        attempts = self.story.all(events.Attempted)
+        return {attempt.origin for attempt in attempts if attempt.round in kept} == {FIXER}
 
     def _breakage(self) -> Breakage | None:
         """A test may follow a rename that its author made, so the guard must see that again."""

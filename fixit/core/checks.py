@@ -9,6 +9,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 CheckId = str
+HOOK_FAILED = "hook"  # the error type of a lint hook that names no file
 STEP = "(check) "  # starts the id of one of the CI job's other steps
 
 

@@ -49,6 +49,21 @@ def calls(scene: Scene, function: Definition, most: int) -> list[str]:
     return [" ".join(text.splitlines()) for text in told]
 
 
+def findings(scene: Scene, flagged: Sequence[Failure], room: int) -> str:
+    """Unlike failing tests, a checker's findings seldom share a cause, so each needs its line."""
+    rows: list[str] = []
+    for each in flagged:
+        place = Frame(each.file or "", each.line or 1)
+        source = scene.source(place) if place.file in scene.graph.files else ""
+        rows.append(
+            f"{_quoted(place, source)}\n    {each.error_type}: {shorten(each.message, 200)}"
+        )
+        if (room := room - len(rows[-1])) < 0:
+            break
+    more = f"\nAnd {len(flagged) - len(rows)} more." if flagged[len(rows) :] else ""
+    return "## Also flagged\n" + fenced("\n".join(rows)) + more
+
+
 def listed(failures: Sequence[Failure], after: str = "") -> str:
     """A few names. Another case of the test `after` is given by its parameters alone."""
     test = f"{after.partition('[')[0]}["

@@ -66,7 +66,10 @@ def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -
     """The first failure gets `room` characters, and the others less."""
     for position, alike in enumerate(scene.alike[:most]):
         page.say(account.failure(scene, alike, room // 3 if position else room, found))
-    if others := [failure for alike in scene.alike[most:] for failure in alike]:
+    others = [failure for alike in scene.alike[most:] for failure in alike]
+    if others and all(failure.is_outside_tests and failure.line for failure in others):
+        page.say(account.findings(scene, others, room * 4))
+    elif others:
         page.say(f"Also failing: {account.listed(others)}")
     if scene.clues.breakage:
         page.say(account.breakage(scene.clues.breakage, room * 2))

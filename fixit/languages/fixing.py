@@ -16,6 +16,7 @@ class Fixer:
     drop: str = ""  # the options that keep it from writing, or that allow unsafe fixes
     add: str = ""  # the options that make it write
     generates: str = ""  # for a generator, the paths that only it may write
+    drops_imports: bool = False  # in a language where importing a module runs it
     destroys: str = ""  # what a person must see, if it turns up in the tool's work
 
     def is_in(self, script: str) -> bool:
@@ -40,7 +41,7 @@ class Fixer:
         return re.compile(rf"{call}(?=[\s'\"]|$)(?!\"\s*:)({_ARGUMENTS})", re.IGNORECASE)
 
 
-HOOKS = Fixer("pre-commit", "pre[-_]commit run")
+HOOKS = Fixer("pre-commit", "pre[-_]commit run", drops_imports=True)
 # A check that a generator's output is committed has run that generator already.
 CLEAN_TREE = Fixer(
     "the generator",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from fixit.core.checks import CheckId, Failure, Report, Status
+from fixit.core.checks import HOOK_FAILED, CheckId, Failure, Report, Status
 from fixit.repair.explain import COMMAND
 from fixit.repair.other_checks import is_step
 
@@ -51,10 +51,6 @@ def under_any_id(failure: Failure) -> Failure:
 
 def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
     return [failure for failure in failures if is_resolved(failure, after)]
-
-
-def fails_alike(before: Failure, after: Failure | None) -> bool:
-    return before.hides is None and after is not None and before.error_type == after.error_type
 
 
 def gets_further(before: Failure, after: Failure | None) -> bool:
@@ -105,7 +101,7 @@ def is_finding(failure: Failure) -> bool:
 
 def is_static(failure: Failure) -> bool:
     """A checker says the same of the same code, so neither reruns nor older trees tell more."""
-    return is_finding(failure) or is_step(failure.name)
+    return is_finding(failure) or is_step(failure.name) or failure.error_type == HOOK_FAILED
 
 
 def _family(check: CheckId) -> str:

@@ -4,7 +4,13 @@ _RUFF = r"(?:ruff|\$[({]ruff[)}])"
 _RUFF_HOLDS_BACK = r"--(?:no-fix|diff|unsafe-fixes|no-unsafe-fixes|fix|exit-(?:non-)?zero[\w-]*)"
 
 FIXERS = (
-    Fixer("ruff check", f"{_RUFF} check", _RUFF_HOLDS_BACK, "--fix --no-unsafe-fixes --exit-zero"),
+    Fixer(
+        "ruff check",
+        f"{_RUFF} check",
+        _RUFF_HOLDS_BACK,
+        "--fix --no-unsafe-fixes --exit-zero",
+        drops_imports=True,
+    ),
     Fixer("ruff format", f"{_RUFF} format", "--check|--diff"),
     Fixer("black", "black", "--check|--diff"),
     Fixer("isort", "isort", "--check(?:-only)?|-c|--diff|--df"),

@@ -9,7 +9,7 @@ from fixit.core.outcome import Outcome
 from fixit.core.text import counted
 from fixit.core.trees import Change, Tree
 from fixit.languages.fixing import HOOKS, Fixer
-from fixit.languages.grammar import Files, Root
+from fixit.languages.grammar import Files
 from fixit.languages.inspector import TEST_FOLDER
 from fixit.proposers.base import Candidate, Task
 from fixit.proposers.fixers.fix_mode import FixMode
@@ -34,7 +34,9 @@ class FixerProposer:
         if changes := _flagged(task, modes, [c for c in work if _is_its_job(c, fixers)]):
             tools = ", ".join(dict.fromkeys(fixer.name for fixer in fixers))
             account = f"{counted(len(changes), 'file')} as rewritten by {tools}."
-            doubts = [*_losses(changes, fixers), *self._dropped_modules(task.tree, changes)]
+            doubts = list(_losses(changes, fixers))
+            if any(fixer.drops_imports for fixer in fixers):
+                doubts += self._dropped_modules(task.tree, changes)
             ceiling = Outcome.PROPOSED if doubts else Outcome.FIXED
             rationale = " ".join([account, *doubts[:5]])
             yield Candidate(
@@ -48,8 +50,7 @@ class FixerProposer:
             old, new = (self._index.module(each, path) for each in (tree, after))
             kept = {item.alias for item in new.outline.imports}
             for item in (i for i in old.outline.imports if i.alias not in kept):
-                assert old.grammar and item.target[0] == Root.MODULE
-                places = old.grammar.modules(item.target[1:], path, files)
+                places = old.grammar.modules(item.target[1:], path, files) if old.grammar else ()
                 if any(not member for _, member in places):
                     yield f"{path} no longer imports {item.alias}: check that it has no effect."
 

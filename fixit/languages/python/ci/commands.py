@@ -63,6 +63,10 @@ def _tool(argv: Sequence[str]) -> tuple[str, Sequence[str]]:
     return words[0].rpartition("/")[2], words[1:]
 
 
+def is_checker(command: Command) -> bool:
+    return _tool(command.argv)[0] in (*_CHECKERS, "pre-commit")
+
+
 def role(command: Command) -> Role | None:
     tool, arguments = _tool(command.argv)
     if tool in ("manage.py", "django-admin"):

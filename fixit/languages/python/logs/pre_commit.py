@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fixit.core.checks import Category, Failure
+from fixit.core.checks import HOOK_FAILED, Category, Failure
 from fixit.languages.log_format import LogFormat
 from fixit.languages.log_text import NUMBER, Trace, before, diagnostic, first, sections
 
@@ -14,7 +14,7 @@ def _read(text: str) -> Iterator[Failure]:
     report, _, changes = text.partition(_CHANGES)
     for hook, output in sections(_HOOK, report):
         if hook[1] and not (changes and "- files were modified" in output):
-            yield Trace(None, output).failure(hook[1], None)
+            yield Trace(HOOK_FAILED, output).failure(hook[1], None)
     # A linter counts its fixes one by one, while a formatter has one complaint for each file.
     counted = first(r"Found \d+ errors? \(\d+ fixed", report)
     for file, diff in sections(r"diff --git a/.+ b/(.+)", changes):

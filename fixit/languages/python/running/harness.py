@@ -8,7 +8,7 @@ from pathlib import Path
 from fixit.core.checks import Failure, Report
 from fixit.core.trees import Tree
 from fixit.languages.harness import BuildError, Harness
-from fixit.languages.python.ci.commands import unwrapped
+from fixit.languages.python.ci.commands import is_checker, unwrapped
 from fixit.languages.python.running import chores, dependencies
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.python.running.stage import Stage, module_names
@@ -30,6 +30,8 @@ class PythonHarness(Harness):
 
     def with_more_access(self, report: Report) -> "PythonHarness | None":
         is_direct = Path(self._command.argv[0]).name.startswith(("python", "pytest"))
+        has_findings = any(f.file and not f.frames for f in report.failures.values())
+        is_direct = is_direct or has_findings or is_checker(self._command)
         unheard = not (report.test_files or report.complete or report.stopped_by or is_direct)
         denied = not report.passed and "Read-only file system" in report.output
         if not (unheard or denied):
