@@ -32,6 +32,8 @@ def function(body, keyword="def"):
         ("return a / b", "return a // b"),
         ("return a[1]", "return a[0]"),
         ("return a[0]", "return a[-1]"),
+        ("return a[-1]", "return a[0]"),
+        ("return a[-1]", "return a[-2]"),
         ("return a * 1.5", "return a * 0.5"),
         ("return a[:b]", "return a[:b + 1]"),
         ("return range(len(a) - 1)", "return range(len(a))"),
@@ -83,6 +85,12 @@ def test_a_variable_that_nothing_reads_is_the_likelier_one():
 def test_a_variable_is_not_used_before_it_has_a_value():
     found = edited("def f(a):\n    b = a\n    c = a\n")
     assert list(found) == [b"def f(a):\n    b = a\n    c = b\n"]
+
+
+@pytest.mark.parametrize("clumsy", [b"-0", b"- 0", b"+ 0", b"1 - 1", b"--"])
+def test_what_nobody_would_write_is_not_tried(clumsy):
+    found = edited(function("return a[-1], len(a) - 1, b + 1, -0.5"))
+    assert not any(clumsy in text.replace(b"0.5", b"") for text in found)
 
 
 def test_comments_annotations_and_imports_are_left_alone():

@@ -54,7 +54,7 @@ _OPPOSITES = (
     "encode decode, some every, push unshift, width height, prefix suffix",
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_NUMBER = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})?(?![\w.])")
+_NUMBER = re.compile(r"(?<![\w.])-?\d{1,9}(?:\.\d{1,9})?(?![\w.])")
 _MOST_QUOTED_NUMBERS = 6
 _OPERATION = r"(binary|comparison|boolean)_operator|(binary|update|assignment)_expression"
 _ASSIGNMENT = r"augmented_assignment.*|compound_assignment_expr|(assignment|inc|dec)_statement"
@@ -73,13 +73,14 @@ def _operator(node: Node, _: str) -> Rewrites:
 
 
 def _number(node: Node, messages: str) -> Rewrites:
-    if not _NUMBER.fullmatch(written := text(node)):
+    written, before = text(node), text(node.prev_sibling)
+    is_unsigned_part = before == "-" and node.parent and node.parent.child_count == 2
+    if is_unsigned_part or not _NUMBER.fullmatch(written):
         return
     value = float(written) if "." in written else int(written)
     # Counting starts at 0 or 1, so a 2 was more often meant as a 1 than as a 3.
     for other, odds in ((value - 1, 0.7), (value + 1, 0.5), (0, 0.05), (1, 0.05)):
-        is_signed = other < 0 and node.prev_sibling and node.prev_sibling.type == "-"
-        if not is_signed:
+        if other > 0 or before not in ("+", "-"):  # nobody writes `+ 0` or `- -1`
             yield str(type(value)(round(other, 9))), odds * (0.4 if other < 0 else 1)
     quoted = list(dict.fromkeys(_NUMBER.findall(messages)))[:_MOST_QUOTED_NUMBERS]
     for other_written in quoted:  # the value that a test expected, if this is the one that it got
@@ -133,7 +134,7 @@ def _order(node: Node, _: str) -> Rewrites:
 
 SHARED = (
     Row("changing an operator", f"{_OPERATION}|{_ASSIGNMENT}", _operator),
-    Row("changing a number", r"integer|float|number|(\w*int|\w*float)\w*_literal", _number),
+    Row("changing a number", r"integer|float|number|\w*(int|float)\w*_literal|unary_\w+", _number),
     Row("using the opposite", r"\w*identifier|true|false|boolean_literal", _opposite),
     Row("using the opposite", r"(break|continue)_(statement|expression)", _opposite),
     Row("dropping a negation", r"(not|unary)_operator|unary_expression", _unary),

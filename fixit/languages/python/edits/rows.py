@@ -59,6 +59,7 @@ def _off_by_one(node: Node, _: str) -> Rewrites:
     is_index = parent.type == "slice" or node == parent.child_by_field_name("subscript")
     is_limit = parent.type == "argument_list" and text(parent.prev_sibling) == "range"
     is_length = node.type == "call" and text(node.children[0]) == "len"
+    is_length &= not re.search(r"[-+] ?1$", text(parent))  # that 1 is dropped or changed instead
     if is_index or is_limit or is_length:
         odds = 0.04 if parent.type in ("subscript", "comparison_operator") else 0.15
         yield from ((f"{text(node)} {sign} 1", odds) for sign in "+-")
