@@ -34,7 +34,7 @@ class Loan:
 
     borrowed: tuple[Path, ...] = ()
     copied: tuple[Path, ...] = ()
-    planted: Mapping[Path, bytes] = field(default_factory=dict)
+    planted: Mapping[Path, bytes | Path] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     blanked: tuple[Path, ...] = ()
     cached: tuple[Path, ...] = ()  # filled by a run of the unpatched tree, and restored for others

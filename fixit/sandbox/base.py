@@ -30,7 +30,7 @@ class Spec:
     scratch: Path  # a host folder in which each sandbox makes, and removes, one of its own
     borrowed: tuple[Path, ...] = ()  # read-only, beside the system's own toolchain
     copied: tuple[Path, ...] = ()  # files and folders that are writable, until the next reset
-    planted: Mapping[Path, bytes] = field(default_factory=dict)  # new files in copied folders
+    planted: Mapping[Path, bytes | Path] = field(default_factory=dict)  # new files, or copies
     blanked: tuple[Path, ...] = ()  # files in borrowed or copied folders that are shown as empty
     cached: tuple[Path, ...] = ()  # folders inside the checkout or the home folder, for `keep`
     cache: Cache = field(default_factory=Cache, compare=False)

@@ -112,7 +112,8 @@ def _place_private(plan: Plan, spec: Spec, locate: Callable[[Path], Path]) -> li
     for path in copied:
         place_copy(plan, path, path.resolve(), spec.scratch.resolve())
     for path, content in spec.planted.items():
-        place(plan, locate(path.parent) / path.name, content)
+        source = Copy(str(content)) if isinstance(content, Path) else content
+        place(plan, locate(path.parent) / path.name, source)
     return [*folders, *copied]
 
 

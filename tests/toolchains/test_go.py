@@ -213,7 +213,7 @@ def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_pa
         "vendor/modules.txt": "# example.com/dep v1.0.0\n## explicit\nexample.com/dep\n",
         "vendor/example.com/dep/dep.go": "package dep\n\nconst One = 2\n",
     }
-    line = "cd text && go test -vet=off -json $(go list .) | grep -c '\"Action\":\"fail\"'"
+    line = 'cd text && go test -vet=off -json $(go list .) | grep -c \'"Action":"fail"\''
     with go_project(tmp_path, environ, line, FILES | vendor) as rig:
         report = rig.run()
         assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")

@@ -170,7 +170,8 @@ def test_a_compile_error_is_one_failure_with_the_suggestion(rig):
 
 
 @pytest.mark.parametrize(
-    ("body", "kind"), [("std::process::exit(0)", "Crash"), ("loop { std::thread::park() }", "Timeout")]
+    ("body", "kind"),
+    [("std::process::exit(0)", "Crash"), ("loop { std::thread::park() }", "Timeout")],
 )
 def test_a_test_that_ends_or_stalls_the_program_fails_alone(rig, body, kind):
     patch = {SOURCE: LIB.replace("(a - b) * dep::ONE", body)}

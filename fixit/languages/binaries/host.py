@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.languages.recipes import recipes
 from fixit.languages.runner import Project
+from fixit.languages.tools import find_tool
 from fixit.sandbox.system import SEARCH_PATH
 
 
@@ -17,12 +17,11 @@ def home(project: Project) -> Path:
     return Path(project.environ.get("HOME") or Path.home())
 
 
-def which(project: Project, program: str, *elsewhere: Path) -> Path | None:
-    """On PATH, or where its installer puts it. The project's own files never run on the host."""
-    folders = [*map(Path, project.environ.get("PATH", "").split(os.pathsep)), *elsewhere]
-    trusted = (f for f in folders if f.is_absolute() and not f.is_relative_to(project.root))
-    found = shutil.which(program, path=os.pathsep.join(map(str, trusted)))
-    return Path(found) if found else None
+def which(project: Project, program: str, directory: str, *elsewhere: Path) -> Path | None:
+    """On PATH, or else where its installer puts it."""
+    places = (folder / program for folder in elsewhere if folder.is_absolute())
+    installed = (p for p in places if p.is_file() and not p.is_relative_to(project.root))
+    return find_tool(project, program, directory) or next(installed, None)
 
 
 def mentioned(project: Project, command: Command, programs: Iterable[str]) -> list[str]:

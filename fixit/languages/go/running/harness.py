@@ -46,7 +46,7 @@ class GoHarness(Harness):
         env["GOFLAGS"] = f"{self.loan.env.get('GOFLAGS', '')} -count=1 -exec=fixit-go".strip()
         if orders.trace and orders.selection:
             env["FIXIT_GO_COVER"] = ",".join(f"{module}/..." for module in Modules(tree).folders)
-        return env | self._against_stale_c(tree)
+        return env | self._against_stale_c(tree, orders.cold)
 
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
@@ -75,9 +75,9 @@ class GoHarness(Harness):
         missing = _NOT_DOWNLOADED.search(failure.message)
         return missing and (missing[1] or "a Go module")
 
-    def _against_stale_c(self, tree: Tree) -> dict[str, str]:
+    def _against_stale_c(self, tree: Tree, cold: bool) -> dict[str, str]:
         """Go's cache goes by content, but does not see a header outside the package's folder."""
-        changed = tree.entries.items() ^ self.project.tree.entries.items()
+        changed = tree.entries.items() ^ (() if cold else self.project.tree.entries.items())
         if not any(path.endswith((".h", ".hh", ".hpp", ".c", ".inc")) for path, _ in changed):
             return {}
         flags = self.command.env.get("CGO_CPPFLAGS", "")

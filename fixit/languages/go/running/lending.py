@@ -9,12 +9,13 @@ import msgspec
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.languages.binaries import host
+from fixit.languages.go.running.seeding import built_entries
 from fixit.languages.runner import Loan, Project
 from fixit.sandbox.system import HOME
 
 TOOLS = ("gotestsum", "ginkgo", "golangci-lint", "staticcheck", "goimports", "gofumpt", "mage")
 _OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GONOPROXY": "none", "GOSUMDB": "off"}
-_ASKED = ("GOROOT", "GOVERSION", "GOPATH", "GOBIN", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED")
+_CACHE = HOME / ".cache/go-build"
 
 
 class Installation(msgspec.Struct, frozen=True, rename="upper"):
@@ -25,17 +26,18 @@ class Installation(msgspec.Struct, frozen=True, rename="upper"):
     gopath: str
     gobin: str
     gomodcache: str
+    gocache: str
     goflags: str
     cgo_enabled: str
 
 
 def find_go(project: Project, directory: str) -> Installation:
-    """Asked in the project, where a version manager or go.mod chooses among those installed."""
-    go = host.which(project, "go", Path("/usr/local/go/bin"))
+    """Asked in the project, whose go.mod may choose a newer toolchain from the module cache."""
+    go = host.which(project, "go", directory, Path("/usr/local/go/bin"))
     for folder, env in ((project.root / directory, {}), (Path("/"), _OFFLINE)) if go else ():
         with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError):
             answer = subprocess.check_output(
-                [str(go), "env", "-json", *_ASKED],
+                [str(go), "env", "-json", *Installation.__struct_encode_fields__],
                 cwd=folder,
                 env={**project.environ, "GOPROXY": "off", **env},
                 stderr=subprocess.DEVNULL,
@@ -47,14 +49,22 @@ def find_go(project: Project, directory: str) -> Installation:
 
 def find_tool(project: Project, go: Installation, name: str) -> Path | None:
     folders = [go.gobin, *(f"{path}/bin" for path in go.gopath.split(":"))]
-    return host.which(project, name, *map(Path, folders))
+    return host.which(project, name, ".", *map(Path, folders))
 
 
 def lend(project: Project, command: Command, go: Installation | None) -> Loan:
     flags = command.env.get("GOFLAGS", go.goflags if go else "")
     env = _OFFLINE | ({"GOFLAGS": flags} if flags else {})
-    loan = _ignored_sources(project) + Loan(env=env, cached=(HOME / ".cache/go-build",))
-    return loan + _toolchain(project, command, go) if go else loan
+    loan = _ignored_sources(project) + Loan(env=env, cached=(_CACHE,))
+    return loan + _toolchain(project, command, go) + _built(project, command, go) if go else loan
+
+
+def _built(project: Project, command: Command, go: Installation) -> Loan:
+    cache, program = Path(go.gocache), Path(go.goroot, "bin/go")
+    if not (cache.is_absolute() and cache.is_dir()):
+        return Loan()
+    entries = built_entries(program, cache, project.root, command, {**project.environ, **_OFFLINE})
+    return Loan(planted={_CACHE / entry.relative_to(cache): entry for entry in entries})
 
 
 def _toolchain(project: Project, command: Command, go: Installation) -> Loan:

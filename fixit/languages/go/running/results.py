@@ -74,7 +74,7 @@ class Package:
     folder: str
 
     def session(self, launch: Launch) -> Session:
-        session, ended = Session(files=set(self._test_files())), False
+        session, ended = Session(), False
         for attempt in launch.attempts:
             transcript = _Transcript(attempt.output)
             self._note(session, attempt, transcript)
@@ -112,8 +112,8 @@ class Package:
     def _failure(self, test: str, printed: str) -> Failure:
         failure = read_failure(self.folder, test, printed.replace(f"{self.root}/", ""))
         # Go prints no folder, and a helper may be in another package.
-        is_own = failure.file in self.tree.entries and str(failure.file).endswith("_test.go")
-        return failure if is_own else replace(failure, file=None, line=None)
+        is_here = failure.file in self.tree.entries
+        return failure if is_here else replace(failure, file=None, line=None)
 
     def _death(self, test: str, attempt: Attempt, transcript: _Transcript) -> Failure:
         function = test.partition("/")[0]
@@ -152,17 +152,22 @@ class Package:
         return trace.failure(self._id(PACKAGE), at, hides=self._id(""))
 
     def _place(self, session: Session) -> None:
-        """A failure that names no line of its test is placed at the test's first."""
-        lost = [f for f in session.failures.values() if not f.file]
-        functions = {f.name: f.name.partition("::")[2].partition("/")[0] for f in lost}
-        found = definitions(
-            self.tree, "func", functions.values(), rooted(self.root, self.folder, "*_test.go")
-        )
-        places = {place.function: place for place in found if place.file in session.files}
-        for name, function in functions.items():
-            if at := places.get(function):
-                session.failures[name] = replace(session.failures[name], file=at.file, line=at.line)
-        session.files.intersection_update(self._test_files())
+        tests = {name: name.partition("::")[2].partition("/")[0] for name in session.failures}
+        glob = rooted(self.root, self.folder, "*_test.go")
+        session.files = set(self._test_files())
+        found = definitions(self.tree, "func", tests.values(), glob)
+        starts = {start.function: start for start in found if start.file in session.files}
+        for name, function in tests.items():
+            if start := starts.get(function):
+                session.failures[name] = _in_its_test(session.failures[name], start)
+
+
+def _in_its_test(failure: Failure, start: Frame) -> Failure:
+    """One that names no line, or a helper's, is placed at the start of its test."""
+    if failure.file == start.file and (failure.line or 0) >= start.line:
+        return failure
+    helper = (start, Frame(failure.file, failure.line)) if failure.file and failure.line else ()
+    return replace(failure, file=start.file, line=start.line, frames=failure.frames or helper)
 
 
 def _is_the_runners(frame: Frame) -> bool:

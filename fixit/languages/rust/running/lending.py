@@ -33,17 +33,11 @@ def cargo_home(project: Project) -> Path:
 
 
 def find_tool(project: Project, name: str) -> Path | None:
-    return host.which(project, name, cargo_home(project) / "bin")
+    return host.which(project, name, ".", cargo_home(project) / "bin")
 
 
 def find_cargo(project: Project) -> Path:
-    """asdf and mise leave the choice of a toolchain to rustup, so that comes before their shims."""
-    cargo = find_tool(project, "cargo")
-    if cargo and cargo.parent.name == "shims":
-        installs = sorted(cargo.parents[1].glob("installs/rust/*/bin/cargo"))
-        usual = cargo_home(project) / "bin/cargo"
-        cargo = next((path for path in (usual, *installs[::-1]) if path.exists()), None)
-    if not cargo:
+    if not (cargo := find_tool(project, "cargo")):
         raise FixitError("No `cargo` is on PATH.", "Install Rust, or use `--image auto`.")
     return cargo
 
