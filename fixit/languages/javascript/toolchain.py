@@ -21,6 +21,7 @@ from fixit.languages.javascript.running.packages import (
 )
 from fixit.languages.runner import Project
 from fixit.languages.toolchain import Recipe, Role
+from fixit.languages.tools import find_tool
 
 _USUAL_NODE = "22"
 _LAUNCHERS = (*installation.MANAGERS, "turbo", "nx", "c8", "nyc")
@@ -56,7 +57,8 @@ class NodeToolchain:
         bins = (project.root / package.path("node_modules/.bin") for package in packages)
         tool = task if program in ("npx", "pnpx") else program.rpartition("/")[2]
         is_local = any((folder / tool).exists() for folder in bins)
-        is_global = tool in (*installation.MANAGERS, "node") and installation.on_path(project, tool)
+        may_be_global = tool in (*installation.MANAGERS, "node")
+        is_global = may_be_global and find_tool(project, tool, command.directory)
         is_ready = (is_local or is_global) and can_start(project, command.directory)
         return command if is_ready else None
 

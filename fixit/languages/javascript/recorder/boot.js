@@ -26,6 +26,9 @@ function start() {
   } else if (/^vitest(\.mjs)?$/.test(path.basename(main))) {
     require("./vitest").attach();
   } else {
+    if (/^_?mocha(\.js)?$/.test(path.basename(main))) {
+      process.argv = process.argv.filter((word) => !/^(-w|--watch)$/.test(word));
+    }
     hookLoader();
     if (main && !/\/(node_modules|\.yarn)\//.test(main)) require("./node-test").attach(main);
   }

@@ -90,7 +90,6 @@ function attach(Mocha) {
   if (attached.has(Mocha)) return;
   attached.add(Mocha);
   const { loadFilesAsync, run } = Mocha.prototype;
-  if (process.argv[1]?.includes("mocha/")) process.argv = process.argv.filter((word) => !/^(-w|--watch)$/.test(word));
 
   Mocha.prototype.loadFilesAsync = function (...given) {
     const [session, load] = [sessionOf(this), () => loadFilesAsync.apply(this, given)];

@@ -18,6 +18,7 @@ from fixit.languages.javascript.running.packages import (
     upwards,
 )
 from fixit.languages.runner import Project
+from fixit.languages.tools import find_tool
 
 RUNNERS = ("jest", "vitest", "mocha")
 CHECKERS = ("tsc", "vue-tsc", "eslint", "prettier", "biome", "oxlint")
@@ -101,4 +102,4 @@ def _test_command(project: Project, package: Package) -> tuple[str, ...] | None:
 def _usable_manager(project: Project, directory: str) -> str:
     """npm runs the scripts as well as another, where that is not installed."""
     manager = manager_of(project.tree, directory)
-    return manager if installation.on_path(project, manager) else "npm"
+    return manager if find_tool(project, manager, directory) else "npm"

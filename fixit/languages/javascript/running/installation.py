@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 from fixit.core.errors import FixitError
 from fixit.languages.javascript.running.packages import upwards
 from fixit.languages.runner import Loan, Project
+from fixit.languages.tools import find_tool
 from fixit.sandbox.system import SEARCH_PATH
 
 MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg", "corepack")
@@ -17,8 +17,8 @@ _YARN_STATE = ".yarn/install-state.gz"
 
 
 def find_node(project: Project, directory: str) -> Path:
-    """A version manager's shim does not work in a sandbox, so Node is asked where it is."""
-    if program := on_path(project, "node"):
+    """A launcher such as Volta's does not work in a sandbox, so Node is asked where it is."""
+    if program := find_tool(project, "node", directory):
         query = [str(program), "--print", "process.execPath"]
         environ = {name: v for name, v in project.environ.items() if name != "NODE_OPTIONS"}
         here = project.root / directory
@@ -28,19 +28,16 @@ def find_node(project: Project, directory: str) -> Path:
     raise FixitError("Node.js is not installed.", "Put `node` on PATH, or use `--image auto`.")
 
 
-def find_manager(project: Project, node: Path, name: str) -> Path | None:
-    """One that is a package or a compiled program, as opposed to a version manager's shim."""
-    for program in (on_path(project, name), node.with_name(name)):
-        is_shim = program and "shim" in program.parent.name + program.resolve().name
-        if program and program.exists() and not is_shim:
-            return program
-    return None
+def _find_manager(project: Project, directory: str, node: Path, name: str) -> Path | None:
+    """Volta has one shim for all of them, and keeps the real npm beside Node."""
+    programs = filter(None, (find_tool(project, name, directory), node.with_name(name)))
+    return next((p for p in programs if p.exists() and "shim" not in p.resolve().name), None)
 
 
 def toolchain(project: Project, directory: str) -> Loan:
     node = find_node(project, directory)
     prefix = node.parent.parent
-    managers = [found for name in MANAGERS if (found := find_manager(project, node, name))]
+    managers = [m for name in MANAGERS if (m := _find_manager(project, directory, node, name))]
     borrowed = [node, *managers, *(_package_of(manager.resolve()) for manager in managers)]
     borrowed += [prefix / "lib", prefix / "ssl"] if (prefix / "conda-meta").is_dir() else []
     own = [project.root / folder / "node_modules/.bin" for folder in upwards(directory)]
@@ -85,14 +82,6 @@ def _downloads(project: Project) -> Loan:
         berry = Path(environ.get("YARN_GLOBAL_FOLDER", usual))
         loan += Loan((berry / "cache",), env={"YARN_GLOBAL_FOLDER": str(berry)})
     return loan
-
-
-def on_path(project: Project, name: str) -> Path | None:
-    """Never one in the checkout, since it may be run on the host."""
-    folders = map(Path, project.environ.get("PATH", os.defpath).split(os.pathsep))
-    outside = (f for f in folders if f.is_absolute() and not f.is_relative_to(project.root))
-    found = shutil.which(name, path=os.pathsep.join(map(str, outside)))
-    return Path(found) if found else None
 
 
 def _package_of(program: Path) -> Path:
