@@ -123,6 +123,7 @@ def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
     """What the first suspect and the failures that were told cannot be understood without."""
     for failure in scene.examples[:_IN_DETAIL]:
         yield from failing_case(scene, failure)
+        yield from related.declarations(scene, failure)
     for leader in (suspect.definition for suspect in ranked[:1]):
         yield from related.vocabulary(scene, leader)
         if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change
@@ -135,6 +136,7 @@ def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
 
 def _useful(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
     for leader in ranked[:1]:
+        yield from related.types(scene, leader.definition)
         yield from related.callees(scene, leader.definition)
     for test in scene.tests[:1]:
         for helper in scene.used_by(test.definition):

@@ -10,10 +10,9 @@ from fixit.symbols.calls import Calls
 from fixit.symbols.graph import Test
 from fixit.symbols.index import is_test
 
-_MADE = 0.9  # the odds that a call in the source is made
+_MADE = 0.95  # the odds that a call in the source is made
 _CHECKED, _UNREACHED = 0.6, 0.1  # those of a call before a line that failed, and after it
 _LEAST = 0.03
-_P, _Q, _S = 3, 2, 1.5
 _NAMESAKE = 1.5  # times the odds, in the file that a test's file is named after
 _MOST_FOLLOWED, _MOST_TESTS = 200, 20
 
@@ -33,7 +32,7 @@ def rooms(scene: Scene) -> dict[Definition, float]:
         for definition, sure in _reached(scene, calls, test, stack).items():
             odds[definition].append(sure * (_NAMESAKE if _stem(definition) in homes else 1))
     return {
-        d: (sum(each) / len(tests)) ** _P * (len(each) / len(tests)) ** _Q * size**_S
+        d: (sum(each) / len(tests)) ** 3 * (len(each) / len(tests)) ** 4 * size**1.5
         for d, each in odds.items()
         if d.kind is Kind.FUNCTION and not is_test(d)
         if (size := len(scene.graph.module(d.path).usage(d).statements))

@@ -14,6 +14,7 @@ from fixit.symbols.index import is_test
 _SIGNATURE_LINES = 8
 _STATEMENT_LINES = 8
 _BRIEF_DOC = 1
+_SCRAP = 2  # lines; so little of a long comment above a definition says nothing
 _AHEAD = 4  # lines of a test shown after its failure, for each one before it
 _NEAR = 2  # lines kept on each side of one that ran
 
@@ -98,6 +99,8 @@ def _without_long_doc(definition: Definition, kept: int) -> list[int]:
     """The line that closes the documentation stays, so that the rest reads as code."""
     first, last = definition.doc or (0, 0)
     dropped = range(first + kept, last)
+    if dropped and first == definition.first_line and kept <= _SCRAP:
+        dropped = range(first, last + 1)
     return [n for n in range(definition.first_line, definition.last_line + 1) if n not in dropped]
 
 

@@ -1,5 +1,6 @@
 """How many calls lie between a failure and each definition."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from fixit.symbols.index import is_test
 _HOPS = 2  # where nothing is known to have run; calls that did run are followed further
 _MOST_FOLLOWED = 100
 _MOST_FILES = 8
+_TEST_AFFIX = re.compile(
+    r"([._]test|\.spec|Test)(?=\.\w+$)"
+)  # a test file is named after its subject
 
 
 class Step(NamedTuple):
@@ -43,6 +47,10 @@ def reach(scene: Scene) -> dict[Definition, Step]:
 def neighbours(scene: Scene, steps: Mapping[Definition, Step]) -> list[Definition]:
     """The functions in the nearest files. Many calls cannot be followed without running them."""
     paths = [path for path in dict.fromkeys(d.path for d in steps) if not is_test(path)]
+    subjects = (_TEST_AFFIX.sub("", d.path.rpartition("/")[2]) for d in steps if not paths)
+    paths += [
+        path for name in dict.fromkeys(subjects) for path in scene.graph.files.ending_with(name)
+    ]
     outlines = (scene.graph.module(path).outline for path in paths[:_MOST_FILES])
     return [d for outline in outlines for d in outline.definitions if d.kind is Kind.FUNCTION]
 

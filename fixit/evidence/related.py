@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
+from fixit.core.checks import Failure
 from fixit.evidence import excerpts
 from fixit.evidence.excerpts import Excerpt
 from fixit.evidence.scene import Scene
@@ -42,6 +43,23 @@ def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
         if callee.kind is Kind.FUNCTION and not is_stub(scene, callee):
             body = excerpts.whole(scene, callee, _CALLEE_LINES if scene.ran(callee) else 12)
             yield body if body.lines else excerpts.signature(scene, callee)
+
+
+def types(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
+    """The short types that it uses, if they are only data."""
+    for used in scene.used_by(definition):
+        members = scene.graph.module(used.path).members(used.name)
+        if used.kind is Kind.CLASS and all(member.kind is Kind.VALUE for member in members):
+            yield excerpts.whole(scene, used, _VALUE_LINES)
+
+
+def declarations(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
+    """What the line that a compiler flagged refers to."""
+    for frame in scene.frames(failure)[-1:] if failure.hides is not None else ():
+        uses = (u for u in scene.uses(scene.at(frame.file, frame.line)) if u.line == frame.line)
+        for used in (d for use in uses for d in use.trail if d.kind is not Kind.FILE):
+            short = excerpts.whole(scene, used, _VALUE_LINES)
+            yield short if short.lines else excerpts.signature(scene, used)
 
 
 def mentions(scene: Scene, names: Collection[str]) -> Iterator[Excerpt]:

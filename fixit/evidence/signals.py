@@ -18,7 +18,7 @@ _LAST_STEPS = 2  # a test often acts in one statement, and looks at the result i
 _LEAST_ROOM = 1e-6  # for code that did not run
 _QUOTED = re.compile(r"'(\w+)'")
 _DELIBERATE = re.compile(r"\b(raise|throw|assert|panic)")
-_CALL = re.compile(r"([\w.]+)\(\)")
+_CALL = re.compile(r'(?<![\w.:"])([\w.]+)\(\)')  # in quotes or after `::`, it is only mentioned
 
 
 class Mark(NamedTuple):

@@ -106,3 +106,27 @@ def test_a_function_inside_a_long_one_is_suspected_in_its_place(evidence_of):
         coverage=Coverage({failure.name: {"a.js": span(3, 3)}}),
     )
     assert [suspect.symbol for suspect in evidence.suspects] == ["make.up"]
+
+
+SHAPES = {
+    "area.go": "package a\ntype B struct {\n\tside int\n}\nfunc Area(b B) {\n\tuse(b.side)\n}\n",
+    "area_test.go": "package a\nfunc TestArea() {\n\tSurface()\n}\n",
+}
+
+
+def test_a_test_that_does_not_compile_leads_to_the_file_that_it_is_named_after(evidence_of):
+    failure = Failure(".::build", "area_test.go", 3, message="undefined: Surface", hides=".::")
+    evidence = evidence_of(SHAPES, failure)
+    assert evidence.suspects[0].symbol == "Area"
+    assert "side int" in evidence.context
+
+
+def test_a_compile_error_comes_with_the_signatures_that_its_line_uses(evidence_of):
+    files = {
+        "long.go": "package a\nfunc Long(width, height int) {\n" + "\twork()\n" * 300 + "}\n",
+        "use.go": "package a\nfunc Use() {\n\tLong(1)\n}\n",
+    }
+    failure = Failure(".::build", "use.go", 3, "CompileError", "not enough arguments", hides=".::")
+    context = evidence_of(files, failure).context
+    assert "\tLong(1)" in context
+    assert "func Long(width, height int) {" in context
