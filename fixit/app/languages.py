@@ -7,23 +7,26 @@ from fixit.core.errors import FixitError
 from fixit.languages.base import Language
 from fixit.languages.combined import Runner
 from fixit.languages.committed import for_git
-from fixit.languages.harness import Harness
+from fixit.languages.other.harness import OtherHarness
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Project
 from fixit.languages.toolchain import Toolchain
 
 
 def runner_for(project: Project, command: Command) -> Runner:
-    harnesses = []
+    harnesses, ready = [], []
     for language in languages_of(project, command):
         ecosystem = language.ecosystem
         assert ecosystem
         try:
             harnesses.append(ecosystem.harness(project, command, borrow=command.image is None))
+            ready.append(ecosystem)
         except FixitError:  # a wrapper may well not need that toolchain
             if ecosystem.owns(_program(command.argv[0])):
                 raise
-    return Runner(project, command, [*(harnesses or [Harness()]), *for_git(project, command)])
+    if not any(each.owns(_program(command.argv[0])) for each in ready):
+        harnesses.append(OtherHarness(project, command, ready))
+    return Runner(project, command, [*harnesses, *for_git(project, command)])
 
 
 def toolchain_for(project: Project, command: Command) -> Toolchain:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
 from fixit.languages.inspector import TEST_FOLDER, Scene
+from fixit.languages.registry import language_of
 
 _EXPECTED = re.compile(
     r"(?<![a-z])(snap(shot)?s?|golden|expected|approved|baselines?|fixtures?|cassettes?|ambr"
@@ -42,5 +43,6 @@ def _belongs_to_tests(path: str, scene: Scene) -> bool:
     return any(
         re.search(mention.encode(), scene.tree.read(test))
         for test in tests
-        if test in scene.tree.entries
+        # A test in C or shell also names the code that it includes.
+        if test in scene.tree.entries and (language_of(test) or _DATA.search(name))
     )

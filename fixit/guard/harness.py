@@ -8,6 +8,7 @@ from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
 from fixit.guard.lines import text
 from fixit.languages.inspector import Inspector, Scene
+from fixit.languages.registry import language_of
 
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -58,10 +59,15 @@ def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
             for name in own.union(*(inspector.scripts(words) for inspector in inspectors)):
                 for path in _places(name, folder, script) - found - set(scene.test_files):
                     found.add(path)
-                    if name in own and path in scene.tree.entries:
+                    if name in own and path in scene.tree.entries and not _tests_shell(path, scene):
                         used = _reachable(text(scene.tree.read(path)), words)
                         pending.append((posixpath.dirname(path), used))
     return found
+
+
+def _tests_shell(script: str, scene: Scene) -> bool:
+    """In a project that is written in shell, what a test script starts is the code under test."""
+    return "test" in script.lower() and not any(map(language_of, scene.tree.entries))
 
 
 def _reachable(script: str, words: Sequence[str]) -> str:

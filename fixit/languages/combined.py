@@ -11,6 +11,7 @@ from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
 from fixit.languages import records
 from fixit.languages.harness import BuildError, Harness
+from fixit.languages.other.reports import written_sessions
 from fixit.languages.runner import FIRST_SEED, Loan, Orders, Project
 from fixit.sandbox.base import Completed, Sandbox
 
@@ -52,6 +53,7 @@ class Runner:
         sessions = records.read_sessions(sandbox.collect("results"))
         for harness in self.harnesses:
             sessions += harness.sessions(sandbox, tree, orders, completed)
+        sessions = sessions or list(written_sessions(sandbox, tree, self.command.directory))
         report = records.report_of(sessions, completed)
         if orders.seed != FIRST_SEED and _lost_parameters(orders, report):
             return self.run(sandbox, tree, replace(orders, seed=FIRST_SEED))

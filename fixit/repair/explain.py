@@ -9,7 +9,10 @@ from fixit.core.checks import Category, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.errors import FixitError, UsageError
 from fixit.core.text import printable
+from fixit.core.trees import Tree
 from fixit.intake.log import parse_output
+from fixit.languages.grammar import Files
+from fixit.languages.other.mentions import mentions
 from fixit.repair.other_checks import in_tree, is_step
 
 COMMAND = "(the command)"
@@ -38,6 +41,15 @@ def explained(report: Report, root: Path, directory: str) -> Report:
     return replace(report, results=results, failures=failures)
 
 
+def with_mentions(report: Report, tree: Tree, root: Path, directory: str) -> Report:
+    """Where no reader knows the command's output, the places that it names are the only clue."""
+    failure = report.failures.get(COMMAND)
+    if not failure or failure.file or failure.frames:
+        return report
+    frames = mentions(report.output.replace(f"{root}/", ""), Files(tree), directory)
+    return replace(report, failures=report.failures | {COMMAND: replace(failure, frames=frames)})
+
+
 def require_tests(command: Command, report: Report) -> None:
     """Pass if tests ran, or if something that a patch could mend kept them from running."""
     if not all(map(is_step, (report.passed | report.failed) - {COMMAND})):
@@ -50,7 +62,9 @@ def require_tests(command: Command, report: Report) -> None:
         cause = f"The sandbox's {report.stopped_by} limit ended `{command}` before any test."
         raise FixitError(cause, "Raise --max-minutes or memory_mb, or run fewer tests.")
     failure = report.failures.get(COMMAND)
-    misused = failure and not failure.file and _BAD_USAGE.search(report.output[:200])
+    misused = (
+        failure and not (failure.file or failure.frames) and _BAD_USAGE.search(report.output[:200])
+    )
     if report.complete or misused or not (failure or parse_output(report.output).recognised):
         remedy = "Give the project's test command after `--`."
         raise UsageError(f"`{command}` ran no tests.{said}", remedy)

@@ -30,9 +30,13 @@ def _parts(name: str) -> tuple[list[str], str]:
     if reordered := re.match(r"(\S+) \(([\w.]+)\)", name):
         test, owner = reordered.groups()
         name = test if "._FailedTest" in owner else f"{owner.removesuffix(f'.{test}')}.{test}"
+    # The JVM's runners write `test(a.Class)`, or add the types of a test's parameters.
+    name = re.sub(r"^([^\s.(:]+)\(((?:\w+\.)+[\w$]+)\)$", r"\2.\1", name)
+    name = re.sub(r"^([\w.$ >]+\w)[({][\w.$, \[\]]*[)}](?=\[|$)", r"\1", name)
+    name = re.sub(r"^(\S+\.\w+) - (?=.*\(line \d+\))", r"\1::doc:: ", name)  # a doctest
     head, _, parameters = name.partition("[")
     path, _, rest = re.sub(r" [@#(].*", "", head).partition("::")
-    if rest or language_of(path):
+    if language_of(path) or (rest and not re.search(r"\.[A-Z][\w$]*$", path)):  # not a class
         path = posixpath.splitext(path)[0]
     return re.findall(r"\w+", f"{path} {rest}"), parameters.rpartition("]")[0]
 

@@ -41,6 +41,9 @@ class Backend(ABC):
         """Surrounds each command, for instance to give it new servers."""
         yield
 
+    def bring_back(self, store: Store) -> None:  # noqa: B027 (most backends mount the store)
+        """Make the store show what commands have written in the tree."""
+
     def limit_in(self, vitals: str) -> Limit | None:
         """The limit that the kernel enforced, if the vitals show one."""
         return None

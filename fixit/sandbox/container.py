@@ -79,6 +79,10 @@ class Docker(Backend):
         if not self.mounts_files:
             shipping.fetch(self._api, name, store, self.spec.limits.disk)
 
+    def bring_back(self, store: Store) -> None:
+        if not self.mounts_files:
+            shipping.fetch_tree(self._api, self._container.name, store, self.spec.limits.disk)
+
     def explain(self, output: str) -> SandboxError:
         return SandboxError(f"The container's shell did not start ({output}).", self._remedy())
 

@@ -62,6 +62,8 @@ class Supervised:
         self._store.put(files)
 
     def written(self, tree: Tree) -> Iterator[tuple[str, Path | None]]:
+        if self._channel:
+            self._backend.bring_back(self._store)
         return self._store.written(tree)
 
     def collect(self, folder: str) -> Iterator[BinaryIO]:

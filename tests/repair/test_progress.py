@@ -101,6 +101,10 @@ def test_the_chance_of_a_gap_is_fishers():
         ("test_a.py", "test_a.py"),
         ("tests.test_a", "tests/test_a.py"),
         ("test_a (unittest.loader._FailedTest.test_a)", "test_a"),
+        ("shop.CalcTest.sums(int, int)[2]", "shop.CalcTest::sums[2]"),
+        ("adds(shop.CalcTest)", "shop.CalcTest::adds"),
+        ("adds[0](shop.CalcTest)", "shop.CalcTest::adds[0]"),
+        ("CalcTest > Halves > halves()", "shop.CalcTest$Halves::halves"),
     ],
 )
 def test_a_logs_name_finds_its_check_and_no_other(name, check):

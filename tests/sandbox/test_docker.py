@@ -142,6 +142,7 @@ def test_a_remote_engine_gets_copies_and_forgets_them_at_each_reset(
         sh(sandbox, "read -r text </fixit/io/in; echo $text! >/fixit/io/out; : >litter")
         assert [file.read() for file in sandbox.collect("io")] == [b"question\n", b"question!\n"]
         assert sh(sandbox, show) == "one app.txt deps litter src deps/lib\n"
+        assert [path for path, _ in sandbox.written(tree)] == ["litter"]
         sandbox.reset(tree.changed([Change("app.txt", b"one\n", b"uno\n")]))
         assert sh(sandbox, show) == "uno app.txt deps src deps/lib\n"
         hung = sandbox.run(["sh", "-c", "echo so far >/fixit/late; while :; do :; done"], timeout=1)

@@ -1,0 +1,1 @@
+"""Commands that no language knows: their tools, their JUnit reports and their output."""

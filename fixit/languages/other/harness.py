@@ -1,0 +1,102 @@
+"""Lends a command the programs that it names, from wherever the user's PATH has them."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fixit.core.command import Command
+from fixit.core.trees import EXECUTABLE, Tree
+from fixit.languages.harness import Ecosystem, Harness
+from fixit.languages.recipes import scripts_of
+from fixit.languages.runner import Loan, Project
+from fixit.languages.tools import find_tool
+from fixit.sandbox.base import Sandbox
+from fixit.sandbox.system import SEARCH_PATH
+
+_NAME = re.compile(r"(?<![\w./$-])[A-Za-z][\w+.-]*+(?![/=])")
+_SHEBANG = re.compile(rb"#!\s*\S*/env +(?:-\S+ +)*([\w.+-]+)")
+_IMPLIED = {"make": ("cc", "g++"), "cmake": ("cc", "c++", "make", "ninja")}
+_PARTS = ("bin", "lib", "lib64", "libexec", "include", "share", "*-linux-*")  # not its `etc`
+_DEPENDENCIES = ("vendor", "vendor/bundle")
+_SECONDS = 60
+
+
+class OtherHarness(Harness):
+    def __init__(self, project: Project, command: Command, others: Sequence[Ecosystem]) -> None:
+        """The programs of the `others` are left to their own harnesses."""
+        self._project, self._command, self._others = project, command, others
+
+    @property
+    def can_watch(self) -> bool:
+        return bool(self._others)
+
+    @cached_property
+    def loan(self) -> Loan:
+        if self._command.image:
+            return Loan()
+        system = SEARCH_PATH.split(os.pathsep)
+        programs = [p for p in self._programs() if not p.resolve().is_relative_to("/usr/bin")]
+        folders = dict.fromkeys(str(p.parent) for p in programs if str(p.parent) not in system)
+        borrowed = [path for p in programs for path in (p, *self._installation(p.resolve()))]
+        borrowed += self._dependencies()
+        return Loan(tuple(borrowed), env={"PATH": os.pathsep.join([*folders, *system])})
+
+    def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
+        """make goes by times, and the tree may hold what was built from a file before the patch."""
+        unpatched = self._project.tree.entries
+        changed = (path for path, entry in tree.entries.items() if unpatched.get(path) != entry)
+        if self._holds_binaries and (paths := list(changed)):
+            sandbox.run(["touch", "-c", "--", *paths], timeout=_SECONDS)
+
+    @cached_property
+    def _holds_binaries(self) -> bool:
+        tree = self._project.tree
+        likely = (p for p, e in tree.entries.items() if e.mode == EXECUTABLE or p.endswith(".o"))
+        return any(tree.read(path).startswith(b"\x7fELF") for path in likely)
+
+    def _programs(self) -> Iterator[Path]:
+        project, directory = self._project, self._command.directory
+        pending, seen = list(self._names()), set[str]()
+        while pending:
+            if (name := pending.pop()) in seen or any(o.owns(name) for o in self._others):
+                continue
+            seen.add(name)
+            program = find_tool(project, name, directory)
+            # The environment that fixit itself runs in is often on PATH, and is not the project's.
+            if program and program.parent != Path(sys.prefix, "bin"):
+                yield program
+                pending += [*_IMPLIED.get(name, ()), *_interpreter(_start_of(program))]
+
+    def _names(self) -> Iterator[str]:
+        tree, command = self._project.tree, self._command
+        scripts = scripts_of(tree, command)
+        yield from _NAME.findall(scripts)
+        for word in set(re.findall(r"[\w./-]+", scripts)):
+            if (path := os.path.normpath(f"{command.directory}/{word}")) in tree.entries:
+                yield from _interpreter(tree.read(path))
+
+    def _installation(self, program: Path) -> list[Path]:
+        """The rest of it, unless its folder is one that all of the user's programs share."""
+        prefix, home = program.parent.parent, Path(self._project.environ.get("HOME") or "/")
+        is_shared = any(path.is_relative_to(prefix) for path in (home, self._project.root))
+        if program.parent.name != "bin" or is_shared or prefix.name == ".local":
+            return []
+        return [path for part in _PARTS for path in prefix.glob(part)]
+
+    def _dependencies(self) -> list[Path]:
+        folders = (os.path.normpath(f"{self._command.directory}/{name}") for name in _DEPENDENCIES)
+        return [self._project.root / each for each in folders if each in self._project.ignored]
+
+
+def _start_of(program: Path) -> bytes:
+    if not os.access(program, os.R_OK):
+        return b""
+    with program.open("rb") as file:
+        return file.read(200)
+
+
+def _interpreter(script: bytes) -> list[str]:
+    return [found[1].decode()] if (found := _SHEBANG.match(script)) else []
