@@ -11,6 +11,7 @@ It may also give `environment(folder)`: variables for that command and for fixit
 holds all the cases.
 """
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -71,8 +72,7 @@ def build(language, case, root):
     with _restored(root):
         path.write_bytes(right)
         patch = subprocess.check_output(["git", "diff"], cwd=root)
-        if (done := _test(language, case, root)).returncode:
-            raise BadCaseError(f"red without the fault:\n{done.stdout[-3000:]}")
+        _confirm_green(language, case, root)
     with _restored(root):
         if not _test(language, case, root).returncode:
             raise BadCaseError("green with the fault")
@@ -94,6 +94,16 @@ def faulty_lines(case, root):
     function = next((f for f in around if _is_named(f, case)), around[-1])
     lines = syntax.text(function.child_by_field_name("body")).splitlines()
     return {line.strip() for line in lines if not line.strip().startswith(("//", "/*", "*"))} - {""}
+
+
+def _confirm_green(language, case, root):
+    """Once for each tree and command: without their faults, a release's cases are the same."""
+    tree = git(root, "rev-parse", git(root, "stash", "create") + "^{tree}")
+    key = hashlib.sha256(ascii((tree, language.command(case))).encode()).hexdigest()
+    mark = root.parent / "releases" / f"{key[:20]}.green"
+    if not mark.exists() and (done := _test(language, case, root)).returncode:
+        raise BadCaseError(f"red without the fault:\n{done.stdout[-3000:]}")
+    mark.touch()
 
 
 def _release(language, package, version, root):

@@ -30,7 +30,7 @@ def _case(name, place, search, replacement):
 
 
 CASES = (
-    _case("cli-quotes", "Util.stripLeadingAndTrailingQuotes", "length > 1", "length > 2"),
+    _case("cli-quotes", "Util.stripLeadingAndTrailingQuotes", "== -1", "!= -1"),
     _case("cli-prefix", "Options.getMatchingOptions", "longOpt.startsWith", "longOpt.endsWith"),
     _case("cli-wrap", "HelpFormatter.findWrapPos", "width >= text.length()", "width < 0"),
     _case("cli-group", "OptionGroup.setSelected", "selected == null ||", "selected != null ||"),
@@ -59,4 +59,5 @@ def command(case):
 
 
 def environment(folder):
-    return {"MAVEN_OPTS": f"-Dmaven.repo.local={java.REPOSITORY} -XX:TieredStopAtLevel=1"}
+    quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    return {"MAVEN_OPTS": f"-Dmaven.repo.local={java.REPOSITORY} {quick}"}

@@ -11,6 +11,7 @@ from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
 from fixit.languages.java.logs.stack import own_frame, read_exception
 from fixit.languages.log_format import ReportedCase
+from fixit.languages.log_text import Trace
 from fixit.languages.records import Session
 
 _SUFFIXES = (".java", ".kt", ".groovy", ".scala")
@@ -75,7 +76,8 @@ class Results:
         causes = map(read_exception, _CAUSE.split(case.trace)[1:6])
         stack = [*trace.frames, *(frame for cause in causes for frame in cause.frames)]
         frames = list(filter(None, map(self.sources.placed, stack)))
-        trace = trace._replace(error_type=trace.error_type or case.error_type, frames=frames)
+        message = trace.message.strip().removeprefix(f"{trace.error_type}:")
+        trace = Trace(trace.error_type or case.error_type, message, frames)
         file = self.sources.of_class(case.classname)
         at = own_frame(trace, case.classname, case.name)
         at = at if at and at.file == (file or at.file) else None

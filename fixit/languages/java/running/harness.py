@@ -22,8 +22,10 @@ from fixit.sandbox.system import HOME
 _SCRIPTS = ("prepare.sh", "mavenrc.sh", "init.gradle", "gradle.properties")
 _PREPARE_SECONDS = 120
 _MOST_CHOSEN = 300  # more would not fit in a variable, and would save little
-# A build tool's own JVM is too short-lived to gain from the optimising compiler.
-_QUICK_START = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:-UsePerfData"
+# A build tool's own JVM is too short-lived to gain from the optimising compiler or from G1.
+_QUICK_START = (
+    "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:+NeverActAsServerClassMachine"
+)
 _GRADLE_CACHES = ".gradle/caches"
 _CHECK = re.compile(r"[\w$]+(\.[\w$]+)*(::|$)")
 _UNRESOLVED = re.compile(
@@ -45,8 +47,7 @@ class JavaHarness(Harness):
         return own + self._installation.loan if self._installation else own
 
     def attach(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> dict[str, str]:
-        scripts = {f"java/{name}": (files(__package__) / name).read_bytes() for name in _SCRIPTS}
-        sandbox.put(scripts | {"java/maven/_": b"", "java/gradle/_": b""})
+        sandbox.put({f"java/{name}": (files(__package__) / name).read_bytes() for name in _SCRIPTS})
         self._prepare(sandbox, orders.cold)
         return {
             "FIXIT_JAVA": str(sandbox.exchange / "java"),

@@ -27,7 +27,7 @@ hide_installed() {
     rm "$folder/maven-metadata-local.xml"
 }
 
-mkdir -p "$HOME/.m2" "$HOME/.gradle/init.d"
+mkdir -p "$here/maven" "$here/gradle" "$HOME/.m2" "$HOME/.gradle/init.d"
 cp "$here/mavenrc.sh" "$HOME/.mavenrc"
 cp "$here/init.gradle" "$HOME/.gradle/init.d/"
 cp "$here/gradle.properties" "$HOME/.gradle/"
