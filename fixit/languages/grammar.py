@@ -5,6 +5,7 @@ names through files and classes is the same for every language, and lives in `fi
 """
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -98,12 +99,17 @@ class Files:
 
     def ending_with(self, tail: str) -> list[str]:
         """The paths whose last whole segments are `tail`."""
-        alike = self._by_name.get(tail.rpartition("/")[2], ())
+        alike = self._by_ending.get("/".join(tail.split("/")[-2:]), ())
         ending = f"/{tail}"
         return [path for path in alike if path == tail or path.endswith(ending)]
 
     def of_kind(self, suffix: str) -> list[str]:
         return self._by_suffix.get(suffix, [])
+
+    def holding(self, word: str, pattern: str, paths: Iterable[str]) -> list[str]:
+        """Those of the files with a line that matches. The word rules out most of them faster."""
+        having = (path for path in paths if word in self.text(path))
+        return [path for path in having if re.search(pattern, self.text(path), re.MULTILINE)]
 
     def text(self, path: str) -> str:
         """For a quick look at a file, which is empty if it is not there."""
@@ -120,10 +126,14 @@ class Files:
         return paths
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _by_ending(self) -> dict[str, list[str]]:
+        """By name, and by folder and name: a large project has hundreds of files of one name."""
         paths = defaultdict(list)
         for path in self.tree.entries:
-            paths[path.rpartition("/")[2]].append(path)
+            parts = path.rsplit("/", 2)
+            paths[parts[-1]].append(path)
+            if parts[1:]:
+                paths[f"{parts[-2]}/{parts[-1]}"].append(path)
         return paths
 
 
@@ -144,8 +154,8 @@ class Grammar(Protocol):
     def modules(self, name: Name, importer: str, files: Files) -> Iterable[tuple[str, Name]]:
         """The files that an import may mean, likeliest first, each with the name to seek in it."""
 
-    def member_files(self, cls: Definition, member: str, files: Files) -> Iterable[str]:
-        """Other files that may give a class this member."""
+    def member_files(self, cls: Definition, files: Files) -> Iterable[str]:
+        """Other files that may add members to a class."""
 
     def is_test(self, path: str) -> bool:
         """Whether a file holds tests, or only serves them."""

@@ -85,7 +85,7 @@ class TreeGrammar(ABC):
         nodes = sheet.nodes.get(definition) or list(loose)
         return expressions.usage(self.SYNTAX, definition, nodes, apart)
 
-    def member_files(self, cls: Definition, member: str, files: Files) -> Iterable[str]:
+    def member_files(self, cls: Definition, files: Files) -> Iterable[str]:
         return ()
 
     def is_test(self, path: str) -> bool:
@@ -93,9 +93,6 @@ class TreeGrammar(ABC):
 
     def fixture_files(self, path: str) -> Iterable[str]:
         return ()
-
-    def defining(self, name: str, paths: Iterable[str], files: Files) -> Iterator[str]:
-        return (path for path in paths if self.may_define(name, files.text(path)))
 
 
 def imported(alias: str | None, module: Sequence[str], node: Node) -> Import:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from fixit.languages.grammar import Definition, Kind, Root
+from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.graph import Graph, Use
 from fixit.symbols.index import is_test
 from fixit.symbols.source import grammar_of
@@ -35,18 +35,20 @@ class Calls:
     def _made_by(self, caller: Definition) -> list[tuple[Definition, int, float]]:
         """Each callee, the line that leads to it, and the odds that the line does call it."""
         calls = self._graph.module(caller.path).usage(caller).calls
+        imported = {item.alias for item in self._graph.module(caller.path).outline.imports}
         return [
             (callee, use.line, odds / len(fitting) ** _DOUBT)
             for use in self._graph.uses(caller)
-            for rivals, odds in self._targets(use)
+            for rivals, odds in self._targets(use, imported)
             if (fitting := [d for d in rivals if self._fits(d, calls)] or rivals)
             for callee in fitting
         ]
 
-    def _targets(self, use: Use) -> Iterator[tuple[list[Definition], float]]:
+    def _targets(
+        self, use: Use, imported: set[str | None]
+    ) -> Iterator[tuple[list[Definition], float]]:
         """Groups of definitions, of which the use means one each."""
-        found = [definition.short_name for definition in use.trail]
-        for name in dict.fromkeys(found):
+        for name in dict.fromkeys(definition.short_name for definition in use.trail):
             overloads = [d for d in use.trail if d.short_name == name]
             yield overloads, 1
             if overloads[0].kind is Kind.CLASS:
@@ -55,7 +57,8 @@ class Calls:
                     yield [member for member in members if member.name == unspelled], _IMPLICIT
             elif overloads[0].kind is Kind.FUNCTION and overloads[0].owner:
                 yield self._overrides(overloads[0]), 1
-        is_foreign = not use.trail and use.name[0] not in tuple(Root)
+        found = {definition.short_name for definition in use.trail if not is_test(definition)}
+        is_foreign = not use.trail and (use.name[0] in imported or use.name[0][:1].isupper())
         yield from ((self._named(n), _GUESS) for n in use.name[1 + is_foreign :] if n not in found)
 
     def _fits(self, callee: Definition, calls: Collection[tuple[str, int]]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from fixit.core.checks import CheckId
@@ -39,6 +38,7 @@ class Graph:
         self._index = index
         self._modules: dict[str, Module] = {}
         self._trails: dict[tuple[Name, Definition | str, Definition | None], Trail] = {}
+        self._member_files: dict[Definition, set[str]] = {}
         self._depth = 0
         self._sought: set[tuple[str, Import, Name]] = set()
 
@@ -83,7 +83,7 @@ class Graph:
         return [known for known in classes if known.kind is Kind.CLASS]
 
     def implicit_members(self, cls: Definition) -> list[Definition]:
-        members = (m for c in self.lineage(cls) for m in self.module(c.path).members(c.name))
+        members = (m for c in self.lineage(cls) for h in self._homes(c) for m in h.members(c.name))
         return [member for member in members if member.implicit]
 
     def test(self, check: CheckId) -> Test | None:
@@ -194,7 +194,7 @@ class Graph:
 
     def _in_classes(self, name: Name, classes: list[Definition]) -> Trail:
         for cls in classes if name else ():
-            if members := self._members(cls, name[0]):
+            if members := _first(m.named(f"{cls.name}.{name[0]}") for m in self._homes(cls)):
                 return self._onward(members, name[1:], classes[0])
         for cls in classes if name[1:] else ():
             module = self.module(cls.path)
@@ -204,12 +204,14 @@ class Graph:
                     return self._resolve(held + name[1:], method, classes[0])
         return []
 
-    def _members(self, cls: Definition, name: str) -> list[Definition]:
+    def _homes(self, cls: Definition) -> Iterator[Module]:
+        """The files that give a class its members."""
+        yield self.module(cls.path)
         grammar = grammar_of(cls.path)
-        is_type = cls.kind is Kind.CLASS and not cls.scope
-        elsewhere = grammar.member_files(cls, name, self.files) if grammar and is_type else ()
-        modules = map(self.module, chain([cls.path], elsewhere))
-        return _first(module.named(f"{cls.name}.{name}") for module in modules)
+        if grammar and cls.kind is Kind.CLASS and not cls.scope:
+            if cls not in self._member_files:
+                self._member_files[cls] = {*grammar.member_files(cls, self.files)} - {cls.path}
+            yield from map(self.module, sorted(self._member_files[cls]))
 
     def _onward(self, found: Trail, rest: Name, instance: Definition | None = None) -> Trail:
         """Go on from a definition into its members, or into those of what it gives."""

@@ -108,6 +108,27 @@ def test_a_function_inside_a_long_one_is_suspected_in_its_place(evidence_of):
     assert [suspect.symbol for suspect in evidence.suspects] == ["make.up"]
 
 
+def test_with_no_coverage_a_macro_s_test_leads_to_a_trait_in_another_file(evidence_of):
+    files = {
+        "src/lib.rs": """\
+pub struct Name;
+impl Text for str {
+    fn shout(&self) -> String { Name.to_string() }
+}
+#[cfg(test)]
+mod tests {
+    macro_rules! case {
+        ($name:ident: $text:expr) => { #[test] fn $name() { assert!($text.shout()) } };
+    }
+    case!(short: "a");
+}
+""",
+        "src/show.rs": "impl Display for Name {\n    fn fmt(&self) { wrong() }\n}\n",
+    }
+    evidence = evidence_of(files, failed("src/lib.rs::tests::short", "src/lib.rs", 10))
+    assert [suspect.symbol for suspect in evidence.suspects[:2]] == ["str.shout", "Name.fmt"]
+
+
 SHAPES = {
     "area.go": "package a\ntype B struct {\n\tside int\n}\nfunc Area(b B) {\n\tuse(b.side)\n}\n",
     "area_test.go": "package a\nfunc TestArea() {\n\tSurface()\n}\n",

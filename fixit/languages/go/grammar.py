@@ -68,11 +68,14 @@ class GoGrammar(TreeGrammar):
         if folder is None:
             return
         paths = [p for p in _package(folder, files) if folder == here or not self.is_test(p)]
-        for path in self.defining(name[1], paths, files) if name[1:] else paths[:1]:
-            yield path, name[1:]
+        if not name[1:]:
+            yield from ((path, ()) for path in paths[:1])
+        else:
+            yield from ((p, name[1:]) for p in paths if self.may_define(name[1], files.text(p)))
 
-    def member_files(self, cls: Definition, member: str, files: Files) -> Iterator[str]:
-        return self.defining(member, _package(posixpath.dirname(cls.path), files), files)
+    def member_files(self, cls: Definition, files: Files) -> list[str]:
+        method = rf"^func \(\w* ?\*?{re.escape(cls.name)}\b"
+        return files.holding(cls.name, method, _package(posixpath.dirname(cls.path), files))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         folder, _, test = check.partition("::")

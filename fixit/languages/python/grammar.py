@@ -39,7 +39,7 @@ class PythonGrammar:
                 if not path.endswith("__init__.py"):
                     return
 
-    def member_files(self, cls: Definition, member: str, files: Files) -> list[str]:
+    def member_files(self, cls: Definition, files: Files) -> list[str]:
         return []
 
     def is_test(self, path: str) -> bool:

@@ -36,7 +36,7 @@ def _reparsed(code: str, node: Node) -> Node:
 
 class RustGrammar(TreeGrammar):
     SYNTAX = Syntax(
-        names={"identifier", "type_identifier", "self", "super", "crate"},
+        names={"identifier", "type_identifier", "primitive_type", "self", "super", "crate"},
         members={
             **dict.fromkeys(("scoped_identifier", "scoped_type_identifier"), "name"),
             "field_expression": "field",
@@ -92,9 +92,9 @@ class RustGrammar(TreeGrammar):
                 yield imported(alias, name, match["used"])
         yield imported(None, ["self"], root)  # its child modules, and the crates
 
-    def member_files(self, cls: Definition, member: str, files: Files) -> Iterator[str]:
-        others = (p for p in crates.beside(cls.path, files) if cls.short_name in files.text(p))
-        return self.defining(member, others, files)
+    def member_files(self, cls: Definition, files: Files) -> list[str]:
+        block = rf"^(impl\b.*|(pub\S* )?(struct|enum|trait)) &?{re.escape(cls.name)}\b"
+        return files.holding(cls.name, block, crates.beside(cls.path, files))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         path, *name = re.split(r"[ \[]", re.sub(r"<.*>", "", check))[0].split("::")
