@@ -12,10 +12,11 @@ from fixit.app.project import (
     open_repository,
     sandbox_for,
 )
+from fixit.core.conversation import Model, Prompt, Request
 from fixit.core.errors import FixitError
 from fixit.core.settings import Settings, load_settings
 from fixit.languages.runner import FIRST_SEED, Orders, Project, Selection
-from fixit.models.providers import connect, resolve
+from fixit.models.providers import connect_all, resolve
 from fixit.repair.explain import explained
 from fixit.sandbox.backends import choose, open_working
 from fixit.workspace.location import Location
@@ -42,7 +43,7 @@ def examine(location: Location, flags: Mapping[str, object]) -> Iterator[Finding
             raise FixitError(
                 "No model is set.", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model."
             )
-        return f"{connect(spec, settings.base_url, os.environ).name} (not called)"
+        return ", ".join(map(_greet, connect_all(spec, settings.base_url, os.environ)))
 
     yield _try("model", model)
 
@@ -74,6 +75,11 @@ def _examine_tests(repository: Repository, project: Project, settings: Settings)
         _try("sandbox", lambda: choose(settings.sandbox, granted(repository, settings)))
     ]
     return [*bare, tested]
+
+
+def _greet(model: Model) -> str:
+    reply = model.complete(Request("Answer in one word.", [Prompt("Ready?")], (), 256), _SECONDS)
+    return f"{model.name} answered ({reply.usage.input_tokens + reply.usage.output_tokens} tokens)"
 
 
 def _try(subject: str, check: Callable[[], str]) -> Finding:

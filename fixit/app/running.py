@@ -13,6 +13,7 @@ from fixit.app import drift
 from fixit.app.commands import choose_command, with_secrets
 from fixit.app.languages import runner_for
 from fixit.app.project import Repository, open_repository, sandbox_for
+from fixit.app.proposing import choose_proposers, model_of
 from fixit.core import events
 from fixit.core.checks import Category, Failure
 from fixit.core.errors import Conflict, FixitError, UsageError, explain_os_error
@@ -22,16 +23,10 @@ from fixit.core.redaction import PLACEHOLDER, Redactor
 from fixit.core.settings import Settings, load_settings, overridden
 from fixit.delivery.files import write_patch, write_report
 from fixit.intake.log import ParsedLog
-from fixit.models.providers import connect, resolve
-from fixit.proposers.base import Proposer
-from fixit.proposers.exact.proposer import ExactProposer
-from fixit.proposers.fixers.proposer import FixerProposer
-from fixit.proposers.model.proposer import ModelProposer
-from fixit.proposers.search.proposer import SearchProposer
+from fixit.models.providers import resolve
 from fixit.repair.bench import Bench
 from fixit.repair.case import Case
 from fixit.repair.inherited import already_red
-from fixit.repair.metering import MeteredModel
 from fixit.runs.archive import Run
 from fixit.runs.journal import Journal, Listener, open_journal
 from fixit.runs.story import Story
@@ -72,25 +67,36 @@ def run(job: Job) -> Run:
     return new
 
 
-def resume(job: Job, name: str | None) -> Run:
+def resume(job: Job, name: str | None, hint: str = "") -> Run:
     with open_repository(job.location) as repository:
-        newest_first = reversed([] if name else repository.archive.runs())
+        newest_first = reversed([] if name or hint else repository.archive.runs())
         unfinished = (each for each in newest_first if not Story.of(each).end)
         chosen = next(unfinished, None) or repository.archive.find(name)
         story = Story.of(chosen)
-        if story.end:  # killed at the very end, perhaps before its report was written
+        if story.end and not hint:  # killed at the very end, perhaps before its report was written
             write_report(chosen, story)
             return chosen
         settings = _with_model(overridden(story.settings, flags=job.flags, environ=os.environ))
+        if hint:
+            _require_use_for_hint(chosen, story, settings)
         if PLACEHOLDER.search(settings.base_url or ""):
             cause = "The run's base URL held a secret, which was not stored."
             raise UsageError(cause, "Pass --base-url again.")
         with open_journal(chosen.journal, job.redact, job.listener) as journal:
-            journal.record(events.Resumed(settings))
+            journal.record(events.Resumed(settings, hint))
             _carry_out(
                 repository, chosen, replace(story.start, settings=settings), journal, job.redact
             )
     return chosen
+
+
+def _require_use_for_hint(run: Run, story: Story, settings: Settings) -> None:
+    is_delivered = story.last(events.Applied) or story.last(events.Publishing)
+    if story.end and (story.outcome not in (Outcome.UNFIXED, Outcome.PARTIAL) or is_delivered):
+        state = "has been applied or published" if is_delivered else f"ended {story.outcome}"
+        raise UsageError(f"Run {run.id} {state}, so a hint cannot steer it.", "Start a new run.")
+    if not model_of(settings):
+        raise UsageError("Only a model can take a hint.", "Set a key, or pass --model.")
 
 
 def diagnose(job: Job) -> tuple[list[Failure], Evidence]:
@@ -167,15 +173,12 @@ def _repair(
         summary = f"The failure is the CI service's own: {start.log.cause or 'no test failed'}"
         return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
     index = SymbolIndex(repository.archive.symbols)
-    proposers = _proposers(start.settings, index, journal, redact)
-    has_model = any(isinstance(proposer, ModelProposer) for proposer in proposers)
-    if "fixers" in start.settings.proposers:
-        proposers = [FixerProposer(index), ExactProposer(may_doubt=not has_model), *proposers]
+    proposers = choose_proposers(start.settings, index, journal, redact)
     with open_case(repository, start, journal, redact, index) as case:
         if start.settings.pr and (inherited := _inherited(repository, case)):
             return inherited
         ending = case.repair(proposers)
-    lacks_model = ending.outcome is Outcome.UNFIXED and not has_model
+    lacks_model = ending.outcome is Outcome.UNFIXED and not model_of(start.settings)
     remedy = _NO_MODEL if "model" in start.settings.proposers else "Add model to --proposers."
     return replace(ending, remedy=remedy) if lacks_model else ending
 
@@ -191,18 +194,6 @@ def _inherited(repository: Repository, case: Case) -> events.Finished | None:
         tree = checked_out(repository.checkout, trunk.tip, case.project.tree, start.commit)
         return already_red(case.bench, failures, trunk.name, tree)
     return None
-
-
-def _proposers(
-    settings: Settings, index: SymbolIndex, journal: Journal, redact: Redactor
-) -> list[Proposer]:
-    spec = resolve(settings.model, settings.base_url, os.environ)
-    if spec is None or "model" not in settings.proposers:
-        seconds = min(settings.search_seconds, settings.max_minutes * 60)
-        return [SearchProposer(index, journal, seconds)] if "search" in settings.proposers else []
-    model = connect(spec, settings.base_url, os.environ)
-    model.preload()
-    return [ModelProposer(MeteredModel(model, settings, journal, redact), index, redact)]
 
 
 @contextmanager

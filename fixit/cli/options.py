@@ -35,13 +35,17 @@ GithubRun = Annotated[
     str | None,
     _option("Fetch a red run's logs; this branch's latest by default.", metavar="[ID|URL]"),
 ]
+Hint = Annotated[str | None, _option("Steer the model, also after unfixed.", metavar="TEXT")]
 Pr = Annotated[bool | None, _option("Open a pull request, or leave a comment.", "--pr")]
 Base = Annotated[str | None, _option("The branch that is red.", metavar="BRANCH")]
 Delivery = Annotated[Via | None, _option("How the fix reaches a branch that is a pull request.")]
 
 Model = Annotated[
     str | None,
-    _option("anthropic:NAME, openai:NAME, ollama:NAME or none.", metavar="SPEC"),
+    _option(
+        "anthropic:NAME, openai:NAME, ollama:NAME or none. Or several, cheapest first: A,B.",
+        metavar="SPEC",
+    ),
 ]
 BaseUrl = Annotated[str | None, _option("The address of a compatible model server.", metavar="URL")]
 Proposers = Annotated[str | None, _option("Any of fixers,search,model.", metavar="LIST")]

@@ -76,6 +76,8 @@ def _show(event: events.Event) -> None:
             _say(("Publishing ", "bold"), f"for origin/{event.branch}")
         case events.Resumed():
             _say(("Resuming", "bold"))
+        case events.Unanswered():
+            _say(("Model   ", "bold yellow"), f"{event.cause} Going on with the next one.")
         case events.Confined():
             _say(("Sandbox ", "bold"), event.sandbox)
         case events.Tested(purpose=Purpose.BASELINE) if event.report.failures:

@@ -49,6 +49,7 @@ def resume(
     context: typer.Context,
     name: opt.RunName = None,
     repo: opt.Repo = HERE,
+    hint: opt.Hint = None,
     apply: opt.Apply = None,
     as_json: opt.AsJson = False,
     model: opt.Model = None,
@@ -70,7 +71,7 @@ def resume(
 
     with progress() as listener:
         job = inputs.job(context, listener)
-        done = running.resume(job, name)
+        done = running.resume(job, name, (hint or "").strip())
     endings.finish(job.location, done, as_json)
 
 

@@ -106,6 +106,7 @@ class Started(_Event, frozen=True):
 
 class Resumed(_Event, frozen=True):
     settings: Settings
+    hint: str = ""
 
 
 class Confined(_Event, frozen=True):
@@ -151,6 +152,13 @@ class Replied(_Event, frozen=True):
 
 class Overflowed(_Event, frozen=True):
     """In place of a reply: the prompt did not fit the model's window."""
+
+    cause: str
+    remedy: str
+
+
+class Unanswered(_Event, frozen=True):
+    """In place of a reply: the provider stayed down, and the next model took over."""
 
     cause: str
     remedy: str
@@ -264,6 +272,7 @@ Event = (
     | Asking
     | Replied
     | Overflowed
+    | Unanswered
     | Probed
     | Searching
     | Searched

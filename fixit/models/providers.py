@@ -39,15 +39,19 @@ _SPEC_HELP = "Write --model as anthropic:NAME, openai:NAME, ollama:NAME or none.
 
 
 def resolve(spec: str | None, base_url: str | None, environ: Mapping[str, str]) -> str | None:
-    """The full spec of the model to use, or None to work without one."""
+    """The full specs of the models to use, with commas between, or None to work without one."""
     spec = (spec or "").strip() or _detect(environ)
     if not spec and base_url:
         raise UsageError("--base-url was given without a model.", _SPEC_HELP)
     if not spec or spec.lower() == "none":
         return None
-    provider, model = _parse(spec)
-    _address(provider, base_url, environ)  # a bad URL should fail before any test runs
-    return f"{provider.name}:{model}"
+    for rung, url in _rungs(spec, base_url):
+        _address(_parse(rung)[0], url, environ)  # a bad URL should fail before any test runs
+    return ",".join(f"{provider.name}:{name}" for provider, name in map(_parse, spec.split(",")))
+
+
+def connect_all(spec: str, base_url: str | None, environ: Mapping[str, str]) -> list[RemoteModel]:
+    return [connect(rung, url, environ) for rung, url in _rungs(spec, base_url)]
 
 
 def connect(spec: str, base_url: str | None, environ: Mapping[str, str]) -> RemoteModel:
@@ -62,6 +66,12 @@ def connect(spec: str, base_url: str | None, environ: Mapping[str, str]) -> Remo
         cause = f"{provider.key_variable} holds a space or a character that no key has."
         raise ModelError(cause, "Copy the key again.")
     return RemoteModel(Endpoint(provider, model, url, key))
+
+
+def _rungs(spec: str, base_url: str | None) -> list[tuple[str, str | None]]:
+    """The URL is the first provider's, so that no other provider's key is sent there."""
+    rungs = spec.split(",")
+    return [(r, base_url if _parse(r)[0] is _parse(rungs[0])[0] else None) for r in rungs]
 
 
 def _value(environ: Mapping[str, str], variable: str) -> str | None:

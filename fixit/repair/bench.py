@@ -16,7 +16,7 @@ from fixit.core.settings import Settings
 from fixit.core.trees import Tree
 from fixit.languages.combined import Runner
 from fixit.languages.runner import FIRST_SEED, Orders, Selection
-from fixit.repair.explain import explained
+from fixit.repair.explain import explained, with_mentions
 from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
 from fixit.repair.pool import WIDTH, Pool
 from fixit.repair.tracks import Tracks
@@ -243,7 +243,8 @@ class Bench:
             self._ran[tree.id] = coverage.ran
         elif orders.trace:
             self._tracks = Tracks(tree, coverage)
-        return explained(report, sandbox.root, self.runner.command.directory)
+        place = sandbox.root, self.runner.command.directory
+        return with_mentions(explained(report, *place), tree, *place)
 
 
 def _for_the_record(report: Report, purpose: Purpose) -> Report:

@@ -29,6 +29,7 @@ from fixit.repair.state import State
 from fixit.repair.triage import Triage
 from fixit.repair.untested import untested
 from fixit.runs.journal import Journal
+from fixit.runs.story import Story
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.checkout import Checkout
 
@@ -60,7 +61,8 @@ class Case:
         gate = Gate(self.bench, triage, self._scene(), self._long_suite)
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
         self.bench.warm_up()
-        loop.run()
+        for _ in range(1 + len(Story(self.journal.entries).all(Finished))):  # a hint reopens a run
+            loop.run()
         triage.settle()
         # What looked like a repair may since have turned out to be luck.
         best = minimise(gate, base, loop.best) if triage.real(loop.best.repaired) else base
@@ -107,9 +109,8 @@ class Case:
         matches = match_names(log.failures, sorted(checks))
         # What fails outside any test has no id that a log would show.
         red = self._casework.base.report.failures
-        nameless = [
-            c for c in red if (c == COMMAND or is_step(c)) and log.category != Category.TEST
-        ]
+        outside = (c for c in red if c == COMMAND or is_step(c) or red[c].hides is not None)
+        nameless = [] if log.category is Category.TEST else list(outside)
         return {name: found or nameless for name, found in matches.items()}
 
     def _scene(self) -> Scene:

@@ -18,17 +18,17 @@ _MOST_COMPARED = 10
 _USUAL_PAIRS, _MOST_PAIRS = 12, 40
 # Six passes against six failures is sure; when the reruns are used up, likely has to do.
 _SURE, _LIKELY = 0.002, 0.02
-_SURE_PAIRS = 5  # after the pair that raised the suspicion
+_EARLY_PAIRS = 3  # after the pair that raised the suspicion: a coin toss gets through 1 time in 128
 _TOO_SLOW = ("Timeout", "Crash")
 
 
 def early_damage(
     bench: Bench, triage: Triage, before: State, tree: Tree, nearby: Report
 ) -> list[CheckId]:
-    """What a patch is sure to have broken, before any proof. In doubt, the proof decides."""
+    """What a patch has plainly broken, before any proof. In doubt, the proof decides."""
     passed = before.report.passed
     suspects = [c for c in nearby.failures if c in passed and not triage.is_flaky(c)][:1]
-    for attempt in range(_SURE_PAIRS if suspects else 0):
+    for attempt in range(_EARLY_PAIRS if suspects else 0):
         chosen = Selection(tuple(suspects))
         old, new = (bench.again(t, chosen, attempt) for t in (before.tree, tree))
         if not (old.passed & new.failed).issuperset(suspects):

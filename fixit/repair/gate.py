@@ -61,13 +61,13 @@ class Gate:
         if objections:  # a person will look at it
             group = [progress.under_any_id(failure) for failure in group]
         report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
-        is_alike = all(progress.fails_alike(f, report.failures.get(f.name)) for f in group)
-        if not (is_alike or candidate.by_tool) and (
-            uncompilable := self._uncompilable(candidate, tree)
-        ):
-            return uncompilable
         state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
-        return replace(self._weigh(state, group, tip, best), tree=tree)
+        judgement = replace(self._weigh(state, group, tip, best), tree=tree)
+        # Tests that load, and fail, need no second opinion. A file that none loads may be broken.
+        loads = judgement.failures and all(f.hides is None for f in judgement.failures)
+        if candidate.by_tool or (loads and not judgement.state):
+            return judgement
+        return self._uncompilable(candidate, tree) or judgement
 
     def as_good_as(self, best: State, steps: Steps, base: State) -> State | None:
         """The state that these steps reach, if it fixes all that the best one does."""

@@ -32,12 +32,14 @@ class Loop:
     max_rounds: int
     best: State
     rounds: int = 0
-    free_rounds: int = 0  # those among them that cost no model call
+    free_rounds: int = 0  # those among them that do not count against the budget
     given_up: set[CheckId] = field(default_factory=set)
     why_stopped: str = ""
     remedy: str = ""
 
     def run(self) -> None:
+        """Each call has the whole budget of rounds, and takes up what an earlier one gave up."""
+        self.free_rounds, self.given_up, self.why_stopped, self.remedy = self.rounds, set(), "", ""
         try:
             while failures := self._open(self.best.report.failures.values()):
                 group = self.casework.groups(self.best, failures)[0]

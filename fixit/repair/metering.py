@@ -1,12 +1,13 @@
 """The model as the loop sees it: within budget, with no secrets, and never asked twice."""
 
 import time
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from fixit.core.conversation import Model, Prompt, Reply, Request, estimate_tokens
 from fixit.core.errors import ContextOverflow, ModelError
-from fixit.core.events import Asking, Overflowed, Replied
+from fixit.core.events import Asking, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
 from fixit.core.settings import Settings
 from fixit.runs.journal import Journal
@@ -21,28 +22,39 @@ class BudgetSpent(Exception):
         self.remedy = f"Raise it with {option}."
 
 
+@dataclass
+class Meter:
+    """What all of a run's models have used."""
+
+    settings: Settings
+    journal: Journal
+    redact: Redactor
+    replies: list[Reply] = field(default_factory=list)
+    calls: Iterator[int] = field(default_factory=lambda: count(1))
+
+
 class MeteredModel:
-    def __init__(
-        self, model: Model, settings: Settings, journal: Journal, redact: Redactor
-    ) -> None:
-        self._model, self._settings, self._journal, self._redact = model, settings, journal, redact
-        self._replies: list[Reply] = []
-        self._calls = count(1)
-        self.name = model.name
+    def __init__(self, model: Model, meter: Meter, is_last: bool) -> None:
+        self._model, self._is_last, self.name = model, is_last, model.name
+        self._settings, self._journal, self._redact = meter.settings, meter.journal, meter.redact
+        self._replies, self._calls = meter.replies, meter.calls
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._model.price(input_tokens, output_tokens)
 
     def complete(self, request: Request, timeout: float = 1800) -> Reply:
-        answer = self._journal.step(
-            f"call:{next(self._calls)}", lambda: self._ask(request, timeout)
-        )
-        if isinstance(answer, Overflowed):
-            raise ContextOverflow(answer.cause, answer.remedy)
+        key = f"call:{next(self._calls)}"
+        match answer := self._journal.step(key, lambda: self._ask(request, timeout)):
+            case Overflowed():
+                raise ContextOverflow(answer.cause, answer.remedy)
+            case Unanswered() if self._is_last:  # the run was resumed with another model
+                return self.complete(request, timeout)
+            case Unanswered():
+                raise ModelError(answer.cause, answer.remedy)
         self._replies.append(answer.reply)
         return answer.reply
 
-    def _ask(self, request: Request, timeout: float) -> Replied | Overflowed:
+    def _ask(self, request: Request, timeout: float) -> Replied | Overflowed | Unanswered:
         seconds_left, allowed = self._seconds_left(), self._within_budget(request)
         self._journal.record(Asking(self.name))
         began = time.monotonic()
@@ -50,9 +62,11 @@ class MeteredModel:
             reply = self._model.complete(allowed, min(timeout, seconds_left))
         except ContextOverflow as overflow:
             return Overflowed(overflow.cause, overflow.remedy)
-        except ModelError:
+        except ModelError as error:
             self._seconds_left()  # if that is why, the run ends with what it has
-            raise
+            if self._is_last:
+                raise
+            return Unanswered(error.cause, error.remedy)
         return Replied(reply, round(time.monotonic() - began, 3))
 
     def _within_budget(self, request: Request) -> Request:

@@ -69,10 +69,6 @@ def gets_further(before: Failure, after: Failure | None) -> bool:
     return after.line > before.line or (after.line == before.line and crash_became_wrong_answer)
 
 
-def fails_alike(before: Failure, after: Failure | None) -> bool:
-    return before.hides is None and after is not None and before.error_type == after.error_type
-
-
 def _is_crash(failure: Failure) -> bool:
     return "assert" not in (failure.error_type or "assert").lower()
 

@@ -15,7 +15,7 @@ from typing import BinaryIO, TypeVar, cast
 import msgspec
 
 from fixit.core.errors import UsageError
-from fixit.core.events import FORMAT_VERSION, Entry, Event, Halted, Overflowed, Replied
+from fixit.core.events import FORMAT_VERSION, Entry, Event, Halted, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
 
 E = TypeVar("E", bound=Event)
@@ -82,7 +82,9 @@ def _reusable_steps(entries: list[Entry]) -> dict[str, Event]:
         elif isinstance(entry.event, Halted):
             # The user has since mended what stopped the run, so what showed that is out of date.
             has_replies = any(isinstance(event, Replied) for event in steps.values())
-            while steps and (not has_replies or isinstance([*steps.values()][-1], Overflowed)):
+            while steps and (
+                not has_replies or isinstance([*steps.values()][-1], Overflowed | Unanswered)
+            ):
                 steps.popitem()
     return steps
 

@@ -41,7 +41,16 @@ class Story:
 
     @property
     def end(self) -> events.Finished | None:
-        return self.last(events.Finished)
+        """None again once a hint has reopened the run."""
+        turns = (
+            e.event for e in self.entries if isinstance(e.event, events.Finished | events.Resumed)
+        )
+        last = next(reversed([*turns]), None)
+        return last if isinstance(last, events.Finished) else None
+
+    @property
+    def hints(self) -> list[str]:
+        return [resumed.hint for resumed in self.all(events.Resumed) if resumed.hint]
 
     @property
     def halt(self) -> events.Halted | None:

@@ -12,6 +12,7 @@ from fixit.core.outcome import Outcome
 from fixit.core.redaction import Redactor
 from fixit.models.providers import connect
 from fixit.proposers.base import Candidate, Feedback, Misfire, Obstacle, Surrender
+from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.proposer import MOST_TOOL_TURNS, ModelProposer
 from fixit.symbols.index import SymbolIndex
 from tests.support.model_server import Fault, Message, ScriptedServer, block, call
@@ -70,7 +71,7 @@ def start(make_tree):
             server = stack.enter_context(ScriptedServer(replies))
             task = Task(make_tree({"calc.py": CALC} | (files or {})))
             model = connect("openai:scripted", server.url, {})
-            proposer = ModelProposer(model, SymbolIndex(), Redactor())
+            proposer = ModelProposer(Ladder([model]), SymbolIndex(), Redactor())
             return Session(task, server, proposer.propose(task))
 
         yield start

@@ -10,6 +10,7 @@ from fixit.core.redaction import Redactor
 from fixit.evidence.gather import retell
 from fixit.proposers.base import Candidate, Feedback, Obstacle, Task
 from fixit.proposers.model.calls import tools
+from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.templates import render
 from fixit.symbols.index import SymbolIndex
 
@@ -19,14 +20,16 @@ SMALLEST_BUDGET = 400
 class Dialogue:
     """It only grows at its end, so that the vendor's cache holds all but the newest turns."""
 
-    def __init__(self, model: Model, task: Task, index: SymbolIndex, redact: Redactor) -> None:
-        self._model = model
+    def __init__(
+        self, model: Model, ladder: Ladder, task: Task, index: SymbolIndex, redact: Redactor
+    ) -> None:
+        self._model, self._hints = model, ladder.hints
         self._task = task
         self._index = index
         self._redact = redact
         self._render = partial(render, redact=redact)
         self._system = render("system", obstacles=list(Obstacle))
-        self._attempts: list[tuple[str, Feedback]] = []
+        self._attempts = ladder.attempts_on(task)
         self._budget: int | None = None
         self._begin()
 
@@ -73,7 +76,8 @@ class Dialogue:
 
     def _begin(self) -> None:
         self._context = self._task.evidence(self._budget).context
-        opening = self._render("opening", context=self._context, attempts=self._attempts)
+        told = {"attempts": self._attempts, "hints": self._hints}
+        opening = self._render("opening", context=self._context, **told)
         self._turns: list[Prompt | Reply] = [Prompt(opening)]
         self._seen = self._failing()
         self._edits = 0

@@ -1,9 +1,10 @@
 """Turns a model's replies into rounds. Given the same replies, it does the same things."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 
 from fixit.core.conversation import Ending, Model, Prompt, Reply
+from fixit.core.errors import ContextOverflow, ModelError
 from fixit.core.outcome import Outcome
 from fixit.core.redaction import Redactor
 from fixit.core.trees import Tree
@@ -13,12 +14,14 @@ from fixit.proposers.edits.edit import EditError
 from fixit.proposers.edits.parsing import parse
 from fixit.proposers.model.calls import CallError, Stop, validated, written_stop
 from fixit.proposers.model.dialogue import Dialogue
+from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.templates import render
 from fixit.proposers.model.toolbox import Toolbox
 from fixit.symbols.index import SymbolIndex
 
 ORIGIN = "model"
 MOST_TOOL_TURNS = 6
+_ROUNDS_IN_A_RUT = 3
 
 _UNUSABLE = {
     Ending.CUT_OFF: "The reply was cut off.\nThink less, and quote only the lines that change.",
@@ -28,29 +31,48 @@ _LAST_TURN = "Now give an edit or stop, with no more tool calls."
 
 
 class ModelProposer:
-    def __init__(self, model: Model, index: SymbolIndex, redact: Redactor) -> None:
-        self._model = model
+    def __init__(self, ladder: Ladder, index: SymbolIndex, redact: Redactor) -> None:
+        self._ladder = ladder
         self._index = index
         self._redact = redact
 
     def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
-        dialogue = Dialogue(self._model, task, self._index, self._redact)
-        toolbox = Toolbox(task, self._index, self._redact)
-        while True:
+        """Each conversation opens with a summary of what the earlier ones tried."""
+        *cheaper, strongest = self._ladder.models
+        for model in cheaper:
+            try:
+                yield from self._converse(model, task, patience=1)
+            except ContextOverflow:
+                continue
+            except ModelError:
+                self._ladder.models.remove(model)
+        while not (surrender := (yield from self._converse(strongest, task, _ROUNDS_IN_A_RUT))):
+            pass
+        yield surrender
+
+    def _converse(
+        self, model: Model, task: Task, patience: int
+    ) -> Generator[Candidate | Misfire, None, Surrender | None]:
+        """Until it gives up, or this many rounds in a row bring no progress."""
+        dialogue = Dialogue(model, self._ladder, task, self._index, self._redact)
+        toolbox, setbacks = Toolbox(task, self._index, self._redact), 0
+        while setbacks < patience:
             reply = _browse(dialogue, toolbox, task.tree)
             try:
                 proposal = self._proposal(reply, task.tree)
             except EditError as error:
                 yield Misfire(ORIGIN, str(error).partition("\n")[0])
-                news = render("correction", problem=str(error))
+                news, setbacks = render("correction", problem=str(error)), setbacks + 1
             else:
-                yield proposal
                 if isinstance(proposal, Surrender):
-                    return
+                    return proposal
+                yield proposal
                 assert task.feedback, "the loop judges each candidate before it asks for another"
                 news = dialogue.account_of(proposal, task.feedback)
+                setbacks = 0 if task.feedback.applied else setbacks + 1
             # Calls that came with an edit are answered now, about the code as the trial left it.
             dialogue.tell(Prompt(news, toolbox.answers(reply.calls)))
+        return None
 
     def _proposal(self, reply: Reply, tree: Tree) -> Candidate | Surrender:
         if reply.ending in _UNUSABLE:
