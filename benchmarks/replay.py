@@ -17,6 +17,7 @@ from tests.support.files import contents
 from tests.support.model_server import ScriptedServer
 
 FIXIT = Path(sys.executable).with_name("fixit")
+CASES = Path(redbench.__file__).with_name("cases.json")
 
 
 class NoRunError(Exception):
@@ -55,24 +56,34 @@ def run_fixit(name, root, reply, command, arguments, env=None):
 
 
 def work(case, root, arguments):
-    if not root.exists():
-        redbench.build(case, root, arguments.history)
     result = run_fixit(case["id"], root, gold_reply(case), redbench.test_command(case), arguments)
     patch = Path(result["patch"]).read_bytes() if result["patch"] else None
     return result | {"right": bool(patch) and redbench.check(case, patch)[0]}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def case_parser(description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path, help="where the cases' repositories are kept")
     parser.add_argument("ids", nargs="*", help="all cases by default")
-    add_model_options(parser)
+    parser.add_argument("--cases", type=Path, default=CASES)
     parser.add_argument("--history", action="store_true")
-    arguments = parser.parse_args()
-    cases = json.loads(Path(redbench.__file__).with_name("cases.json").read_text())
+    add_model_options(parser)
+    return parser
+
+
+def built_cases(arguments):
+    for case in json.loads(arguments.cases.read_text()):
+        if case["id"] in arguments.ids or not arguments.ids:
+            if not (root := arguments.folder.resolve() / case["id"]).exists():
+                redbench.build(case, root, arguments.history)
+            yield case, root
+
+
+def main():
+    arguments = case_parser(__doc__).parse_args()
     results = []
-    for case in (case for case in cases if case["id"] in arguments.ids or not arguments.ids):
-        result = work(case, arguments.folder.resolve() / case["id"], arguments)
+    for case, root in built_cases(arguments):
+        result = work(case, root, arguments)
         results.append(result)
         usage = result["usage"]
         print(

@@ -1,0 +1,134 @@
+"""Time the rejection of wrong patches against `docker run`, and compare the verdicts.
+
+python -m benchmarks.speed.trials FOLDER [ID...]
+
+A scripted model sends a patch that mends nothing, then the right one with a branch of the
+function lost, then the right one. A rejection lasts from the reply to the verdict. The peer reruns
+the suite on the same patch in a new container. Its quickest run, with bytecode cached, counts.
+"""
+
+import ast
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.redbench import redbench
+from benchmarks.replay import FIXIT, built_cases, case_parser, reply_with
+from fixit.core import events
+from fixit.runs.archive import Run
+from fixit.runs.story import Story
+from fixit.sandbox import engine
+from tests.support.model_server import ScriptedServer
+
+THINKING_SECONDS = 5  # before the first reply, as no real model is quicker
+
+
+def with_idle_statement(source, qualname):
+    last = redbench.functions(ast.parse(source))[qualname].body[-1]
+    line = min(each.lineno for each in [last, *getattr(last, "decorator_list", ())])
+    lines = source.splitlines(keepends=True)
+    lines.insert(line - 1, b" " * last.col_offset + b"unused = None\n")
+    return b"".join(lines)
+
+
+def with_branch_lost(source, qualname):
+    """The function's first `if` is never taken."""
+    nodes = ast.walk(redbench.functions(ast.parse(source))[qualname])
+    lines = source.splitlines(keepends=True)
+    for test in [node.test for node in nodes if isinstance(node, ast.If)][:1]:
+        end, start = lines[test.end_lineno - 1], lines[test.lineno - 1]
+        edited = start[: test.col_offset] + b"[] == ()" + end[test.end_col_offset :]
+        lines[test.lineno - 1 : test.end_lineno] = [edited]
+    return b"".join(lines)
+
+
+def trees(case):
+    _, red, good = redbench.trees(case)
+    path, name = case["targets"][0]["file"], case["targets"][0]["qualname"]
+    idle, harmful = with_idle_statement(red[path], name), with_branch_lost(good[path], name)
+    return red, [red | {path: idle}, good | {path: harmful}, good]
+
+
+def judged_by_fixit(case, root, red, patched, sandbox):
+    """Each patch's verdict, and the seconds that it took."""
+    replies = [reply_with(redbench.diff(red, each)) for each in patched]
+
+    def after_thought(_request):
+        time.sleep(THINKING_SECONDS)
+        return replies[0]
+
+    with ScriptedServer([after_thought, *replies[1:]]) as server:
+        options = ["--model", "openai:scripted", "--base-url", server.url, "--sandbox", sandbox]
+        command = [FIXIT, "run", "--json", *options, "--", *redbench.test_command(case)]
+        done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    entries = Story.of(Run(Path(json.loads(done.stdout)["report"]).parent)).entries
+    replied, judged = (
+        [entry for entry in entries if isinstance(entry.event, kind)]
+        for kind in (events.Replied, events.Attempted)
+    )
+    return [(b.event.verdict, b.at - a.at) for a, b in zip(replied, judged, strict=True)]
+
+
+def docker_run(case, root, copy):
+    """Whether the suite is red, and the seconds that it took."""
+    links = {p.name: str(p.readlink()) for p in Path("/").iterdir() if p.is_symlink()}
+    with closing(engine.connect()) as api:
+        image = engine.empty_image(api, {n: t for n, t in links.items() if n != "sbin"})
+    python = (root / ".venv/bin/python").resolve().parents[1]
+    mounts = [f"{copy}:{root}", *(f"{p}:{p}:ro" for p in ("/usr", "/etc", python, root / ".venv"))]
+    command = ["docker", "run", "--rm", "--network=none", "--tmpfs=/tmp:exec", f"--workdir={root}"]
+    command += [f"--volume={mount}" for mount in mounts]
+    began = time.monotonic()
+    done = subprocess.run(
+        [*command, "--env=LANG=C.UTF-8", image, *redbench.test_command(case)],
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode not in (0, 1, 2):
+        sys.exit(f"{case['id']}: docker run: {done.stderr}{done.stdout[-1000:]}")
+    return bool(done.returncode), time.monotonic() - began
+
+
+def judged_by_docker(case, root, patched):
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "copy")
+        shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".git", ".venv"), symlinks=True)
+        for tree in patched:
+            redbench.write_tree({t["file"]: tree[t["file"]] for t in case["targets"]}, copy)
+            yield docker_run(case, root, copy)
+
+
+def main():
+    arguments = case_parser(__doc__).parse_args()
+    ratios, differing, patches = defaultdict(list), 0, 0
+    for case, root in built_cases(arguments):
+        red, patched = trees(case)
+        theirs = list(judged_by_docker(case, root, patched[:2]))
+        # Where no test needs the branch, the second patch is no wrong one.
+        wrong = [n for n, (is_red, _) in enumerate(theirs) if is_red]
+        sent = [*(patched[n] for n in wrong), patched[2]]
+        ours = judged_by_fixit(case, root, red, sent, arguments.sandbox)
+        is_kept = [verdict is events.Verdict.BETTER for verdict, _ in ours]
+        agrees = is_kept == [False] * len(wrong) + [True]
+        differing, patches = differing + (not agrees), patches + len(sent)
+        peer = min(seconds for _, seconds in theirs)
+        for verdict, seconds in ours[: len(wrong)]:
+            for kind in ("all wrong patches", verdict):
+                ratios[kind].append(peer / seconds)
+        shown = " ".join(f"{verdict} {seconds:.3f} s" for verdict, seconds in ours)
+        print(f"{case['id']:26} agrees={agrees!s:5} docker run {peer:.2f} s  {shown}", flush=True)
+    for kind, found in ratios.items():
+        print(f"{kind}: median {statistics.median(found):.1f}x as fast, of {len(found)}")
+    print(f"{patches} patches; the verdicts differ in {differing} cases")
+    return bool(differing)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
