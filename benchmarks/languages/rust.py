@@ -36,7 +36,7 @@ CASES = (
     _case("semver-tilde", "eval", "matches_tilde", "ver.pre >= cmp.pre", "ver.pre > cmp.pre"),
     _case("semver-less", "eval", "matches_less", "ver.minor < minor", "ver.minor > minor"),
     _case("shell-words-empty", "lib", "escape_style", "s.is_empty()", "s.len() == 1"),
-    _case("httpdate-leap", "date", "is_leap_year", "y % 400 == 0", "y % 400 != 0"),
+    _case("httpdate-leap", "date", "is_leap_year", "y % 4 == 0", "y % 4 == 1"),
     _case("heck-rest", "lib", "capitalize", "&s[i..]", "&s[i + 1..]"),
     _case("heck-build", "lib", "capitalize", "c.to_uppercase()", "c.to_upper()"),
     _case("strsim-hamming", "lib", "generic_hamming", "count += 1", "count = 1"),
