@@ -15,11 +15,14 @@ from fixit.app.project import (
 from fixit.core.conversation import Model, Prompt, Request
 from fixit.core.errors import FixitError
 from fixit.core.settings import Settings, load_settings
+from fixit.github.access import find_access
+from fixit.github.api import open_api
 from fixit.languages.runner import FIRST_SEED, Orders, Project, Selection
 from fixit.models.providers import connect_all, resolve
 from fixit.repair.explain import explained
 from fixit.sandbox.backends import choose, open_working
 from fixit.workspace.location import Location
+from fixit.workspace.origin import origin_url
 
 _SECONDS = 30
 _NO_TESTS = Orders(_SECONDS, _SECONDS, FIRST_SEED, Selection(("(no test)",)))
@@ -30,6 +33,7 @@ class Finding:
     subject: str
     detail: str
     remedy: str | None = None  # None when all is well
+    is_optional: bool = False  # a run can do without it
 
 
 def examine(location: Location, flags: Mapping[str, object]) -> Iterator[Finding]:
@@ -45,7 +49,9 @@ def examine(location: Location, flags: Mapping[str, object]) -> Iterator[Finding
             )
         return ", ".join(map(_greet, connect_all(spec, settings.base_url, os.environ)))
 
-    yield _try("model", model)
+    is_wanted = settings.model not in (None, "none") or resolve(settings.model, None, os.environ)
+    yield _try("model", model, is_optional=not is_wanted)
+    yield _try("GitHub", lambda: _reach_github(location), is_optional=not settings.pr)
 
 
 def _examine_tests(repository: Repository, project: Project, settings: Settings) -> list[Finding]:
@@ -82,8 +88,15 @@ def _greet(model: Model) -> str:
     return f"{model.name} answered ({reply.usage.input_tokens + reply.usage.output_tokens} tokens)"
 
 
-def _try(subject: str, check: Callable[[], str]) -> Finding:
+def _reach_github(location: Location) -> str:
+    access = find_access(origin_url(location), os.environ)
+    with open_api(access) as api:
+        api.get("pulls", list[object], per_page=1)
+    return f"the token can read the pull requests of {access.repository}"
+
+
+def _try(subject: str, check: Callable[[], str], is_optional: bool = False) -> Finding:
     try:
         return Finding(subject, check())
     except FixitError as error:
-        return Finding(subject, error.cause, error.remedy)
+        return Finding(subject, error.cause, error.remedy, is_optional)

@@ -31,7 +31,18 @@ def finish(location: Location, done: Run, as_json: bool) -> NoReturn:
         print_result(done, story, error)
     else:
         views.ending(done, story)
+        error = error or _offer_to_apply(location, done, story)
     leave(story.outcome, error)
+
+
+def _offer_to_apply(location: Location, run: Run, story: Story) -> Conflict | None:
+    is_open = story.end and story.end.proof and not (story.settings.pr or story.last(Applied))
+    if is_open and output.confirm("Apply it now?"):
+        try:
+            apply(location, run.id, stderr=False)
+        except Conflict as conflict:
+            return conflict
+    return None
 
 
 def publish(

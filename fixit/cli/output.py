@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from fixit.core.errors import Interrupted
 from fixit.core.redaction import Redactor, secret_values
 from fixit.core.text import printable
 
@@ -57,6 +58,17 @@ def say(*parts: Part, indent: int = 0, stderr: bool = False, wrap: bool = True) 
         row.rstrip()
         terminal.print(Text(" " * indent) + label + row, soft_wrap=True)
         label = Text(" " * hang)
+
+
+def confirm(question: str) -> bool:
+    """No, unless a person is there to say yes. Some CI services give each job a terminal."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("CI"):
+        return False
+    try:
+        return input(f"\n{question} [y/N] ").strip().lower() in ("y", "yes")
+    except (EOFError, Interrupted):  # the run is over, so there is nothing to resume
+        say()
+        return False
 
 
 def complain(cause: str, remedy: str) -> None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from fixit.cli import output, views
+from fixit.cli.live import LiveLine, tally
 from fixit.core import events
 from fixit.core.checks import Report
 from fixit.core.events import Purpose, Verdict
@@ -16,54 +17,26 @@ from fixit.runs.journal import Listener
 _say = partial(output.say, stderr=True)
 _MOST_LISTED = 5
 _SECONDS_BETWEEN_LINES = 10
-_BAR_WIDTH = 24
 
 
 @contextmanager
 def progress() -> Iterator[Listener]:
     with ExitStack() as stack:
-        status = output.console(True).status("Starting") if sys.stderr.isatty() else None
-        if status:
-            stack.enter_context(status)
-
-        said_at = 0.0
+        line, said_at = LiveLine(), 0.0
+        if is_live := sys.stderr.isatty():
+            stack.enter_context(output.console(True).status(line))
 
         def listen(event: events.Event) -> None:
             nonlocal said_at
+            line.note(event)
             _show(event)
-            if isinstance(event, events.Searching) and not status:  # a pipe cannot redraw a bar
+            if isinstance(event, events.Searching) and not is_live:  # a pipe cannot redraw a bar
                 beat = event.seconds // _SECONDS_BETWEEN_LINES
                 if beat and beat != said_at:
-                    _say(("Search  ", "bold"), _tally(event))
+                    _say(("Search  ", "bold"), tally(event))
                 said_at = beat
-            if status and (activity := _next_activity(event)):
-                status.update(output.safe(activity).replace("[", r"\["))
 
         yield listen
-
-
-def _next_activity(event: events.Event) -> str | None:
-    match event:
-        case events.Publishing() | events.Prepared():
-            return "Publishing"
-        case events.Confined():
-            return "Running the tests"
-        case events.Tested(purpose=Purpose.BASELINE):
-            return "Checking that the failures are real"
-        case events.Grouped():
-            return "Looking for the cause"
-        case events.Asking():
-            return f"Asking {event.model}"
-        case events.Searching():
-            done = min(max(event.tried / event.total, event.seconds / event.budget), 1)
-            return f"Searching {'━' * round(done * _BAR_WIDTH):·<{_BAR_WIDTH}} {_tally(event)}"
-        case events.Searched(finds=[_, *_]):
-            return "Trying the patch"
-        case events.Replied():
-            return "Answering the model's questions" if event.reply.calls else "Trying the patch"
-        case events.Tested(purpose=Purpose.TRIAL) if not event.report.failures:
-            return "Proving it with the whole command"
-    return None
 
 
 def _show(event: events.Event) -> None:
@@ -98,10 +71,6 @@ def _show(event: events.Event) -> None:
             style = "green" if event.verdict in (Verdict.BETTER, Verdict.FURTHER) else "yellow"
             verdict = f"{summary.VERDICTS[event.verdict]}. "
             _say((f"Round {event.round} ", "bold"), (verdict, style), event.reason)
-
-
-def _tally(event: events.Searching) -> str:
-    return f"{event.tried:,} of {counted(event.total, 'small edit')}, {event.found} passing"
 
 
 def _show_baseline(report: Report) -> None:

@@ -17,16 +17,16 @@ def doctor(
     base_url: opt.BaseUrl = None,
     sandbox: opt.Sandbox = None,
 ) -> None:
-    """Check the sandbox, the test command and the model."""
+    """Try the sandbox, the test command, the model and GitHub."""
     from fixit.app.doctor import examine
 
-    findings = list(
-        examine(locate(repo), {"model": model, "base_url": base_url, "sandbox": sandbox})
-    )
-    for finding in findings:
-        mark = ("problem ", "bold red") if finding.remedy else ("ok      ", "bold green")
+    flags, status = {"model": model, "base_url": base_url, "sandbox": sandbox}, ExitCode.OK
+    for finding in examine(locate(repo), flags):
+        mark = ("missing ", "bold yellow") if finding.is_optional else ("ok      ", "bold green")
+        if finding.remedy and not finding.is_optional:
+            mark, status = ("problem ", "bold red"), ExitCode.ERROR
         output.say(mark, f"{finding.subject}: {finding.detail} {finding.remedy or ''}".rstrip())
-    raise typer.Exit(ExitCode.ERROR if any(f.remedy for f in findings) else ExitCode.OK)
+    raise typer.Exit(status)
 
 
 def init(

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -98,10 +99,14 @@ def ending(run: Run, story: Story) -> None:
 def history(stories: Mapping[Run, Story]) -> None:
     for run, story in stories.items():
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(story.entries[0].at))
-        outcome, style = _outcome(story)
+        outcome, style = ("running", "bold") if run.is_open() else _outcome(story)
         cost = f"  ${story.usage.cost_usd:.4f}" if story.usage.cost_usd else ""
         rounds = counted(len(story.all(events.Attempted)), "round")
         say(f"{run.id}  {when}  ", (f"{outcome:14}", style), f"  {rounds}{cost}", wrap=False)
+    ended = Counter(story.outcome for story in stories.values() if story.outcome)
+    totals = [counted(len(stories), "run"), *(f"{n} {each}" for each, n in ended.most_common())]
+    everything = Story([entry for story in stories.values() for entry in story.entries])
+    say(("Total   ", "bold"), f"{', '.join(totals)}; {summary.spending(everything)}")
 
 
 def report(markdown: str) -> None:

@@ -4,6 +4,7 @@ from fixit.core import events
 from fixit.core.outcome import Outcome
 from fixit.core.text import counted
 from fixit.runs.archive import Run
+from fixit.runs.phases import seconds_by_phase
 from fixit.runs.story import Story
 
 VERDICTS = {
@@ -80,12 +81,22 @@ def proof(story: Story, proved: events.Proof, end: events.Finished | None = None
 
 
 def cost(story: Story) -> str:
+    return f"{spending(story)}, {story.seconds:.1f} s"
+
+
+def times(story: Story) -> str:
+    spent = seconds_by_phase(story).items()
+    return ", ".join(f"{seconds:.1f} s {phase}" for phase, seconds in spent if seconds >= 0.05)
+
+
+def spending(story: Story) -> str:
     usage, calls = story.usage, len(story.all(events.Replied))
     parts = [counted(calls, "model call")]
     if calls:
-        parts.append(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out")
+        cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
+        parts.append(f"{usage.input_tokens:,} tokens in{cached}, {usage.output_tokens:,} out")
         parts.append("price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}")
-    return ", ".join([*parts, f"{story.seconds:.1f} s"])
+    return ", ".join(parts)
 
 
 def next_step(run: Run, story: Story) -> str:
@@ -100,7 +111,7 @@ def next_step(run: Run, story: Story) -> str:
         Outcome.FIXED: f"`fixit apply {run.id}` puts the patch in your working tree.",
         Outcome.PROPOSED: f"If you agree with the patch, `fixit apply {run.id}`.",
         Outcome.PARTIAL: f"`fixit apply {run.id}` takes what was fixed.",
-        Outcome.UNFIXED: "Start from the first suspect.",
+        Outcome.UNFIXED: 'Start from the first suspect, or steer with `fixit resume --hint "..."`.',
         Outcome.FLAKY: "Look for what the test leaves to chance: time, order, threads or hashing.",
         Outcome.NOT_REPRODUCED: "Compare the log's commit, command and versions with yours.",
         Outcome.GREEN: "There is nothing to do.",

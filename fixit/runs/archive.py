@@ -37,6 +37,15 @@ class Run:
     def report(self) -> Path:
         return self.folder / "report.md"
 
+    def is_open(self) -> bool:
+        """Whether a process is writing its journal."""
+        with self.journal.open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
     def has_started(self) -> bool:
         if not self.journal.is_file():
             return False

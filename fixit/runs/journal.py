@@ -4,6 +4,7 @@ Resuming is running again: every slow or random step goes through `Journal.step`
 from the record when it can. The code between steps is deterministic, so it retraces its path.
 """
 
+import fcntl
 import os
 import threading
 import time
@@ -122,6 +123,7 @@ def _damaged(path: Path, line: int, error: Exception) -> UsageError:
 @contextmanager
 def open_journal(path: Path, redact: Redactor, listener: Listener) -> Iterator[Journal]:
     with path.open("ab+", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
         with path.open("rb") as lines:
             file.truncate(sum(len(line) for line in lines if line.endswith(b"\n")))
         yield Journal(file, list(read_entries(path)), redact, listener)

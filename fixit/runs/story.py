@@ -15,6 +15,7 @@ from fixit.runs.archive import Run
 from fixit.runs.journal import read_entries
 
 E = TypeVar("E", bound=Event)
+PAUSES = (events.Resumed, events.Applied, events.Publishing, events.Prepared, events.Published)
 
 
 @dataclass(frozen=True)
@@ -83,15 +84,18 @@ class Story:
             cost_usd=round(sum(costs, 0.0), 6) if len(costs) == len(usages) else None,
         )
 
+    def by_model(self) -> dict[str, "Story"]:
+        """Each model's replies."""
+        replies: dict[str, list[Entry]] = {}
+        model = ""
+        for entry in self.entries:
+            model = entry.event.model if isinstance(entry.event, events.Asking) else model
+            if isinstance(entry.event, events.Replied):
+                replies.setdefault(model, []).append(entry)
+        return {name: Story(own) for name, own in replies.items()}
+
     @property
     def seconds(self) -> float:
         """Time spent working, without publishing or the waits before a resume or an apply."""
-        pauses = (
-            events.Resumed,
-            events.Applied,
-            events.Publishing,
-            events.Prepared,
-            events.Published,
-        )
         steps = pairwise(self.entries)
-        return sum(b.at - a.at for a, b in steps if not isinstance(b.event, pauses))
+        return sum(b.at - a.at for a, b in steps if not isinstance(b.event, PAUSES))

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.files import git, write_files
-from tests.support.model_server import call
-from tests.support.project import FIX, PYTEST, RED, UNITTEST, unit_tests
+from tests.support.model_server import Fault, ScriptedServer, call
+from tests.support.project import FIX, PYTEST, RED, UNITTEST, model_options, unit_tests
 from tests.support.sandboxes import require
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -138,11 +138,15 @@ def test_a_project_that_is_not_installed_is_no_bug_in_the_code(make_project):
 
 def test_doctor_notices_a_runner_that_is_not_installed(make_project):
     project = make_project(RED | {"pytest.ini": "[pytest]\n"}, packages=())
-    result = project.fixit("doctor", "--model", "ollama:x")
+    result = project.fixit("doctor")
     assert (result.status, "-m pytest` needs pytest." in result.stdout) == (7, True)
     for package in PYTEST:
         project.install(package)
-    assert project.fixit("doctor", "--model", "ollama:x").status == 0
+    with ScriptedServer(["Yes", Fault(401)]) as server:
+        well, refused = (project.fixit("doctor", *model_options(server)[1:]) for _ in range(2))
+    assert (well.status, "openai:scripted answered" in well.stdout) == (0, True)
+    assert "missing GitHub" in well.stdout
+    assert (refused.status, "problem model" in refused.stdout) == (7, True)
 
 
 def test_a_secret_that_the_model_writes_is_rejected_and_never_stored(make_project):

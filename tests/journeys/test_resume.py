@@ -68,6 +68,7 @@ def test_a_signal_ends_a_run_cleanly_while_a_second_run_is_refused(make_project,
         process = project.start("run", *model_options(server), *UNITTEST)
         eventually(lambda: server.requests)
         second = project.fixit("run")
+        assert "running" in project.fixit("runs").stdout
         process.send_signal(number)
         _, stderr = process.communicate(timeout=30)
         release.set()
