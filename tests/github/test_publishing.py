@@ -361,3 +361,14 @@ def test_a_newer_suggestion_retires_the_one_that_was_proved_on_an_older_tip(fixe
     fixed.push_from_elsewhere("feature", {"calc.py": CALC + "\n\nLATER = 1\n"})
     fixed.publish(Route("feature", Via.SUGGESTION))
     assert ["```suggestion" in each["body"] for each in fixed.github.comments] == [False, True]
+
+
+def test_a_generators_work_is_published_though_no_model_could_have_written_it(red):
+    mark = "# @generated\n"
+    files = {"gen.sh": f"printf '{mark}A = 2\\n' > table.py", "table.py": f"{mark}A = 1\n"}
+    commit(red.root, files)
+    git(red.root, "push", "--quiet", "origin", "main")
+    result = red.project.fixit("run", "--json", "--", "sh gen.sh && git diff --exit-code")
+    assert result.ending == ("fixed", 0)
+    red.publish()
+    assert red.remote("show", f"{red.fix_branches[0]}:table.py") == f"{mark}A = 2"
