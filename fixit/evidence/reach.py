@@ -11,7 +11,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 
 _HOPS = 2  # where nothing is known to have run; calls that did run are followed further
-_MOST_FOLLOWED = 100
+_MOST_FOLLOWED, _MOST_FOLLOWED_IF_COVERED = 100, 25
 _MOST_FILES = 8
 _TEST_AFFIX = re.compile(
     r"([._]test|\.spec|Test)(?=\.\w+$)"
@@ -30,7 +30,7 @@ def reach(scene: Scene) -> dict[Definition, Step]:
     starts = _starts(scene)
     steps = dict.fromkeys(starts, Step(0, None))
     pending = deque(steps)
-    for _ in range(_MOST_FOLLOWED):
+    for _ in range(_MOST_FOLLOWED_IF_COVERED if executed else _MOST_FOLLOWED):
         if not pending:
             break
         caller = pending.popleft()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from fixit.core.checks import Call, Failure, Frame
 from fixit.core.coverage import Lines, span
@@ -21,6 +21,7 @@ class Scene:
     def __init__(self, graph: Graph, clues: Clues) -> None:
         self.graph = graph
         self.clues = clues
+        self.ran = cache(self._ran)
         self.alike = alike(clues.failures)
         self.examples = [failures[0] for failures in self.alike[:_MOST_EXAMPLES]]
         covered = clues.coverage.failing
@@ -108,7 +109,7 @@ class Scene:
     def source(self, frame: Frame) -> str:
         return "".join(self.graph.module(frame.file).lines[frame.line - 1 : frame.line]).strip()
 
-    def ran(self, definition: Definition) -> Lines:
+    def _ran(self, definition: Definition) -> Lines:
         """Known only for functions: other code runs on import, in whichever test comes first."""
         ran = self.spectrum.ran.get(definition.path, 0) if definition.kind is Kind.FUNCTION else 0
         for inner in self.graph.module(definition.path).members(definition.name) if ran else ():
