@@ -34,9 +34,11 @@ class Calls:
 
     def _made_by(self, caller: Definition) -> list[tuple[Definition, int, float]]:
         """Each callee, the line that leads to it, and the odds that the line does call it."""
-        calls = self._graph.module(caller.path).usage(caller).calls
-        imported = {item.alias for item in self._graph.module(caller.path).outline.imports}
-        return [
+        module = self._graph.module(caller.path)
+        calls = module.usage(caller).calls
+        inner = module.members(caller.name) if caller.kind is Kind.FUNCTION else []
+        imported = {item.alias for item in module.outline.imports}
+        return [(member, member.first_line, _GUESS) for member in inner] + [
             (callee, use.line, odds / len(fitting) ** _DOUBT)
             for use in self._graph.uses(caller)
             for rivals, odds in self._targets(use, imported)
@@ -59,6 +61,8 @@ class Calls:
                 yield self._overrides(overloads[0]), 1
         found = {definition.short_name for definition in use.trail if not is_test(definition)}
         is_foreign = not use.trail and (use.name[0] in imported or use.name[0][:1].isupper())
+        for member in use.name[1:2] if is_foreign else ():  # unless it is the project's own global
+            yield [d for d in self._named(member) if d.owner == use.name[0]], 1
         yield from ((self._named(n), _GUESS) for n in use.name[1 + is_foreign :] if n not in found)
 
     def _fits(self, callee: Definition, calls: Collection[tuple[str, int]]) -> bool:

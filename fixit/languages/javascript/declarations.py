@@ -30,7 +30,7 @@ _CAST = re.compile(r"(parenthesized|as|satisfies)_expression")
 _SUITE = re.compile(r"[fx]?describe|context|suite")
 _TEST = re.compile(r"[fx]?it|x?test|specify|tape")
 _HOOK = re.compile(r"(before|after)(Each|All)?|setup|suiteSetup")
-_DECLARES_TESTS = re.compile(r"^\s*(describe|it|test)\b[\w.]*\(", re.MULTILINE)
+_DECLARES_TESTS = re.compile(r"^[ \t]*(describe|it|test)\b[\w.]*\(", re.MULTILINE)
 _COMPUTED = re.compile(r"\$\{.*?\}+|%[a-zA-Z#$]|\$[\w.]+")
 _IMPLICIT = {"constructor", "toString", "toJSON", "valueOf"}
 
@@ -150,7 +150,8 @@ def _exported(name: str, node: Node, place: Place) -> Found:
             module = target[1:] if target[0] == Root.MODULE else ("", *target)
             yield imported(name or "default", module, node)
     else:
-        own = name or text(part(node, "name")) or posixpath.basename(place.path).partition(".")[0]
+        spelled = text(part(next(_functions_in(node), node), "name"))
+        own = name or spelled or posixpath.basename(place.path).partition(".")[0]
         yield from _defined(own, node, place)
         yield from [] if name or place.owner else [imported("default", ["", own], node)]
 

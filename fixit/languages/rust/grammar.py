@@ -19,12 +19,13 @@ if TYPE_CHECKING:
 
 _TEST = re.compile(r"#\[(cfg\((all\()?test\b|(\w+::)*(\w*test\w*|quickcheck)\b)")
 _ITEMS = re.compile(r"\b(fn|impl|mod|struct)\b")
+_TOKEN_HOLDERS = ("macro_invocation", "macro_rule", "attribute")
 _PASSING = {"unwrap", "expect", "clone", "as_ref", "as_mut", "borrow", "borrow_mut", "map_err"}
 
 
 def _tokens(node: Node) -> Node | None:
     """The parser leaves a macro's arguments as tokens. Most are a tuple, an array or a block."""
-    if node.type != "token_tree":
+    if node.type != "token_tree" or not (node.parent and node.parent.type in _TOKEN_HOLDERS):
         return None
     return _reparsed(re.sub(r"\$(?=\w)|(?<=\w)!(?=\()", "", text(node)) + ";", node)
 
