@@ -144,15 +144,12 @@ def against_aider(folder: Path) -> None:
     diagnose = [Path(sys.executable).with_name("fixit"), "diagnose", "--json", "--", *TESTS.split()]
     shown = FAULT[1].decode()
     theirs = cold_and_warm(aider, root, ".aider.tags*", "def ", 1)
-    rows = {
-        "aider's repo map": theirs,
-        "snapshot, ranking and context": context_costs(root, shown),
-        "`fixit diagnose`, tests and all": cold_and_warm(diagnose, root, ".git/fixit", shown, 1),
-    }
-    for label, costs in rows.items():
-        show(label, costs)
-        if costs is not theirs:
-            compare(theirs, costs, "aider takes")
+    show("aider's repo map", theirs)
+    show("snapshot, ranking and context", ours := context_costs(root, shown))
+    compare(theirs, ours, "aider takes")
+    whole = cold_and_warm(diagnose, root, ".git/fixit", shown, 1)
+    show("`fixit diagnose`, tests and all", whole)
+    compare(theirs, whole, "aider takes")
 
 
 def at_ten_times(folder: Path) -> None:
