@@ -15,10 +15,10 @@ ENV YARN_NODE_LINKER=node-modules
 COPY manifests/ ./
 
 # The project's own install scripts would need that code. Those of its dependencies do run.
-RUN find . -name package.json -exec node -e ' \
+RUN find . -name package.json -print0 | xargs -0 node -e ' \
         for (const file of process.argv.slice(1)) { \
             try { fs.writeFileSync(file, JSON.stringify({ ...require(file), scripts: {} })) } catch {} \
-        }' {} +
+        }'
 ARG FOLDER=.
 ARG INSTALL="npm install"
 RUN cd "$FOLDER" && eval "$INSTALL"

@@ -11,7 +11,8 @@ function hookLoader() {
   const load = Module._load;
   Module._load = function (request) {
     const loaded = load.apply(this, arguments);
-    if (/(^|\/)jest-config(\/build\/index\.js)?$/.test(request)) return require("./jest").attach(loaded);
+    if (/(^|\/)jest-config(\/build\/index\.js)?$/.test(request))
+      return require("./jest").attach(loaded);
     if (/(^|\/)mocha(\.c?js)?$/.test(request) && loaded?.prototype?.loadFiles) {
       require("./mocha").attach(loaded);
     }

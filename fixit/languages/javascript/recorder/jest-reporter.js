@@ -20,12 +20,15 @@ module.exports = class Reporter {
     }
     if (testExecError) {
       const { message, stack } = testExecError;
-      this.session.failToLoad(file, { stack: stack?.includes(message) ? stack : `${message || failureMessage}\n${stack ?? ""}` });
+      this.session.failToLoad(file, {
+        stack: stack?.includes(message) ? stack : `${message || failureMessage}\n${stack ?? ""}`,
+      });
     }
   }
 
   onRunComplete(_, results) {
-    if (this.session.isExcused) Object.assign(results, { numFailedTests: 0, numFailedTestSuites: 0 });
+    if (this.session.isExcused)
+      Object.assign(results, { numFailedTests: 0, numFailedTestSuites: 0 });
     this.session.end(!results.wasInterrupted);
   }
 };

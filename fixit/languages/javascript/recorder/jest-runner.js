@@ -21,7 +21,8 @@ function listener(file) {
         test.fn = watch.limited(test.fn);
         if (!isChosen(ids.get(test))) test.mode = "skip";
       }
-    } else if (event.name === "test_start" && event.test.mode !== "skip") watch.begin(ids.get(event.test));
+    } else if (event.name === "test_start" && event.test.mode !== "skip")
+      watch.begin(ids.get(event.test));
     else if (/^test_(done|skip|todo)$/.test(event.name)) watch.end(ids.get(event.test));
   };
 }

@@ -6,7 +6,14 @@ const { homedir } = require("os");
 
 const { cache, selection } = require("./orders");
 
-const FOR_EVERY_RUN = { bail: 0, ci: true, updateSnapshot: "none", watch: false, watchAll: false, watchman: false };
+const FOR_EVERY_RUN = {
+  bail: 0,
+  ci: true,
+  updateSnapshot: "none",
+  watch: false,
+  watchAll: false,
+  watchman: false,
+};
 const FOR_A_SELECTION = {
   collectCoverage: false,
   passWithNoTests: true,
@@ -16,7 +23,10 @@ const FOR_A_SELECTION = {
 function adjust({ globalConfig, configs, ...rest }) {
   process.env.FIXIT_IN_SESSION = "1";
   if (cache) mkdirSync(`${homedir()}/${cache}`, { recursive: true });
-  const reporters = [...(globalConfig.reporters ?? [["default", {}]]), [require.resolve("./jest-reporter"), {}]];
+  const reporters = [
+    ...(globalConfig.reporters ?? [["default", {}]]),
+    [require.resolve("./jest-reporter"), {}],
+  ];
   const withRunner = (config) => ({
     ...config,
     ...(cache && { cacheDirectory: `${homedir()}/${cache}` }),
@@ -25,7 +35,12 @@ function adjust({ globalConfig, configs, ...rest }) {
   });
   return {
     ...rest,
-    globalConfig: { ...globalConfig, ...FOR_EVERY_RUN, ...(selection && FOR_A_SELECTION), reporters },
+    globalConfig: {
+      ...globalConfig,
+      ...FOR_EVERY_RUN,
+      ...(selection && FOR_A_SELECTION),
+      reporters,
+    },
     configs: configs.map(withRunner),
   };
 }
@@ -33,7 +48,11 @@ function adjust({ globalConfig, configs, ...rest }) {
 // Takes the exports of `jest-config`, which cannot be changed, and gives a copy.
 function attach(exported) {
   if (!exported.readConfigs) return exported;
-  return { __esModule: true, ...exported, readConfigs: async (...given) => adjust(await exported.readConfigs(...given)) };
+  async function readConfigs(argv, ...rest) {
+    Object.assign(argv, { watch: false, watchAll: false }); // with these, Jest sets no exit status
+    return adjust(await exported.readConfigs(argv, ...rest));
+  }
+  return { __esModule: true, ...exported, readConfigs };
 }
 
 module.exports = { attach };

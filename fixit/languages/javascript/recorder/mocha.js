@@ -17,7 +17,11 @@ const testsIn = (suite) => [...suite.tests, ...suite.suites.flatMap(testsIn)];
 
 // Nothing for a Mocha that a test has made.
 function sessionOf(mocha) {
-  if (!sessions.has(mocha) && !isDispatcher(mocha) && (mocha.isWorker || !process.env.FIXIT_IN_SESSION)) {
+  if (
+    !sessions.has(mocha) &&
+    !isDispatcher(mocha) &&
+    (mocha.isWorker || !process.env.FIXIT_IN_SESSION)
+  ) {
     sessions.set(mocha, new Session());
     watch.start();
   }
@@ -51,7 +55,9 @@ async function loadEach(mocha, session, load) {
 function victimsOf(hook, settled) {
   const tests = testsIn(hook.parent).filter((test) => !test.isPending());
   const isForEach = /^"(before|after) each"/.test(hook.title);
-  const victims = tests.filter((test) => !settled.has(test) || (isForEach && test === hook.ctx.currentTest));
+  const victims = tests.filter(
+    (test) => !settled.has(test) || (isForEach && test === hook.ctx.currentTest),
+  );
   return victims.length ? victims : tests;
 }
 
@@ -79,7 +85,9 @@ function record(runner, session, ids) {
 
 function prepare(mocha, session) {
   const name = namer();
-  const ids = new Map(testsIn(mocha.suite).map((test) => [test, name(fileOf(test), test.titlePath())]));
+  const ids = new Map(
+    testsIn(mocha.suite).map((test) => [test, name(fileOf(test), test.titlePath())]),
+  );
   new Set([...ids.keys()].map(fileOf)).forEach((file) => session.found(file));
   prune(mocha.suite, (test) => isChosen(ids.get(test)));
   for (const test of testsIn(mocha.suite)) test.fn = watch.limited(test.fn);
@@ -99,7 +107,8 @@ function attach(Mocha) {
   Mocha.prototype.run = function (done) {
     this.options.bail = false;
     if (selection) this.options.failZero = false;
-    if (isDispatcher(this)) this.files = this.files.filter((file) => isFileChosen(testFile(path.resolve(file))));
+    if (isDispatcher(this))
+      this.files = this.files.filter((file) => isFileChosen(testFile(path.resolve(file))));
     const session = sessionOf(this);
     if (!session) return run.call(this, done);
     if (!this._lazyLoadFiles) this.loadFiles();

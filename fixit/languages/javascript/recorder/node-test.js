@@ -16,7 +16,8 @@ const CANCELLED = ["subtestsFailed", "cancelledByParent", "parentAlreadyFinished
 const isSuite = (test) => test.constructor.name === "Suite";
 const isTest = (test) => test.parent && test.constructor.name === "Test";
 const titlesOf = (test) => (test.parent ? [...titlesOf(test.parent), test.name] : []);
-const unwrapped = (error) => (error?.code === "ERR_TEST_FAILURE" && error.cause ? unwrapped(error.cause) : error);
+const unwrapped = (error) =>
+  error?.code === "ERR_TEST_FAILURE" && error.cause ? unwrapped(error.cause) : error;
 
 // A cancelled test failed because something around it did.
 function causeOf(test) {
@@ -27,7 +28,9 @@ function causeOf(test) {
 // Subtests are declared as their parent runs, so a test is chosen with all that is inside it.
 function isWanted(id) {
   const within = (other) => other.startsWith(`${id}::`);
-  return orders.isChosen(id) || [...orders.selection.ids, ...orders.selection.prefixes].some(within);
+  return (
+    orders.isChosen(id) || [...orders.selection.ids, ...orders.selection.prefixes].some(within)
+  );
 }
 
 function record(Test, file, session) {
@@ -46,17 +49,26 @@ function record(Test, file, session) {
   };
 
   Test.postRun = function (...given) {
+    const isExcused = isTest(this) && orders.excused.includes(idOf(this));
+    if (isTest(this)) watch.end(idOf(this)); // the next test starts inside postRun
+    if (isExcused) excuse(this);
     const result = postRun.apply(this, given);
-    if (isTest(this)) settle(this, idOf(this));
-    else if (isSuite(this) && this.error?.failureType !== "subtestsFailed" && !this.passed) failSuite(this);
+    if (isTest(this) && !isExcused) settle(this, idOf(this));
+    else if (isSuite(this) && this.error?.failureType !== "subtestsFailed" && !this.passed)
+      failSuite(this);
     return result;
   };
 
+  function excuse(test) {
+    settle(test, idOf(test));
+    Object.assign(test, { passed: true, error: null });
+  }
+
   function settle(test, id) {
-    watch.end(id);
     if (test.skipped || test.isTodo) session.settle(id, "skipped");
     else if (test.passed) session.settle(id, "passed");
-    else if (test.error?.failureType !== "subtestsFailed") session.fail(id, file, causeOf(test) ?? test.error);
+    else if (test.error?.failureType !== "subtestsFailed")
+      session.fail(id, file, causeOf(test) ?? test.error);
   }
 
   // Its body or one of its hooks threw.

@@ -8,7 +8,8 @@ const orders = require("./orders.json");
 const { selection } = orders;
 const ids = new Set(selection?.ids);
 
-const isChosen = (id) => !selection || ids.has(id) || selection.prefixes.some((p) => id.startsWith(p));
+const isChosen = (id) =>
+  !selection || ids.has(id) || selection.prefixes.some((p) => id.startsWith(p));
 
 function isFileChosen(file) {
   const prefix = `${file}::`;

@@ -17,9 +17,18 @@ function installed(name) {
 }
 
 function runWithCompiler(ts) {
-  const compilerOptions = { module: "commonjs", target: "es2021", jsx: "react-jsx", esModuleInterop: true, inlineSourceMap: true };
+  const compilerOptions = {
+    module: "commonjs",
+    target: "es2021",
+    jsx: "react-jsx",
+    esModuleInterop: true,
+    inlineSourceMap: true,
+  };
   require.extensions[".ts"] = require.extensions[".tsx"] = (module, fileName) => {
-    module._compile(ts.transpileModule(readFileSync(fileName, "utf8"), { compilerOptions, fileName }).outputText, fileName);
+    module._compile(
+      ts.transpileModule(readFileSync(fileName, "utf8"), { compilerOptions, fileName }).outputText,
+      fileName,
+    );
   };
   const resolve = Module._resolveFilename;
   Module._resolveFilename = (request, parent, ...rest) => {
@@ -33,7 +42,8 @@ function runWithCompiler(ts) {
 function runAs(suffix, ...wrapper) {
   const renamed = script.replace(/\.ts$/, suffix);
   renameSync(script, renamed);
-  process.exitCode = spawnSync(process.execPath, [...wrapper, renamed], { stdio: "inherit" }).status ?? 1;
+  process.exitCode =
+    spawnSync(process.execPath, [...wrapper, renamed], { stdio: "inherit" }).status ?? 1;
 }
 
 const code = readFileSync(script, "utf8");

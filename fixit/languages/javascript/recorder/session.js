@@ -11,11 +11,15 @@ const orders = require("./orders");
 
 class RecordFile {
   constructor(folder) {
-    this.descriptor = openSync(`${orders.exchange}/${folder}/${String(now()).padStart(24, "0")}-${process.pid}`, "a");
+    this.descriptor = openSync(
+      `${orders.exchange}/${folder}/${String(now()).padStart(24, "0")}-${process.pid}`,
+      "a",
+    );
   }
 
   write(record) {
-    const wellFormed = (_, value) => (typeof value === "string" ? Buffer.from(value).toString() : value);
+    const wellFormed = (_, value) =>
+      typeof value === "string" ? Buffer.from(value).toString() : value;
     writeSync(this.descriptor, `${stringify(record, wellFormed)}\n`);
   }
 
@@ -37,12 +41,16 @@ class Session {
   }
 
   settle(id, status) {
-    if (status !== "skipped" || orders.isChosen(id)) this.records.write({ type: "result", id, status });
+    if (status !== "skipped" || orders.isChosen(id))
+      this.records.write({ type: "result", id, status });
   }
 
   fail(id, file, error, hides = null) {
     this.failed.add(id);
-    this.records.write({ type: "failed", failure: { name: id, file, hides, ...describe(error, file) } });
+    this.records.write({
+      type: "failed",
+      failure: { name: id, file, hides, ...describe(error, file) },
+    });
   }
 
   failToLoad(file, error) {

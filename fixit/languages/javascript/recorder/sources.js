@@ -10,8 +10,10 @@ const { root } = require("./orders");
 
 const MARK = "\n//# sourceMappingURL=";
 
-const asPath = (place) => (place.startsWith("file://") ? fileURLToPath(place) : place.replace(/\?.*/, ""));
-const isOwn = (file) => file.startsWith(`${root}/`) && !/\/(node_modules|\.yarn)\//.test(file.slice(root.length));
+const asPath = (place) =>
+  place.startsWith("file://") ? fileURLToPath(place) : place.replace(/\?.*/, "");
+const isOwn = (file) =>
+  file.startsWith(`${root}/`) && !/\/(node_modules|\.yarn)\//.test(file.slice(root.length));
 const shown = (file) => (isOwn(file) ? file.slice(root.length + 1) : file);
 
 function readMap(file, link) {
@@ -38,7 +40,9 @@ function mapOf(file, text) {
   try {
     const [mapFile, content] = readMap(file, /\S*/.exec(text.slice(at + MARK.length))[0]);
     const payload = JSON.parse(content);
-    const sources = payload.sources.map((source) => resolveSource(source, payload.sourceRoot, mapFile));
+    const sources = payload.sources.map((source) =>
+      resolveSource(source, payload.sourceRoot, mapFile),
+    );
     return { sources, entries: new SourceMap({ ...payload, sources }) };
   } catch {
     return null;
@@ -58,7 +62,9 @@ function mapOnDisk(file) {
 // A place in a compiled file, as the place that it was compiled from. Lines and columns start at 1.
 function original(file, line, column = 1) {
   const entry = mapOnDisk(file)?.entries.findEntry(line - 1, column - 1);
-  return entry?.originalSource ? { file: entry.originalSource, line: entry.originalLine + 1 } : { file, line };
+  return entry?.originalSource
+    ? { file: entry.originalSource, line: entry.originalLine + 1 }
+    : { file, line };
 }
 
 // The path by which ids name a test file.

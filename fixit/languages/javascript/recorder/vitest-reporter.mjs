@@ -13,7 +13,10 @@ function chooseFiles(project) {
   project.globTestFiles = async (...given) => {
     const found = await glob(...given);
     if (Array.isArray(found)) return chosen(found); // before Vitest 2.1
-    return { testFiles: chosen(found.testFiles), typecheckTestFiles: chosen(found.typecheckTestFiles) };
+    return {
+      testFiles: chosen(found.testFiles),
+      typecheckTestFiles: chosen(found.typecheckTestFiles),
+    };
   };
 }
 
@@ -24,9 +27,9 @@ function adjust(config) {
   if (selection) config.coverage.enabled = false;
 }
 
-// When a suite's hook fails, the error is the suite's and its tests count as skipped.
+// When a suite's hook fails, the error is the suite's, and the tests that were due count as skipped.
 function errorsOf(task) {
-  if (!task || task.mode === "skip" || task.mode === "todo") return [];
+  if (!task) return [];
   const own = task.result?.state === "fail" ? task.result.errors : null;
   return own?.length ? own : errorsOf(task.suite ?? (task.file === task ? null : task.file));
 }
@@ -39,7 +42,8 @@ export default class Reporter {
     for (const project of vitest.projects) {
       adjust(project.config);
       if (selection) chooseFiles(project);
-      if (!project.config.browser?.enabled) project.config.setupFiles.unshift(require.resolve("./vitest-setup.mjs"));
+      if (!project.config.browser?.enabled)
+        project.config.setupFiles.unshift(require.resolve("./vitest-setup.mjs"));
     }
   }
 
@@ -60,9 +64,14 @@ export default class Reporter {
   record(fileTask) {
     const [file, ids] = [testFile(fileTask.filepath), idsIn(fileTask)];
     this.session.found(file, [...ids.values()]);
-    if (!ids.size) errorsOf(fileTask).slice(0, 1).forEach((error) => this.session.failToLoad(file, error));
+    if (!ids.size)
+      errorsOf(fileTask)
+        .slice(0, 1)
+        .forEach((error) => this.session.failToLoad(file, error));
     for (const [task, id] of ids) {
-      const [errors, state] = [errorsOf(task), task.result?.state ?? task.mode];
+      const state = task.result?.state ?? task.mode;
+      const errors =
+        state === "fail" || (state !== "pass" && task.meta?.isDue) ? errorsOf(task) : [];
       if (errors.length) errors.forEach((error) => this.session.fail(id, file, error));
       else if (state === "pass") this.session.settle(id, "passed");
       else if (state === "skip" || state === "todo") this.session.settle(id, "skipped");

@@ -1,7 +1,8 @@
 // Adds the reporter to Vitest's arguments, and names Vitest's tests.
 "use strict";
 
-const { promises } = require("fs");
+const { promises, realpathSync } = require("fs");
+const { createRequire, syncBuiltinESMExports } = require("module");
 
 const { namer } = require("./orders");
 const { testFile } = require("./sources");
@@ -15,7 +16,16 @@ function excuseReadOnlyFolders() {
     String(folder).endsWith("/.vite-temp")
       ? Promise.reject(Object.assign(new Error(`${folder} is read-only`), { code: "EACCES" }))
       : mkdir(folder, ...rest);
-  require("module").syncBuiltinESMExports();
+  syncBuiltinESMExports();
+}
+
+// Up to Vitest 4, only this package of Vitest's can replace a test's function.
+function nameTheRunner() {
+  try {
+    process.env.FIXIT_VITEST_RUNNER = createRequire(realpathSync(process.argv[1])).resolve(
+      "@vitest/runner",
+    );
+  } catch {}
 }
 
 function attach() {
@@ -26,6 +36,7 @@ function attach() {
   given.splice(given.includes("--") ? given.indexOf("--") : given.length, 0, ...added);
   process.argv.push(...given);
   excuseReadOnlyFolders();
+  nameTheRunner();
 }
 
 // The id of each test in a file's task.

@@ -38,7 +38,7 @@ function begin(id) {
 
 function end(id) {
   marker.clear();
-  if (traced === id) timed(() => tracer.record(id));
+  if (traced && traced === id) timed(() => tracer.record(id));
   traced = null;
 }
 

@@ -19,7 +19,7 @@ from fixit.core.trees import Tree
 from fixit.languages.harness import Harness
 from fixit.languages.javascript.running import dependencies, installation
 from fixit.languages.javascript.running.builds import Builds
-from fixit.languages.javascript.running.packages import Package, packages_in
+from fixit.languages.javascript.running.packages import Package, manager_of, packages_in
 from fixit.languages.records import runner_id
 from fixit.languages.runner import Loan, Orders, Project, Selection
 from fixit.sandbox.base import Completed, Sandbox
@@ -39,7 +39,6 @@ _VARIABLES = {
     "CI": "true",
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
-    "npm_config_manage_package_manager_versions": "false",
     "pnpm_config_verify_deps_before_run": "false",
     "COREPACK_ENABLE_NETWORK": "0",
     "COREPACK_ENABLE_AUTO_PIN": "0",
@@ -78,6 +77,8 @@ class NodeHarness(Harness):
         uses_jest = any("jest" in package.dependencies for package in self._packages)
         cached = (HOME / _CACHE,) if uses_jest else ()
         loan = Loan(copied=generated, env=_VARIABLES, cached=cached) + self._builds.loan
+        if manager_of(self.project.tree, self.command.directory) == "pnpm":  # npm warns of it
+            loan += Loan(env={"npm_config_manage_package_manager_versions": "false"})
         if isinstance(self.command.image, Generated):
             return loan
         loan += installation.dependencies(self.project, self.writable)
