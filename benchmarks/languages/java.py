@@ -1,10 +1,12 @@
-"""Seeded faults in Java libraries, from Debian's source packages.
+"""Real and seeded faults in Java libraries, from Debian's source packages.
 
 The libraries' own build files need Maven Central, so each case gets a small pom.xml that builds
 the same sources and tests with Debian's Maven repository, which `scripts/test-languages` installs.
+They also need Debian's libassertj-core-java.
 """
 
 import shutil
+from dataclasses import replace
 
 from benchmarks.languages import debian
 from benchmarks.languages.cases import Case
@@ -18,7 +20,11 @@ _LIBRARIES = {
     "semver": ("jsemver", "0.9.0", "com/github/zafarkhaja/semver"),
     "diff": ("java-diff-utils", "4.9", "com/github/difflib"),
 }
-_TEST_LIBRARIES = {"java-diff-utils": (*java.JUNIT_5, "org.assertj:assertj-core:debian")}
+_VINTAGE = "org.junit.vintage:junit-vintage-engine:debian"
+_TEST_LIBRARIES = {
+    ("java-diff-utils", "4.9"): (*java.JUNIT_5, "org.assertj:assertj-core:debian"),
+    ("libcommons-cli-java", "1.6.0"): (*java.JUNIT_4, *java.JUNIT_5, _VINTAGE),
+}
 
 
 def _case(name, place, search, replacement):
@@ -29,17 +35,22 @@ def _case(name, place, search, replacement):
     return Case(f"java-{name}", package, version, file, function, search, replacement)
 
 
+def _put_back(name, place):
+    return replace(_case(name, place, "", ""), version="1.6.0", earlier="1.5.0")
+
+
 CASES = (
+    _put_back("cli-null-name", "CommandLine.resolveOption"),
+    _put_back("cli-optional", "Option.optionalArg"),
     _case("cli-quotes", "Util.stripLeadingAndTrailingQuotes", "== -1", "!= -1"),
     _case("cli-prefix", "Options.getMatchingOptions", "longOpt.startsWith", "longOpt.endsWith"),
     _case("cli-wrap", "HelpFormatter.findWrapPos", "width >= text.length()", "width < 0"),
-    _case("cli-group", "OptionGroup.setSelected", "selected == null ||", "selected != null ||"),
     _case("semver-minor", "NormalVersion.incrementMinor", "minor + 1, 0", "minor + 1, patch"),
     _case("semver-length", "MetadataVersion.compareTo", "idents.length - other", "0 * other"),
     _case("semver-label", "MetadataVersion.increment", "String.valueOf(1)", "String.valueOf(0)"),
     _case("semver-range", "expr/LessOrEqual.interpret", "lessThanOrEqualTo", "lessThan"),
     _case("diff-insert", "patch/InsertDelta.applyTo", "add(position + i,", "add(position,"),
-    _case("diff-wrap", "text/StringUtils.wrapText", "delimiter * count", "count"),
+    _case("diff-wrap", "text/StringUtils.wrapText", "columnWidth == 0", "columnWidth != 0"),
     _case("diff-tabs", "text/StringUtils.normalize", "htmlEntites(str).replace", "str.replace"),
     _case("diff-apply", "patch/Patch.applyTo", "new ArrayList<>(target)", "target"),
 )
@@ -50,7 +61,7 @@ def prepare(case, root):
         (module / "src").rename(root / "src")
     for folder in root.glob(f"{case.package}*/"):
         shutil.rmtree(folder)
-    pom = java.pom(case.package, _TEST_LIBRARIES.get(case.package, java.JUNIT_4))
+    pom = java.pom(case.package, _TEST_LIBRARIES.get((case.package, case.version), java.JUNIT_4))
     write_files(root, {"pom.xml": pom, ".gitignore": "target/\n"})
 
 

@@ -1,6 +1,5 @@
 """A JVM takes seconds to start, so each project here holds many cases and is run few times."""
 
-import os
 import shutil
 
 import pytest
@@ -152,15 +151,7 @@ def gradle_home(tools, tmp_path):
     """A home in which a wrapper has downloaded Gradle."""
     unpacked = (tools / "gradle/bin/gradle").resolve(strict=True).parents[1]
     folder = tmp_path / "home/.gradle/wrapper/dists/gradle-bin/hash"
-    shutil.copytree(
-        unpacked,
-        folder / "gradle",
-        copy_function=os.link if _can_link(unpacked, tmp_path) else shutil.copy,
-    )
-
-
-def _can_link(one, other):
-    return one.stat().st_dev == other.stat().st_dev
+    shutil.copytree(unpacked, folder / "gradle")
 
 
 def test_gradle_reports_each_case_and_runs_the_chosen_tests(tmp_path, gradle_home):
@@ -172,7 +163,6 @@ def test_gradle_reports_each_case_and_runs_the_chosen_tests(tmp_path, gradle_hom
                 include 'junit-jupiter-params.jar', 'junit-platform-launcher.jar'
                 include 'junit-platform-engine.jar', 'junit-platform-commons.jar'
                 include 'opentest4j.jar', 'apiguardian-api.jar', 'univocity-parsers.jar'
-                include 'open-test-reporting-*.jar'
             }
         }
         test { useJUnitPlatform(); failFast = true }

@@ -17,7 +17,7 @@ from fixit.languages.records import Session
 _SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 # What runners call the failure of a whole class, such as one in its set-up.
 _WHOLE_CLASS = ("", "initializationError", "classMethod", "executionError")
-_NAME = re.compile(r"(?P<method>[^(\[{]+)(?:\([^\[]*\)|\{[^\[]*\})?\s*(?P<case>\[.*\])?", re.S)
+_NAME = re.compile(r"(?P<method>[^(\[{]+)(?:\([^()]*\)|\{[^{}]*\})?\s*(?P<case>\[.*\])?", re.S)
 _CAUSE = re.compile(r"\n\s*Caused by: ")
 
 
@@ -67,8 +67,9 @@ class Results:
             self.session.settle(check, case.status)
         return check
 
-    def crash(self, owner: str, message: str) -> None:
-        self.add(ReportedCase("", owner, "", "", "Crash", message, message))
+    def crash(self, check: CheckId, message: str) -> None:
+        owner, _, name = check.partition("::")
+        self.add(ReportedCase(name, owner, "", "", "Crash", message, message))
 
     def _failure(self, check: CheckId, case: ReportedCase) -> Failure:
         trace = read_exception(case.trace)

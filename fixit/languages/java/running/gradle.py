@@ -12,16 +12,15 @@ from fixit.languages.log_format import ReportedCase
 from fixit.languages.records import Session
 
 _STATUSES = {"SUCCESS": Status.PASSED, "FAILURE": Status.FAILED, "SKIPPED": Status.SKIPPED}
-_CRASH = "The JVM ended during this test, as after System.exit or a crash."
+_CRASH = "The JVM ended during this test, through System.exit, a crash or a limit."
 
 
 class _Event(msgspec.Struct):
-    owner: str
-    name: str
-    suite: bool
-    root: bool
-    result: str | None  # None when it starts
-    trace: str
+    kind: str  # a test, a suite, a JVM or the task
+    status: str = ""
+    owner: str = ""
+    name: str = ""
+    trace: str = ""
 
 
 def patterns(checks: Iterable[CheckId]) -> Iterator[str]:
@@ -31,25 +30,28 @@ def patterns(checks: Iterable[CheckId]) -> Iterator[str]:
 
 def sessions(files: Iterable[BinaryIO], sources: Sources) -> Iterator[Session]:
     for file in files:
-        results = Results(sources)
-        for event in _events(file):
-            _note(results, event)
+        events = list(_events(file))
+        tests = [event for event in events if event.kind == "test"]
+        # When a JVM exits, Gradle calls it skipped, along with the test that it was in.
+        is_cut = any((event.kind, event.status) == ("jvm", "SKIPPED") for event in events)
+        ended = any(event.kind == "task" for event in events) and not is_cut
+        if not ended and tests and tests[-1].status == "SKIPPED":
+            tests.pop()
+        results = Results(sources, Session(ended=ended))
+        for test in tests:
+            _note(results, test)
+        for check in sorted(results.session.running):
+            results.crash(check, _CRASH)
         yield results.session
 
 
-def _note(results: Results, event: _Event) -> None:
-    session = results.session
-    if event.root:
-        # Gradle reports the test in which a JVM exited as skipped, and fails only the task.
-        session.ended = event.result is not None and not event.trace
-    elif event.suite:
-        return
-    elif event.result is None:
-        session.running.add(check_id(event.owner, event.name))
+def _note(results: Results, test: _Event) -> None:
+    running, check = results.session.running, check_id(test.owner, test.name)
+    if status := _STATUSES.get(test.status):
+        running.discard(check)
+        results.add(ReportedCase(test.name, test.owner, "", "", "", "", test.trace, status=status))
     else:
-        status = _STATUSES.get(event.result, Status.FAILED)
-        session.running.discard(check_id(event.owner, event.name))
-        results.add(ReportedCase(event.name, event.owner, "", "", "", "", event.trace, "", status))
+        running.add(check)
 
 
 def _events(file: BinaryIO) -> Iterator[_Event]:

@@ -26,6 +26,7 @@ _MOST_CHOSEN = 300  # more would not fit in a variable, and would save little
 _QUICK_START = (
     "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:+NeverActAsServerClassMachine"
 )
+_GRADLE_JVM = f"-Xmx512m -XX:MaxMetaspaceSize=384m {_QUICK_START}"  # the sizes are its defaults
 _GRADLE_CACHES = ".gradle/caches"
 _CHECK = re.compile(r"[\w$]+(\.[\w$]+)*(::|$)")
 _UNRESOLVED = re.compile(
@@ -47,7 +48,7 @@ class JavaHarness(Harness):
         return own + self._installation.loan if self._installation else own
 
     def attach(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> dict[str, str]:
-        sandbox.put({f"java/{name}": (files(__package__) / name).read_bytes() for name in _SCRIPTS})
+        sandbox.put(self._scripts)
         self._prepare(sandbox, orders.cold)
         return {
             "FIXIT_JAVA": str(sandbox.exchange / "java"),
@@ -75,6 +76,13 @@ class JavaHarness(Harness):
 
     def missing_dependency(self, failure: Failure) -> str | None:
         return failure.name.removeprefix("needs ") if failure.error_type == "Unresolved" else None
+
+    @cached_property
+    def _scripts(self) -> dict[str, bytes]:
+        scripts = {f"java/{name}": (files(__package__) / name).read_bytes() for name in _SCRIPTS}
+        if not self._project.tree.files_with(["jvmargs"], ["*gradle.properties"]):
+            scripts["java/gradle.properties"] += f"org.gradle.jvmargs={_GRADLE_JVM}\n".encode()
+        return scripts
 
     @cached_property
     def _outputs(self) -> list[str]:

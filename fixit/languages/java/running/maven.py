@@ -27,7 +27,7 @@ _MAY_MATCH_NOTHING = (
     "-Djacoco.haltOnFailure=false",  # a few tests cover too little
 )
 _PROGRESS = re.compile(r"(?:\[\w+\] )?(?:Running (?P<began>\S+)|Tests run: .* in (?P<ended>\S+))$")
-_CRASHED = re.compile(r"\[ERROR\] +(The forked VM terminated|There was a timeout)")
+_CRASHED = re.compile(r"(\[ERROR\] +)?The forked VM terminated|\[ERROR\] +There was a timeout")
 _CRASH = "The JVM ended during this class's tests, as after System.exit or a crash."
 
 

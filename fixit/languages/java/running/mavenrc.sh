@@ -32,6 +32,6 @@ done
 
 # Maven was told to go on past failures, so that every module runs. They still fail the command.
 status=$(cat "$kept/status")
-failed='ERROR.* (Tests run: .*(Failures|Errors): [1-9][^<]*$|The forked VM terminated)'
+failed='ERROR.{0,8} (There are test failures|There was a timeout)|^The forked VM terminated'
 if [ "$status" = 0 ] && [ -z "$FIXIT_EXCUSED" ] && grep -Eq "$failed" "$kept.log"; then exit 1; fi
 exit "$status"
