@@ -3,8 +3,8 @@
     .venv/bin/python -m benchmarks.languages.node_image FOLDER BASE [MANAGER...]
 
 BASE is an image with Node and npm, such as node:22. Nothing is installed in the checkout. The test
-imports a sibling package through a folder that has to be built, a scripted model sends a wrong patch
-and then the right one, and the run must reject the first and end `fixed` on the second.
+imports a sibling package through a folder that has to be built, a scripted model sends a wrong
+patch and then the right one, and the run must reject the first and end `fixed` on the second.
 """
 
 import argparse
@@ -76,9 +76,8 @@ def main():
     parser.add_argument("managers", nargs="*", metavar="MANAGER", help=", ".join(MANAGERS))
     options = parser.parse_args()
     folder = options.folder.resolve()
-    sys.exit(
-        not all([attempt(name, folder, options.base) for name in options.managers or MANAGERS])
-    )
+    passed = [attempt(name, folder, options.base) for name in options.managers or MANAGERS]
+    sys.exit(not all(passed))
 
 
 if __name__ == "__main__":
