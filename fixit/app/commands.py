@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import PurePosixPath
 
 import msgspec
@@ -12,7 +13,7 @@ from fixit.app.ci import JobTests, tests_in_ci
 from fixit.app.images import choose_image
 from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Generated, Image, Prebuilt
-from fixit.core.errors import UsageError
+from fixit.core.errors import FixitError, UsageError
 from fixit.core.redaction import PLACEHOLDER, Redactor
 from fixit.core.settings import Settings
 from fixit.intake.compose import is_compose, published_services, without_compose
@@ -132,8 +133,14 @@ def _detect(project: Project, directory: str) -> Command | None:
     """From inside the source folder, the tests are usually further up."""
     folders = (PurePosixPath(directory), *PurePosixPath(directory).parents)
     ecosystems = [language.ecosystem for language in LANGUAGES if language.ecosystem]
-    found = (each.detect_command(project, str(folder)) for folder in folders for each in ecosystems)
-    return next(filter(None, found), None)
+    unready = None
+    for folder, ecosystem in product(folders, ecosystems):
+        if command := ecosystem.detect_command(project, str(folder)):
+            with suppress(FixitError):  # its toolchain is missing, and another's may not be
+                ecosystem.harness(project, command, borrow=True)
+                return command
+            unready = unready or command
+    return unready
 
 
 def _surrounded(project: Project, command: Command, in_ci: Sequence[JobTests]) -> Command:
