@@ -5,6 +5,7 @@ exchange=${0%/bin/*}
 
 case $FIXIT_NESTED:$1:$* in :*.test:*-test.list=*) exec "$@" ;; :*.test:*) ;; *) exec "$@" ;; esac
 program=$1 && shift
+GOFLAGS=${GOFLAGS%-count=1 -exec=fixit-go}
 
 # From Go 1.20 a program can begin its own lines with a mark, which no test prints.
 verbose=true mark= unwanted=$(printf '\026\016\017')

@@ -2,12 +2,12 @@
 # Cargo and nextest start each program through this, in its package's folder.
 exchange=${0%/bin/*}
 . "$exchange/launching.sh"
-unset "$FIXIT_RUNNER" RUSTDOC
 program=$1 && shift
 
 # What `cargo run` and rustdoc start has no hash in its name.
 case ${program##*/} in *-????????????????) ;; *) exec "$program" "$@" ;; esac
-[ -f "$program.d" ] || exec "$program" "$@"
+[ -f "$program.d" ] && [ -z "$FIXIT_NESTED" ] || exec "$program" "$@"
+unset "$FIXIT_RUNNER" RUSTDOC
 
 # The first file that rustc read is the target's root, as seen from the workspace's folder.
 source=$(sed -n '1{s/^.*\.d: //; s/\([^\\]\) .*/\1/; s/\\ / /g; p;}' "$program.d")
@@ -36,6 +36,7 @@ run() {
 
 # With `harness = false`, all that it tells is its exit status.
 if ! grep -qF RUST_TEST_THREADS "$program"; then
+    printf %s "$NEXTEST_TEST_NAME" >"$launch.name"
     run "$@"
     exit $status
 fi

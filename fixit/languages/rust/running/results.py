@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from fixit.core.checks import Failure, Frame, Status
 from fixit.core.trees import Tree
 from fixit.languages.binaries.launches import Attempt, Launch, crash, definitions, rooted
-from fixit.languages.log_text import last, pick
+from fixit.languages.log_text import before, clipped, last, pick
 from fixit.languages.records import Session
 from fixit.languages.rust.logs.cargo_test import read_failures
 
@@ -51,7 +51,7 @@ class Program:
         if "listed" in self.launch.notes:
             self._note_tests(session)
         elif attempts and attempts[0].status == "0":
-            session.settle(self._id(PROGRAM), Status.PASSED)
+            session.settle(self._id(self.launch["name"] or PROGRAM), Status.PASSED)
         if attempts and attempts[0].status not in ("0", "") and not session.failures:
             session.fail(self._outside_tests(attempts[0]))
         session.ended = bool(attempts) and all(attempt.status for attempt in attempts)
@@ -73,13 +73,16 @@ class Program:
             session.settle(self._id(test), status)
         failed = [test for test, status in outcomes.items() if status is Status.FAILED]
         for failure in read_failures(failed, output):
-            session.fail(self._in_repository(failure))
+            # Without capture, what a test prints stands under no heading.
+            said = failure.message or clipped(before("failures:$", output))
+            session.fail(self._in_repository(replace(failure, message=said)))
 
     def _death(self, test: str, attempt: Attempt) -> Failure:
-        return crash(self._id(test), attempt, re.sub(r"^\s*running 1 test\n", "", attempt.output))
+        said = re.sub(r"(?m)^(running 1 test|stack backtrace:(\n .*)*)\n", "", attempt.output)
+        return crash(self._id(test), attempt, said)
 
     def _outside_tests(self, attempt: Attempt) -> Failure:
-        failure = crash(self._id(PROGRAM), attempt, attempt.output)
+        failure = self._death(self.launch["name"] or PROGRAM, attempt)
         hides = self._id("") if "listed" in self.launch.notes else None
         return replace(failure, file=self.launch["target"], hides=hides)
 
