@@ -11,6 +11,7 @@ from fixit.proposers.exact.proposer import ExactProposer
 from fixit.proposers.fixers.proposer import FixerProposer
 from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.proposer import ModelProposer
+from fixit.proposers.model.together import Together
 from fixit.proposers.search.proposer import SearchProposer
 from fixit.repair.metering import Meter, MeteredModel
 from fixit.runs.journal import Journal
@@ -31,7 +32,8 @@ def choose_proposers(
     if "fixers" in settings.proposers:
         chosen += [FixerProposer(index), ExactProposer(may_doubt=not spec)]
     if spec:
-        chosen.append(ModelProposer(_ladder(spec, Meter(settings, journal, redact)), index, redact))
+        ladder = _ladder(spec, Meter(settings, journal, redact))
+        chosen.append(Together(ModelProposer(ladder, index, redact)))
     elif "search" in settings.proposers:
         seconds = min(settings.search_seconds, settings.max_minutes * 60)
         chosen.append(SearchProposer(index, journal, seconds))

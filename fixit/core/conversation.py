@@ -63,6 +63,7 @@ class Request:
     turns: Sequence[Prompt | Reply]
     tools: Sequence[Tool] = ()
     max_output_tokens: int = 16_000
+    lane: str = ""  # tells apart conversations that go on at the same time
 
 
 class Model(Protocol):

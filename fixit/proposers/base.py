@@ -77,6 +77,9 @@ class Task(Protocol):
     def evidence(self, budget: int | None = None) -> Evidence:
         """Suspects and context for `tree`, within the usual number of tokens or this one."""
 
+    def independent(self) -> Sequence["Task"]:
+        """Other groups that are still to be worked on, and whose suspects lie elsewhere."""
+
     def screen(self, changes: Sequence[Change]) -> bool:
         """Whether a quick trial passes. It is no round and no proof, and threads may share it."""
 

@@ -25,6 +25,7 @@ from fixit.runs.journal import Journal
 from fixit.symbols.index import SymbolIndex
 
 _MOST_TRACED_FAILURES = 200
+_MOST_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class Assignment:
     state: State
     failures: Sequence[Failure]
     feedback: Feedback | None = None
+    later: Sequence[Sequence[Failure]] = ()  # the groups that come after it
 
     @property
     def tree(self) -> Tree:
@@ -118,6 +120,19 @@ class Assignment:
 
     def evidence(self, budget: int | None = None) -> Evidence:
         return self.casework.evidence(self.state, self.failures, budget)
+
+    def independent(self) -> list["Assignment"]:
+        groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]]
+        if len(groups) == 1 or any(f.hides is not None for each in groups for f in each):
+            return []
+        apart: list[Assignment] = []
+        taken: set[tuple[str, str]] = set()
+        for failures in groups:
+            task = Assignment(self.casework, self.state, failures)
+            prime = {(s.file, s.symbol) for s in task.evidence().suspects[:1]}
+            apart += [task] if taken.isdisjoint(prime) else []
+            taken |= prime
+        return apart[1:]
 
     def screen(self, changes: Sequence[Change]) -> bool:
         return self.casework.screen(self.state, self.failures, changes)

@@ -42,10 +42,10 @@ class Loop:
         self.free_rounds, self.given_up, self.why_stopped, self.remedy = self.rounds, set(), "", ""
         try:
             while failures := self._open(self.best.report.failures.values()):
-                group = self.casework.groups(self.best, failures)[0]
+                group, *later = self.casework.groups(self.best, failures)
                 tip = self.best
                 for proposer in self.proposers:
-                    task = self._assign(tip, group)
+                    task = self._assign(tip, group, later)
                     self._work(proposer, task)
                     tip = task.state
                 self.given_up.update(failure.name for failure in self._open(group))
@@ -58,13 +58,16 @@ class Loop:
         still = (red[f.name] for f in failures if f.name in red and f.name not in self.given_up)
         return self.casework.triage.real(still)
 
-    def _assign(self, tip: State, group: Sequence[Failure]) -> Assignment:
+    def _assign(
+        self, tip: State, group: Sequence[Failure], later: list[list[Failure]]
+    ) -> Assignment:
         """What a tool mended of a step that still fails is not left for a model to do again."""
         unproved = [candidate for _, candidate in tip.steps[len(self.best.steps) :]]
         if unproved and all(candidate.by_tool for candidate in unproved):
             left = [tip.report.failures.get(failure.name, failure) for failure in self._open(group)]
             return Assignment(self.casework, tip, left)
-        return Assignment(self.casework, self.best, self._open(group))
+        still_open = [failures for failures in map(self._open, later) if failures]
+        return Assignment(self.casework, self.best, self._open(group), later=still_open)
 
     def _work(self, proposer: Proposer, task: Assignment) -> None:
         proposals, frustration = proposer.propose(task), 0

@@ -1,11 +1,11 @@
 """The model as the loop sees it: within budget, with no secrets, and never asked twice."""
 
+import threading
 import time
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import count
 
-from fixit.core.conversation import Model, Prompt, Reply, Request, estimate_tokens
+from fixit.core.conversation import Model, Prompt, Reply, Request, Usage, estimate_tokens
 from fixit.core.errors import ContextOverflow, ModelError
 from fixit.core.events import Asking, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
@@ -30,32 +30,41 @@ class Meter:
     journal: Journal
     redact: Redactor
     replies: list[Reply] = field(default_factory=list)
-    calls: Iterator[int] = field(default_factory=lambda: count(1))
+    calls: Counter[str] = field(default_factory=Counter)  # by lane
+    in_flight: dict[str, Usage] = field(default_factory=dict)  # the most that each lane may use
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class MeteredModel:
     def __init__(self, model: Model, meter: Meter, is_last: bool) -> None:
         self._model, self._is_last, self.name = model, is_last, model.name
         self._settings, self._journal, self._redact = meter.settings, meter.journal, meter.redact
-        self._replies, self._calls = meter.replies, meter.calls
+        self._meter, self._replies = meter, meter.replies
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._model.price(input_tokens, output_tokens)
 
     def complete(self, request: Request, timeout: float = 1800) -> Reply:
-        key = f"call:{next(self._calls)}"
-        match answer := self._journal.step(key, lambda: self._ask(request, timeout)):
+        self._meter.calls[request.lane] += 1
+        key = f"call:{self._meter.calls[request.lane]}{request.lane and ':'}{request.lane}"
+        try:
+            answer = self._journal.step(key, lambda: self._ask(request, timeout))
+            self._replies += [answer.reply] if isinstance(answer, Replied) else []
+        finally:
+            with self._meter.lock:
+                self._meter.in_flight.pop(request.lane, None)
+        match answer:
             case Overflowed():
                 raise ContextOverflow(answer.cause, answer.remedy)
             case Unanswered() if self._is_last:  # the run was resumed with another model
                 return self.complete(request, timeout)
             case Unanswered():
                 raise ModelError(answer.cause, answer.remedy)
-        self._replies.append(answer.reply)
         return answer.reply
 
     def _ask(self, request: Request, timeout: float) -> Replied | Overflowed | Unanswered:
-        seconds_left, allowed = self._seconds_left(), self._within_budget(request)
+        with self._meter.lock:
+            seconds_left, allowed = self._seconds_left(), self._within_budget(request)
         self._journal.record(Asking(self.name))
         began = time.monotonic()
         try:
@@ -75,7 +84,7 @@ class MeteredModel:
             self._redacted(turn) if isinstance(turn, Prompt) else turn for turn in request.turns
         ]
         sent = estimate_tokens(request.system + "".join(map(_text_of, turns)))
-        usages = [reply.usage for reply in self._replies]
+        usages = [*(reply.usage for reply in self._replies), *self._meter.in_flight.values()]
         used = sum(usage.input_tokens + usage.output_tokens for usage in usages)
         room = min(request.max_output_tokens, self._settings.max_tokens - used - sent)
         if room < _SMALLEST_USEFUL_REPLY:
@@ -85,6 +94,7 @@ class MeteredModel:
             room = room * 3 // 4
             if room < _SMALLEST_USEFUL_REPLY:
                 raise BudgetSpent(f"${self._settings.max_cost:g}", "--max-cost")
+        self._meter.in_flight[request.lane] = Usage(sent, room, cost_usd=self.price(sent, room))
         return replace(request, turns=turns, max_output_tokens=room)
 
     def _redacted(self, prompt: Prompt) -> Prompt:

@@ -1,7 +1,10 @@
 """A ladder of models, a fresh start when stuck, and a person's hint."""
 
+import threading
+
+from fixit.core import events
 from tests.support.model_server import Fault, ScriptedServer, block
-from tests.support.project import FIX, RED, UNITTEST, model_options, prompt_text
+from tests.support.project import FIX, RED, UNITTEST, model_options, prompt_text, unit_tests
 
 STOP = "STOP needs_a_person: I cannot tell."
 
@@ -56,3 +59,33 @@ def test_a_hint_reopens_an_unfixed_run_and_no_other(make_project):
     assert "Rolled back: Guess 7." in prompt
     refused = project.fixit("resume", "--hint", "again")
     assert (refused.status, "ended fixed" in refused.stderr) == (2, True)
+
+
+TWO_FAULTS = RED | {
+    "src/words.py": "def shout(text):\n    return text.lower()\n",
+    "tests/test_words.py": unit_tests("assert words.shout('a') == 'A'", preamble="import words"),
+}
+SHOUT = block("src/words.py", "    return text.lower()", "    return text.upper()")
+
+
+def test_independent_groups_are_asked_about_at_once_and_proved_together(make_project):
+    both_waiting = threading.Barrier(2)
+
+    def answer(request):
+        both_waiting.wait(timeout=60)
+        return SHOUT if "def shout" in prompt_text(request) else FIX
+
+    result = make_project(TWO_FAULTS, packages=()).repair([answer], *UNITTEST)
+    assert (result.ending, result.verdicts, len(result.prompts)) == (("fixed", 0), ["better"], 2)
+    runs = result.story.all(events.Tested)
+    assert [run.purpose for run in runs].count(events.Purpose.PROOF) == 1
+
+
+def test_one_groups_wrong_edit_stays_out_of_the_others_fix(make_project):
+    def answer(request):
+        prompt = prompt_text(request)
+        return SHOUT if "def shout" in prompt else STOP if "Guess 7" in prompt else wrong(7)
+
+    result = make_project(TWO_FAULTS, packages=()).repair([answer], *UNITTEST)
+    assert (result.ending, len(result.prompts)) == (("partial", 4), 3)
+    assert b"calc.py" not in result.patch

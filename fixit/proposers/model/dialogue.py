@@ -21,9 +21,15 @@ class Dialogue:
     """It only grows at its end, so that the vendor's cache holds all but the newest turns."""
 
     def __init__(
-        self, model: Model, ladder: Ladder, task: Task, index: SymbolIndex, redact: Redactor
+        self,
+        model: Model,
+        ladder: Ladder,
+        task: Task,
+        index: SymbolIndex,
+        redact: Redactor,
+        lane: str,
     ) -> None:
-        self._model, self._hints = model, ladder.hints
+        self._model, self._hints, self._lane = model, ladder.hints, lane
         self._task = task
         self._index = index
         self._redact = redact
@@ -36,7 +42,8 @@ class Dialogue:
     def ask(self) -> Reply:
         while True:
             try:
-                reply = self._model.complete(Request(self._system, (*self._turns,), tools()))
+                request = Request(self._system, (*self._turns,), tools(), lane=self._lane)
+                reply = self._model.complete(request)
             except ContextOverflow:
                 if not self._shrink():
                     raise

@@ -32,29 +32,31 @@ _LAST_TURN = "Now give an edit or stop, with no more tool calls."
 
 class ModelProposer:
     def __init__(self, ladder: Ladder, index: SymbolIndex, redact: Redactor) -> None:
-        self._ladder = ladder
+        self.ladder = ladder
         self._index = index
         self._redact = redact
 
-    def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
+    def propose(self, task: Task, lane: str = "") -> Iterator[Candidate | Misfire | Surrender]:
         """Each conversation opens with a summary of what the earlier ones tried."""
-        *cheaper, strongest = self._ladder.models
+        *cheaper, strongest = self.ladder.models
         for model in cheaper:
             try:
-                yield from self._converse(model, task, patience=1)
+                yield from self._converse(model, task, lane, patience=1)
             except ContextOverflow:
                 continue
             except ModelError:
-                self._ladder.models.remove(model)
-        while not (surrender := (yield from self._converse(strongest, task, _ROUNDS_IN_A_RUT))):
+                self.ladder.models = [each for each in self.ladder.models if each is not model]
+        while not (
+            surrender := (yield from self._converse(strongest, task, lane, _ROUNDS_IN_A_RUT))
+        ):
             pass
         yield surrender
 
     def _converse(
-        self, model: Model, task: Task, patience: int
+        self, model: Model, task: Task, lane: str, patience: int
     ) -> Generator[Candidate | Misfire, None, Surrender | None]:
         """Until it gives up, or this many rounds in a row bring no progress."""
-        dialogue = Dialogue(model, self._ladder, task, self._index, self._redact)
+        dialogue = Dialogue(model, self.ladder, task, self._index, self._redact, lane)
         toolbox, setbacks = Toolbox(task, self._index, self._redact), 0
         while setbacks < patience:
             reply = _browse(dialogue, toolbox, task.tree)
