@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fixit.core.checks import CheckId
@@ -20,6 +21,7 @@ _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _PACKAGE_NAME = re.compile(r"(?:go-)?([^/]+?)(?:[.-]go)?(?:[./]v\d+)?$")
 # The standard library calls these through its interfaces.
 _IMPLICIT = re.compile(r"String|Error|Less|Read|Write|Scan|ServeHTTP|(Unm|M)arshal[A-Z]\w+")
+_DECLARATION = re.compile(r"^(?:func |type |var |const |\t| +)(\w+(?:, \w+)*)", re.MULTILINE)
 _GROUP = re.compile(r"(import|type|var|const)_declaration|(import|var)_spec_list")
 
 
@@ -71,7 +73,7 @@ class GoGrammar(TreeGrammar):
         if not name[1:]:
             yield from ((path, ()) for path in paths[:1])
         else:
-            yield from ((p, name[1:]) for p in paths if self.may_define(name[1], files.text(p)))
+            yield from ((p, name[1:]) for p in paths if name[1] in _declared(files.text(p)))
 
     def member_files(self, cls: Definition, files: Files) -> list[str]:
         method = rf"^func \(\w* ?\*?{re.escape(cls.name)}\b"
@@ -107,6 +109,13 @@ class GoGrammar(TreeGrammar):
         return Declared(name, Kind.CLASS, node, members, bases)
 
 
+@lru_cache(maxsize=1024)
+def _declared(source: str) -> frozenset[str]:
+    """The names that a file may give to its package, without parsing it."""
+    return frozenset(name for names in _DECLARATION.findall(source) for name in names.split(", "))
+
+
+@lru_cache(maxsize=64)
 def _package(folder: str, files: Files) -> list[str]:
     return [path for path in files.of_kind(".go") if path.rpartition("/")[0] == folder]
 
