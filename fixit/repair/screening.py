@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fixit.core.checks import CheckId, Failure
+from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.trees import Tree
 from fixit.languages.runner import Selection
 from fixit.repair.bench import Bench
@@ -19,7 +19,10 @@ class Screen:
     def passes(
         self, parent: Tree, tree: Tree, failures: Sequence[Failure], chosen: Selection
     ) -> bool:
-        if len(resolved(failures, self._bench.screen(tree, chosen))) < len(failures):
+        report = self._bench.screen(tree, chosen)
+        # A test may skip itself once it gets past its failure. The gate does not count it as fixed.
+        due = [f for f in failures if report.results.get(f.name) is not Status.SKIPPED]
+        if not due or len(resolved(due, report)) < len(due):
             return False
         while covering := self._covering(tree):
             if not (red := self._bench.screen(tree, Selection(covering), is_long=True).failed):

@@ -22,6 +22,15 @@ def test_with_no_model_a_slip_is_proposed_with_its_rivals_and_not_applied(make_p
     assert "age == 18" not in rivals  # it breaks the test that passed
 
 
+def test_a_test_that_goes_on_to_skip_itself_does_not_hide_the_patch(make_project):
+    check = "assert calc.add(2, 3) == 5"
+    tests = unit_tests(check, f"{check}\nself.skipTest('the rest needs a library')")
+    project = make_project(RED | {"tests/test_calc.py": tests}, packages=())
+    result = project.fixit("run", "--json", *UNITTEST)
+    assert result.ending == ("partial", 4)
+    assert b"+    return a + b" in result.patch
+
+
 def test_with_a_model_there_is_no_search(make_project):
     result = make_project(RED, packages=()).repair([FIX], *UNITTEST)
     assert (result.ending, result.story.all(events.Searched)) == (("fixed", 0), [])
