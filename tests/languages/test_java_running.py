@@ -20,15 +20,22 @@ WRAPPED = {
 
 
 @pytest.fixture
-def detect(make_tree, tmp_path):
-    def detect(files, programs=("java", "mvn", "gradle"), directory="."):
+def make(make_tree, tmp_path):
+    def make(files, programs=("java", "mvn", "gradle")):
         home = tmp_path / "home"
         for name in programs:
             write_files(home, {f"tools/bin/{name}": ""})
             (home / "tools/bin" / name).chmod(0o755)
         environ = {"PATH": str(home / "tools/bin"), "HOME": str(home)}
-        project = Project(Path("/project"), make_tree(files), (), environ)
-        command = JAVA.ecosystem.detect_command(project, directory)
+        return Project(Path("/project"), make_tree(files), (), environ)
+
+    return make
+
+
+@pytest.fixture
+def detect(make):
+    def detect(*arguments, directory="."):
+        command = JAVA.ecosystem.detect_command(make(*arguments), directory)
         return command and (str(command), command.directory)
 
     return detect
@@ -106,3 +113,11 @@ def test_a_wrapped_exception_leads_on_to_its_cause(make_tree):
     failure = results.session.failures[check]
     assert [(frame.file, frame.line) for frame in failure.frames] == [(files[0], 5), (files[2], 9)]
     assert failure.message == "failed\n\nCaused by: java.io.IOException: shut"
+
+
+def test_a_step_can_start_only_with_the_plugins_that_its_goals_need(make, tmp_path):
+    project, step = make({"pom.xml": ""}), Command.from_line("mvn clean test jacoco:report", ".")
+    for plugin in ("apache/maven/plugins/maven-clean-plugin", "jacoco/jacoco-maven-plugin"):
+        assert JAVA.toolchain.offline(project, step) is None
+        write_files(tmp_path / "home/.m2/repository/org", {f"{plugin}/1/plugin.jar": ""})
+    assert JAVA.toolchain.offline(project, step) == step

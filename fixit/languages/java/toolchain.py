@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from fixit.core.command import Command, Generated
 from fixit.languages.java.running import builds
 from fixit.languages.java.running.ecosystem import starter
+from fixit.languages.java.running.installation import Installation
 from fixit.languages.runner import Project
 from fixit.languages.toolchain import Recipe, Role
 
@@ -21,6 +22,9 @@ _CHECKING = re.compile(
 )
 _UPLOADING = re.compile(r"(?i)deploy|publish|release|sonar|coveralls|jib")
 _SKIPPING = re.compile(r"-D(skipTests|maven\.test\.skip)(=true)?( |$)|(-x|--exclude-task) :?test\b")
+# Whoever has only run `mvn test` lacks these.
+_PLUGINS = {"clean": ["clean"], "site": ["site"], "package": ["jar"], "verify": ["jar"]}
+_PLUGINS |= {"install": ["jar", "install"]}
 
 
 class JavaToolchain:
@@ -38,6 +42,9 @@ class JavaToolchain:
             return None
         if command.image:
             return command
+        installation = Installation(project, command)
+        if tool == "mvn" and not all(map(installation.has_plugin, _plugins(command.argv))):
+            return None
         program = starter(project, tool, command.directory)
         return replace(command, argv=(*program, *command.argv[1:])) if program else None
 
@@ -60,3 +67,9 @@ class JavaToolchain:
 def _tasks(argv: Sequence[str]) -> list[str]:
     words = (word for before, word in pairwise(argv) if before not in _VALUED)
     return [word for word in words if not word.startswith("-")] if builds.tool_of(argv[0]) else []
+
+
+def _plugins(argv: Sequence[str]) -> Iterator[str]:
+    for task in _tasks(argv):
+        goal = re.fullmatch(r"([\w-]+):[\w-]+", task)
+        yield from [goal[1]] if goal else _PLUGINS.get(task, ())

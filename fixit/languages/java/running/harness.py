@@ -28,7 +28,7 @@ _QUICK_START = (
 )
 _GRADLE_JVM = f"-Xmx512m -XX:MaxMetaspaceSize=384m {_QUICK_START}"  # the sizes are its defaults
 _GRADLE_CACHES = ".gradle/caches"
-_CHECK = re.compile(r"[\w$]+(\.[\w$]+)*(::|$)")
+_CHECK = re.compile(r"([\w$]+\.)*[A-Z][\w$]*(::|$)")
 _UNRESOLVED = re.compile(
     r"in offline mode and the (?:artifact|metadata) (\S+)"
     r"|No cached version (?:of|listing for) (\S+)|(Plugin \[id: .*?\]) was not found"
@@ -39,7 +39,7 @@ class JavaHarness(Harness):
     def __init__(self, project: Project, installation: Installation | None) -> None:
         """With no installation, an image has the tools and the dependencies."""
         self._project, self._installation = project, installation
-        self._filters: dict[CheckId, maven.Filter] = {}  # learnt from Maven's reports
+        self._filters: dict[CheckId, maven.Filter | None] = {}  # learnt from Maven's reports
 
     @cached_property
     def loan(self) -> Loan:
@@ -58,7 +58,7 @@ class JavaHarness(Harness):
             "GRADLE_USER_HOME": f"{self._home(sandbox)}/.gradle",
             "GRADLE_OPTS": _QUICK_START,
             "MAVEN_USER_HOME": f"{self._home(sandbox)}/.m2",
-            **self._choosing(tree, orders.selection),
+            **self._choosing(orders.selection),
         }
 
     def sessions(
@@ -105,26 +105,18 @@ class JavaHarness(Harness):
                 "Mend that, or try the other kind of sandbox.",
             )
 
-    def _choosing(self, tree: Tree, selection: Selection | None) -> dict[str, str]:
-        chosen = _own(tree, selection) if selection else None
-        # A resumed run has not seen which of Maven's plugins runs a test, until all have run.
-        known = chosen is not None and all(check in self._filters for check in chosen)
-        filters = [self._filters[check] for check in chosen or ()] if known else None
-        env = {"FIXIT_MAVEN_ARGUMENTS": " ".join(maven.arguments(filters))}
-        if chosen is not None:
-            env["FIXIT_GRADLE_TESTS"] = "\n".join(dict.fromkeys(gradle.patterns(chosen)))
-        return env
-
-
-def _own(tree: Tree, selection: Selection) -> list[CheckId] | None:
-    """Those of the checks that are Java's, or None if all tests have to run."""
-    checks = dict.fromkeys(map(runner_id, selection.ids))
-    own = [check for check in checks if _CHECK.match(check) and not _is_file(check, tree)]
-    return None if "" in selection.prefixes or len(own) > _MOST_CHOSEN else own
-
-
-def _is_file(check: CheckId, tree: Tree) -> bool:
-    return check.partition("::")[0] in tree.entries
+    def _choosing(self, selection: Selection | None) -> dict[str, str]:
+        ids = dict.fromkeys(map(runner_id, selection.ids if selection else ()))
+        own = [check for check in ids if check in self._filters or _CHECK.match(check)]
+        if not selection or "" in selection.prefixes or len(own) > _MOST_CHOSEN:
+            return {"FIXIT_MAVEN_ARGUMENTS": " ".join(maven.arguments(None))}
+        # A resumed run does not know which of Maven's plugins runs a test, until all have run.
+        filters = [found for check in own if (found := self._filters.get(check))]
+        arguments = maven.arguments(filters if len(filters) == len(own) else None)
+        return {
+            "FIXIT_MAVEN_ARGUMENTS": " ".join(arguments),
+            "FIXIT_GRADLE_TESTS": "\n".join(dict.fromkeys(gradle.patterns(own))),
+        }
 
 
 def _build_errors(output: str, tree: Tree) -> dict[CheckId, Failure]:

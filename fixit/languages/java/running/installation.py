@@ -39,6 +39,12 @@ class Installation:
         folders = (self._wrappers[tool] / "dists" / n for n in (name, name.removesuffix("-bin")))
         return any(folder.is_dir() for folder in folders)
 
+    def has_plugin(self, prefix: str) -> bool:
+        """Whether Maven has downloaded the plugin with this short name, in any version."""
+        third_party = (f"{'*/' * depth}{prefix}-maven-plugin" for depth in (2, 3))
+        patterns = (f"org/apache/maven/plugins/maven-{prefix}-plugin", *third_party)
+        return any(any(self._repository.glob(f"{pattern}/*/*.jar")) for pattern in patterns)
+
     @property
     def loan(self) -> Loan:
         homes = list(filter(None, [self.jdk, *map(self.home_of, BUILD_FILES)]))

@@ -27,6 +27,7 @@ _MAY_MATCH_NOTHING = (
     "-Djacoco.haltOnFailure=false",  # a few tests cover too little
 )
 _PROGRESS = re.compile(r"(?:\[\w+\] )?(?:Running (?P<began>\S+)|Tests run: .* in (?P<ended>\S+))$")
+_QUALIFIED = re.compile(r"([\w$]+\.)+[\w$]+")
 _CRASHED = re.compile(r"(\[ERROR\] +)?The forked VM terminated|\[ERROR\] +There was a timeout")
 _CRASH = "The JVM ended during this class's tests, as after System.exit or a crash."
 
@@ -52,7 +53,7 @@ class Reader:
     def __init__(self, sandbox: Sandbox, sources: Sources, strict: bool) -> None:
         """If `strict`, a test that passed only when Surefire ran it again has failed."""
         self._sandbox, self._sources, self._strict = sandbox, sources, strict
-        self.filters: dict[CheckId, Filter] = {}
+        self.filters: dict[CheckId, Filter | None] = {}
 
     def sessions(self, completed: Completed) -> Iterator[Session]:
         """One for each folder of reports, in each run of Maven."""
@@ -80,18 +81,21 @@ class Reader:
         if case.retried and self._strict:
             case = case._replace(status=Status.FAILED)
         check = results.add(case)
-        if pattern := self._pattern(check, case.suite):
-            self.filters[check] = Filter(option, pattern)
+        pattern = self._pattern(check, case.suite)
+        self.filters[check] = Filter(option, pattern) if pattern else None
 
     def _pattern(self, check: CheckId, suite: str) -> str | None:
         """A class that is run by another, such as a suite, may not work by itself."""
         owner, method = target(check)
-        if not self._sources.of_class(suite):  # a display name
-            suite = owner if self._sources.of_class(owner) else ""
+        # Either may be a display name instead.
+        suite = next(filter(self._is_class, (suite, owner)), "")
         if suite != owner or "$" in owner or not method:
             top = suite.partition("$")[0]
             return top and f"{top},{top}$*"
         return f"{owner}#{method}+{method}[*"
+
+    def _is_class(self, name: str) -> bool:
+        return bool(_QUALIFIED.fullmatch(name) or self._sources.of_class(name))
 
     def _unfinished(self, log: BinaryIO, completed: Completed) -> Iterator[Session]:
         """A JVM that ends early writes no report for the class that it was in."""
