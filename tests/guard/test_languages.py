@@ -184,6 +184,12 @@ def test_only_the_import_that_a_failure_misses_may_be_added(ruled):
     assert ruled("a.test.js", test, adding("expect") + test, failures=failures).startswith("review")
 
 
+def test_function_that_now_calls_another_has_not_been_gutted(ruled):
+    method = "class A {{ boolean isEmpty() {{ return {}; }} }}".format
+    assert ruled("A.java", method("n < 0"), method("size() == 0")) == "accept"
+    assert ruled("A.java", method("n < 0"), method("true")) == "review may-special-case"
+
+
 def test_dropping_the_check_that_failed_needs_review(ruled):
     before = "function a(x) {\n  if (!x) throw new Error();\n  return x;\n}"
     failures = [Failure("t", "a.test.js", frames=(Frame("a.js", 2),))]

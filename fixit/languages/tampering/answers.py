@@ -25,7 +25,7 @@ _ROUND = {2, 10, 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 360, 365, 1000, 102
 _NAMED_CONSTANT = re.compile(rf"\b(\w+)(?::[\w&]+)?:?=({STRING}|\d[\d._]*)(?![-+*/.\d])")
 _VARIABLE = re.compile(
     r"(?<![\w.])(?<!::)(?!(?:return|true|false|nil|null|new|break|string|int\d*|float\d*)\b)"
-    r"[a-z_]\w*\b(?![:(!{])"
+    r"[a-z_]\w*\b(?![:!{])"
 )
 _ERROR = re.compile(
     rf"(?:throw |Err|Exception|errors\.|panic|assert|expect|warn)[^;\"]{{0,80}}{STRING}"
