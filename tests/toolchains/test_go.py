@@ -5,14 +5,17 @@ import shutil
 import subprocess
 import zipfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+from fixit.app.languages import runner_for
+from fixit.core.command import Command
 from fixit.core.coverage import span
 from fixit.languages.runner import Selection
 from fixit.repair.explain import explained
 from tests.support.files import commit
-from tests.support.running import rigged
+from tests.support.running import opened, rigged
 
 CALC = """\
 package calc
@@ -217,3 +220,28 @@ def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_pa
     with go_project(tmp_path, environ, line, FILES | vendor) as rig:
         report = rig.run()
         assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
+
+
+def test_a_probe_can_import_the_project(rig):
+    code = 'package main\nimport "example.com/calc"\nfunc main() { println(calc.Double(21)) }'
+    assert rig.runner.probe(rig.sandbox, rig.tree, code, 300).output == "42\n"
+
+
+def test_gotestsum_runs_the_chosen_tests(tmp_path, environ):
+    with go_project(tmp_path, environ, "gotestsum -- -vet=off ./...") as rig:
+        report = rig.run(selection=chosen(".::ExampleAdd"))
+        assert results(report) == {".::ExampleAdd": "failed"}
+        assert "DONE 1 tests, 1 failure" in report.output
+
+
+def test_only_this_projects_entries_of_the_users_build_cache_are_lent(tmp_path, environ):
+    root, cache = tmp_path / "project", tmp_path / "cache"
+    sources = {f"{name}/go.mod": f"module {name}\n" for name in ("ours", "theirs")}
+    commit(root, sources | {f"{n}/a.go": f'package a\nvar A = "{n}"\n' for n in ("ours", "theirs")})
+    environ = environ | {"GOCACHE": str(cache), "HOME": str(tmp_path)}
+    for name in ("ours", "theirs"):
+        subprocess.run(["go", "build", "./..."], cwd=root / name, env=environ, check=True)
+    with opened(root, **environ) as (_, project):
+        loan = runner_for(project, Command(("go", "test", "./..."), "ours")).loan
+    lent = b"".join(path.read_bytes() for path in loan.planted.values() if isinstance(path, Path))
+    assert (b"ours.A" in lent, b"theirs" in lent) == (True, False)

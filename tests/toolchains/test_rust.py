@@ -183,3 +183,8 @@ def test_a_test_that_ends_or_stalls_the_program_fails_alone(rig, body, kind):
 def test_a_wrapper_goes_on_after_excused_failures(rig):
     report = rig.run(selection=chosen(ADDS), excused=(ADDS,))
     assert (results(report), report.exit_status) == ({ADDS: "failed"}, 0)
+
+
+def test_a_probe_can_use_the_project(rig):
+    code = 'fn main() { println!("{}", calc::first(&[42])) }'
+    assert rig.runner.probe(rig.sandbox, rig.tree, code, 300).output == "42\n"

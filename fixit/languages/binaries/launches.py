@@ -4,7 +4,7 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Tree
 from fixit.languages.runner import Orders
-from fixit.sandbox.base import MIB, Sandbox
+from fixit.sandbox.base import MIB, Completed, Sandbox
 
 _MOST_READ = 64 * MIB  # of one file
 _MOST_DEFINITIONS = 300
@@ -51,6 +51,16 @@ def install(
         "FIXIT_TEST_TIMEOUT": str(math.ceil(orders.test_timeout)),
         "FIXIT_SELECTING": "1" if orders.selection else "",
     }
+
+
+def run_probe(
+    sandbox: Sandbox, folder: str, path: str, code: str, argv: Sequence[str], timeout: float
+) -> Completed:
+    """A program can use the project's code only from inside it. No code tries the tool alone."""
+    sandbox.put({"probe": code.encode(errors="replace")})
+    script = 'mkdir -p "${1%/*}" && cp "$0" "$1" && shift && exec "$@"'
+    command = ["sh", "-c", script, str(sandbox.exchange / "probe"), path, *argv]
+    return sandbox.run(command if code else [argv[0], "version"], timeout=timeout, cwd=folder)
 
 
 def as_lines(items: Iterable[str]) -> bytes:

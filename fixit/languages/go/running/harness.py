@@ -10,7 +10,8 @@ from fixit.core.checks import Failure, Report
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint, Lines, span
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import as_lines, install, read_launches
+from fixit.languages.binaries.host import folders_with, is_under
+from fixit.languages.binaries.launches import as_lines, install, read_launches, run_probe
 from fixit.languages.go.running.building import build_failures
 from fixit.languages.go.running.lending import Installation, lend
 from fixit.languages.go.running.modules import Modules
@@ -70,6 +71,12 @@ class GoHarness(Harness):
             if attempt.coverage  # a panic leaves none
         ]
         return coverage_of(lambda tests: (f for f in footprints if f[0] in tests), report)
+
+    def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
+        here = self.command.directory
+        folder = next((f for f in folders_with(tree, "go.mod") if is_under(f, here)), here)
+        argv = ["go", "run", "./fixit_probe"]
+        return run_probe(sandbox, folder, "fixit_probe/main.go", code, argv, timeout)
 
     def missing_dependency(self, failure: Failure) -> str | None:
         missing = _NOT_DOWNLOADED.search(failure.message)

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from fixit.core.checks import Failure
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.languages.binaries.host import folders_with, text_of
-from fixit.languages.binaries.launches import as_lines, install, read_launches
+from fixit.languages.binaries.launches import as_lines, install, read_launches, run_probe
 from fixit.languages.harness import Harness
 from fixit.languages.records import Session, runner_id
 from fixit.languages.runner import Loan, Orders, Project, Selection
@@ -72,6 +73,14 @@ class RustHarness(Harness):
             yield Program(tree, sandbox.root, launch).session()
         for launch in read_launches(sandbox, "rust/docs"):
             yield doctest_session(launch, sandbox.root)
+
+    def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
+        """As an example of the library that it names, or else of the first."""
+        libraries = [f for f in folders_with(tree, "Cargo.toml") if text_of(tree, f, "src/lib.rs")]
+        named = (f for f in libraries if f"{posixpath.basename(f).replace('-', '_')}::" in code)
+        folder = next(chain(named, libraries), self.command.directory)
+        argv = ["cargo", "run", "--quiet", "--example", "fixit_probe"]
+        return run_probe(sandbox, folder, "examples/fixit_probe.rs", code, argv, timeout)
 
     def missing_dependency(self, failure: Failure) -> str | None:
         """A name that a lock file lacks may be a slip in Cargo.toml."""
