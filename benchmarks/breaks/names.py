@@ -205,5 +205,8 @@ def _following(path, source, old, tail):
         for node in relative
         if absolute_module(path, node) == old
     ]
+    whole = (n for n in nodes(source, ast.ImportFrom) if absolute_module(path, n) == parent)
+    aliases = (alias for node in whole for alias in node.names if text(source, alias) == stem)
+    edits += [(span(source, alias), f"{tail} as {stem}") for alias in aliases if "." not in tail]
     dotted = re.compile(rb"\b%s\b" % re.escape(old.encode()))
     return dotted.sub(f"{parent}.{tail}".encode(), edited(source, edits))

@@ -59,9 +59,9 @@ def cart(text):
             "import os\nfrom datetime import datetime\ndatetime.now()\n",
         ),
         ("import os\ndatetime.date\nx = datetime.UTC\n", "import datetime\nimport os\n"),
-        ("from functools import wraps\npartial\n", "from functools import partial, wraps\n"),
+        ("from functools import wraps\npartial(len)\n", "from functools import partial, wraps\n"),
         (
-            "from functools import (\n    cache,\n)\nwraps\n",
+            "from functools import (\n    cache,\n)\nwraps(len)\n",
             "from functools import (\n    cache,\n    wraps,\n)",
         ),
         ("import os\nlevy(1)\n", "import os\nfrom shop.prices import levy\n"),
@@ -112,11 +112,27 @@ def test_a_misspelling_is_corrected(repairs, text, wrong, right):
         "def f(items):\n    return item\nf([])\n",
         "value1 = 1\nvalue2\n",
         "totl = 1\nprint(total)\nprint(total)\nprint(total)\n",
-        "class A:\n    size = 1\nclass B:\n    side = 2\nB().size\n",
+        "def f(line):\n    pass\nlink = [link for link in 'a']\nprint(link, link)\nline\n",
+        "print(f'bad {escape}')\n",
     ],
 )
-def test_a_near_miss_that_may_be_meant_is_not_sure(repairs, text):
+def test_a_name_that_may_be_meant_is_not_sure(repairs, text):
     assert {is_sure for _, is_sure in repairs(cart(text))} == {False}
+
+
+def test_an_attribute_of_another_class_is_no_misspelling(repairs):
+    assert repairs(cart("class A:\n    size = 1\nclass B:\n    side = 2\nB().size\n")) == []
+
+
+def test_an_attribute_that_a_base_class_sets_is_known(repairs):
+    base = {"shop/base.py": "class B:\n    def __init__(self):\n        self.total = 1\n"}
+    text = "from .base import B\nclass C(B):\n    pass\nC().{}\n"
+    assert repairs(cart(text.format("ttoal")) | base) == [(cart(text.format("total")), True)]
+
+
+def test_a_private_attribute_is_known_by_its_name_in_the_source(repairs):
+    text = "class C:\n    __total = 1\n    def f(self):\n        self.{}\nC().f()\n"
+    assert repairs(cart(text.format("__totl"))) == [(cart(text.format("__total")), True)]
 
 
 def test_a_name_in_another_function_is_no_answer(repairs):

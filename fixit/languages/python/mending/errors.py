@@ -7,8 +7,9 @@ from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Tree
 from fixit.languages.mending import Mend, Site
 
+_MANGLING = r"(?:_[A-Z][A-Za-z0-9]*(?=__\w))?"  # `self.__size` in `Cart` is `_Cart__size`
 _UNDEFINED = re.compile(r"""[Nn]ame ['"](\w+)['"] is not defined|[Uu]ndefined name [`'](\w+)""")
-_NO_ATTRIBUTE = re.compile(r"'([\w.]+)'(?: object)? has no attribute '(\w+)'")
+_NO_ATTRIBUTE = re.compile(rf"'([\w.]+)'(?: object)? has no attribute '{_MANGLING}(\w+)'")
 _NO_KEYWORD = re.compile(r"([\w.<>]+)\(\) got an unexpected keyword argument '(\w+)'")
 _NO_NAME = re.compile(r"cannot import name '(\w+)' from '([\w.]+)'")
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")

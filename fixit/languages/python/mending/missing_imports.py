@@ -2,25 +2,20 @@
 
 import ast
 import re
-import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import dropwhile, takewhile
-from typing import NamedTuple
 
 from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
-from fixit.languages.mending import Edit, Mend, Site
+from fixit.languages.mending import Mend, Site
 from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.mending.placing import Import, added
 from fixit.languages.python.mending.source import (
     Source,
     bound_name,
     imported_from,
     mentioning,
     module_name,
-    package_of,
     parsed,
-    spelt_from,
 )
 
 _LIBRARY = (
@@ -49,14 +44,6 @@ for number, (statement, must_be_public) in enumerate({statements!r}):
 """
 
 
-class Import(NamedTuple):
-    module: str  # none for a plain `import`
-    alias: str  # such as `numpy as np`
-
-    def __str__(self) -> str:
-        return f"from {self.module} import {self.alias}" if self.module else f"import {self.alias}"
-
-
 def mends(site: Site, source: Source, name: str, uses: Sequence[ast.Name]) -> list[Mend]:
     """One for each object that the name may stand for."""
     reads = (n for n in source.nodes if isinstance(n, ast.Attribute) and n.value in uses)
@@ -64,15 +51,31 @@ def mends(site: Site, source: Source, name: str, uses: Sequence[ast.Name]) -> li
     earlier = (parsed(c.path, c.before or b"") for c in site.authored if c.path == source.path)
     had = [each for old in earlier for each in _as_imported(site.tree, old, name)]
     own = [*_defining(site.tree, source, name), *_habits(site.tree, source, name)]
-    library = [Import(module, name) for module in _LIBRARY]
-    library += [Import("", name)] if name in sys.stdlib_module_names else []
-    found = had[:1] or _working(site, name, used, own, library)
+    found = had[:1] or _working(site, name, used, own, _installed(site.tree, source, name, used))
+    # A plain word that is only passed along may as well be a variable that nobody set.
+    is_sure = bool(had or used) or not name.islower() or _is_called(source, uses)
     return [
         Mend(
-            f"`{name}` was not imported: `{each}`.", {source.path: [added(site.tree, source, each)]}
+            f"`{name}` was not imported: `{each}`.",
+            {source.path: [added(site.tree, source, each)]},
+            is_sure,
         )
         for each in found
     ]
+
+
+def _installed(tree: Tree, source: Source, name: str, used: Sequence[str]) -> list[Import]:
+    """The modules that the file already draws on come first."""
+    froms = (node for node in source.imports if isinstance(node, ast.ImportFrom))
+    drawn_on = {imported_from(tree, source.path, node) for node in froms}
+    members = [Import(m, name) for m in sorted(_LIBRARY, key=lambda m: m not in drawn_on)]
+    return [Import("", name), *members] if used else members
+
+
+def _is_called(source: Source, uses: Sequence[ast.Name]) -> bool:
+    called = [node.func for node in source.nodes if isinstance(node, ast.Call)]
+    called += (each for node in source.nodes for each in getattr(node, "decorator_list", ()))
+    return not set(uses).isdisjoint(called)
 
 
 def _working(
@@ -134,61 +137,3 @@ def file_of(tree: Tree, source: Source, node: ast.ImportFrom) -> str | None:
     return next(
         (path for path, _ in PythonGrammar().modules((spelt,), source.path, Files(tree))), None
     )
-
-
-def added(tree: Tree, source: Source, new: Import) -> Edit:
-    """Into a statement for the same module, or else in order among those of its kind."""
-    top = [node for node in source.module.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    froms = [node for node in top if isinstance(node, ast.ImportFrom)]
-    for node in froms:
-        if imported_from(tree, source.path, node) == new.module and node.names[0].name != "*":
-            return _joined(source, node, new.alias)
-    is_relative = any(node.level for node in froms)
-    spelt = new._replace(
-        module=new.module and spelt_from(tree, source.path, new.module, is_relative)
-    )
-    package = package_of(tree, source.path).partition(".")[0]
-    run = [*takewhile(top.__contains__, dropwhile(lambda n: n not in top, source.module.body))]
-    key = partial(_order, package)
-    before = [node for node in run if key(ast.unparse(node)) < key(str(spelt))]
-    line = (before[-1].end_lineno or 0) + 1 if before else _first_line(source)
-    if run and not (before and key(ast.unparse(before[-1]))[0] == key(str(spelt))[0]):
-        line = next((node.lineno for node in run if node.lineno >= line), line)
-    gap = "" if run else source.newline
-    return (
-        source.line_start(line),
-        source.line_start(line),
-        f"{spelt}{source.newline}{gap}".encode(),
-    )
-
-
-def _joined(source: Source, node: ast.ImportFrom, alias: str) -> Edit:
-    def order(name: str) -> tuple[bool, bool, str]:
-        return not name.isupper(), not name[0].isupper(), name.lower()
-
-    is_column = node.names[0].lineno != node.lineno
-    gap = source.newline + " " * node.names[0].col_offset if is_column else " "
-    if later := next((a for a in node.names if order(a.name) > order(alias)), None):
-        return source.span(later)[0], source.span(later)[0], f"{alias},{gap}".encode()
-    end = source.span(node.names[-1])[1]
-    return end, end, f",{gap}{alias}".encode()
-
-
-def _order(package: str, statement: str) -> tuple[int, bool, str]:
-    """As isort has them: the future, the standard library, other packages, and the project."""
-    keyword, module = statement.split()[:2]
-    top = module.partition(".")[0]
-    kinds = (
-        top == "__future__",
-        top in sys.stdlib_module_names,
-        top not in (package, ""),
-        top,
-        True,
-    )
-    return [*map(bool, kinds)].index(True), keyword == "from", module.lower()
-
-
-def _first_line(source: Source) -> int:
-    """Of the code, after any docstring."""
-    statement = source.module.body[ast.get_docstring(source.module) is not None]
-    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))

@@ -144,7 +144,7 @@ def imported_from(tree: Tree, path: str, node: ast.ImportFrom) -> str:
 def spelt_from(tree: Tree, path: str, module: str, relative: bool) -> str:
     """How a `from` statement in this file names a module."""
     here, there = package_of(tree, path).split("."), module.split(".")
-    if not relative or here[0] != there[0]:
+    if not (relative and module) or here[0] != there[0]:
         return module
     shared = max(n for n in range(1, len(here) + 1) if here[:n] == there[:n])
     return "." * (len(here) - shared + 1) + ".".join(there[shared:])

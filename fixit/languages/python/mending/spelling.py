@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from fixit.core.trees import Change
 from fixit.languages.mending import Edit, Mend, Site, is_sibling, near_misses
 from fixit.languages.python.grammar import PythonGrammar
-from fixit.languages.python.mending.source import parsed
+from fixit.languages.python.mending.source import mentioning, parsed
 
 Respell = Callable[[str], Mapping[str, Collection[Edit]]]
 
@@ -38,8 +38,13 @@ def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -
         edits = respell(right)
         # A test may ask for what is yet to be written, and a common name is seldom the slip.
         in_tests = any(map(PythonGrammar().is_test, edits))
-        is_rare = site.count(wrong) <= max(1, site.count(right) - 1)
+        is_rare = site.count(wrong) <= max(1, site.count(right) - 1) and not _is_bound(site, wrong)
         by_chance = len(right) <= _SHORT and hasattr(builtins, right)
         is_sure = is_rare and not (in_tests or by_chance or is_sibling(wrong, right))
         mends.append(Mend(f"`{wrong}` is a misspelling of `{right}`.", edits, is_sure))
     return mends
+
+
+def _is_bound(site: Site, name: str) -> bool:
+    """Then it may have come along with code that was copied from there."""
+    return any(source.bindings[name] for source in mentioning(site.tree, name))

@@ -1,11 +1,9 @@
 """A variable, an attribute or a keyword that does not exist."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from fixit.languages.mending import Edit, Mend, Site, near_misses
+from fixit.languages.mending import Edit, Mend, Site
 from fixit.languages.python.mending import missing_imports
 from fixit.languages.python.mending.source import (
     Function,
@@ -20,7 +18,6 @@ from fixit.languages.python.mending.spelling import misspelt, renamed
 
 Place = tuple[Source, int]  # with a line
 
-_MOST_LINES = 20_000
 _MARK = "members:"
 # Importing the file that failed loads the class or the module, wherever it comes from.
 _MEMBERS = """
@@ -34,6 +31,8 @@ for cls in classes:
     classes += fresh
 for owner in [cls for cls in classes if cls.__name__ == {owner!r}.rpartition(".")[2]]:
     found.update(dir(owner))
+    for member in (each for cls in owner.__mro__ for each in vars(cls).values()):
+        found.update(member.__code__.co_names if type(member) is type(lambda: 0) else ())
 found.update(dir(sys.modules.get({owner!r})))
 print("\\n{mark}", *(name for name in found if abs(len(name) - {length}) < 2))
 """
@@ -100,28 +99,18 @@ def _absent(
 
     if mends := renamed(site, name, site.renames(name), respell):
         return mends
-    mends = misspelt(site, name, {*_members(site, source, name, owner)}, respell)
-    # If something else has this attribute, the fault may be that the object is the wrong one.
-    is_known = any(name in _attributes(each) for each in mentioning(site.tree, name))
-    return [replace(mend, is_sure=False) for mend in mends] if is_known else mends
+    # If something else has this attribute, the fault is more likely that the object is wrong.
+    if owner == "NoneType" or any(name in _attributes(s) for s in mentioning(site.tree, name)):
+        return []
+    return misspelt(site, name, _members(site, source, name, owner), respell)
 
 
-def _members(site: Site, source: Source, name: str, owner: str) -> Iterator[str]:
-    """With some to spare: what any instance in the project is given. A trial tells which it has."""
+def _members(site: Site, source: Source, name: str, owner: str) -> set[str]:
+    """With some to spare, such as all that its methods mention. A trial tells which it has."""
     importer = module_name(site.tree, source.path)
     script = _MEMBERS.format(importer=importer, owner=owner, mark=_MARK, length=len(name))
-    yield from site.probe(script).rpartition(_MARK)[2].partition("\n")[0].split()
-    words = near_misses(name, _stored_words(site, name))
-    homes = (each for word in words for each in mentioning(site.tree, word))
-    yield from (word for each in homes for word in _attributes(each))
-
-
-def _stored_words(site: Site, name: str) -> set[str]:
-    """One slip leaves one of a word's ends whole."""
-    half = max(1, (len(name) - 1) // 2)
-    pattern = rf"(?i)\b({re.escape(name[:half])}\w*|\w*{re.escape(name[-half:])})\b"
-    lines = site.tree.grep(pattern, ["*.py"], limit=_MOST_LINES)
-    return {word for match in lines for word in re.findall(pattern, match.text)}
+    printed = site.probe(script).rpartition(_MARK)[2].partition("\n")[0]
+    return {*printed.split(), *_attributes(source)}
 
 
 def _attributes(source: Source) -> set[str]:
