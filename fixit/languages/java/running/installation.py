@@ -51,6 +51,8 @@ class Installation:
         settings = [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
         downloads = [self._repository, self._gradle / "caches/modules-2"]
         downloads += [folder / "dists" for folder in self._wrappers.values()]
+        ignored = self.project.ignored
+        downloads += [self.project.root / path for path in ignored if path.endswith("-wrapper.jar")]
         programs = [str(home / "bin") for home in homes]
         env = {
             "PATH": os.pathsep.join([*programs, SEARCH_PATH]),
