@@ -32,13 +32,15 @@ def failing_case(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
 
 
 def _lines(scene: Scene, test: Definition) -> Iterator[tuple[str, int, str]]:
-    """Of the test, the tables and files that it uses, and its file outside other functions."""
-    used = {test, *(d for d in scene.used_by(test) if is_test(d) or d.kind is Kind.FILE)}
-    for path in sorted({definition.path for definition in used}):
+    """Of a long test, the tables and files that a test uses, and the loose code in its suites."""
+    used = {d for d in scene.used_by(test) if is_test(d) or d.kind is Kind.FILE}
+    used.update([test] if test.last_line - test.first_line > _LONGEST_ROW else [])
+    for path in sorted({definition.path for definition in [test, *used]}):
         module = scene.graph.module(path)
         for number, line in enumerate(module.lines[:_MOST_LINES], 1):
             holder = module.at(number)
-            if not holder or holder in used or (holder.test and holder.kind is Kind.CLASS):
+            in_suite = holder and holder.test and holder.scope and number >= holder.body_line
+            if holder in used or in_suite or (not holder and (is_test(path) or not module.grammar)):
                 yield path, number, line
 
 

@@ -141,7 +141,8 @@ def _tests(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Ranked]:
         for frame in scene.frames(failure)[-1:]:
             test = scene.at(frame.file, frame.line)
             if is_test(test) and (raised(failure) or not ranked):
-                odds = _TEST_ODDS if _involves_source(scene, test, frame.line) else 2
+                untraced = failure.hides is None and not scene.spectrum.failing
+                odds = _TEST_ODDS if untraced or _involves_source(scene, test, frame.line) else 2
                 yield Ranked(test, leading * odds, f"fails at line {frame.line}")
 
 

@@ -54,12 +54,14 @@ def types(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
 
 
 def declarations(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
-    """What the line that a compiler flagged refers to."""
-    for frame in scene.frames(failure)[-1:] if failure.hides is not None else ():
+    """What the line that a compiler flagged refers to, or the test's own values that one does."""
+    ran = failure.hides is None
+    for frame in scene.frames(failure)[:1] if ran else scene.frames(failure)[-1:]:
         uses = (u for u in scene.uses(scene.at(frame.file, frame.line)) if u.line == frame.line)
         for used in (d for use in uses for d in use.trail if d.kind is not Kind.FILE):
-            short = excerpts.whole(scene, used, _VALUE_LINES)
-            yield short if short.lines else excerpts.signature(scene, used)
+            if not ran or (is_test(used) and used.kind is Kind.VALUE):
+                short = excerpts.whole(scene, used, _VALUE_LINES)
+                yield short if short.lines else excerpts.signature(scene, used)
 
 
 def mentions(scene: Scene, names: Collection[str]) -> Iterator[Excerpt]:

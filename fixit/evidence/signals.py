@@ -17,7 +17,7 @@ _LINE_READ, _MESSAGE_READ = 200, 1000  # characters
 _LAST_STEPS = 2  # a test often acts in one statement, and looks at the result in the next
 _LEAST_ROOM = 1e-6  # for code that did not run
 _QUOTED = re.compile(r"'(\w+)'")
-_DELIBERATE = re.compile(r"\b(raise|throw|assert|panic)")
+_DELIBERATE = re.compile(r"\b(raise|throw|assert|panic|new \w*(Error|Exception)\b)")
 _CALL = re.compile(r'(?<![\w.:"])([\w.]+)\(\)')  # in quotes or after `::`, it is only mentioned
 
 

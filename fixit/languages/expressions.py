@@ -110,7 +110,7 @@ def usage(
         references=tuple(reader.references),
         result=reader.result(nodes[-1], definition.kind) if nodes else None,
         fields=reader.fields,
-        statements=tuple(sorted(reader.statements)),
+        statements=tuple(sorted(s for s in reader.statements if s[1] >= definition.body_line)),
         parameters=_count(part(nodes[-1], "parameters")) if nodes else None,
         calls=frozenset(reader.calls),
     )

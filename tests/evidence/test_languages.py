@@ -95,6 +95,21 @@ def test_the_failing_row_of_a_long_table_is_shown(evidence_of):
     assert "size 30th" not in context
 
 
+def test_the_call_that_made_the_failing_test_is_shown(evidence_of):
+    helper = "function check(name, n) {\n  it('can read the ' + name, () => {\n    ok(n)\n  })\n}\n"
+    calls = "".join(f"  check('{n}th kind', {n})\n" for n in range(10, 60))
+    files = {"a.test.js": f"{helper}describe('a parser of messages', () => {{\n{calls}}})\n"}
+    failure = failed("a.test.js::a parser of messages::can read the 37th kind", "a.test.js", 3)
+    assert "check('37th kind', 37)" in evidence_of(files, failure).context
+
+
+def test_with_no_coverage_a_test_that_unwraps_an_error_is_not_blamed(evidence_of):
+    source = RUST.replace("assert_eq!(double(3), 6);", "keep(double(3));\n        kept().unwrap();")
+    frames = (Frame("src/lib.rs", 12),)
+    failure = Failure("src/lib.rs::tests::doubles", error_type="panic", frames=frames)
+    assert evidence_of({"src/lib.rs": source}, failure).suspects[0].symbol == "double"
+
+
 def test_a_function_inside_a_long_one_is_suspected_in_its_place(evidence_of):
     source = (
         "export function make() {\n  function up(n) {\n    return n - 1\n  }\n" + "\n" * 80 + "}\n"
