@@ -153,7 +153,7 @@ def test_every_test_has_a_result_although_one_panics(rig):
     panic = report.failures[".::TestFirst"]
     assert [(f.file, f.line) for f in panic.frames] == [("calc_test.go", 18), ("calc.go", 12)]
     assert "index out of range" in panic.message
-    assert "got 0, want 2" in report.failures[TWO].message
+    assert report.failures[TWO].message == "line 12: got 0, want 2"
 
 
 def test_a_same_size_edit_and_its_revert_are_both_seen(rig):

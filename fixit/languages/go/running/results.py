@@ -112,8 +112,13 @@ class Package:
     def _failure(self, test: str, printed: str) -> Failure:
         failure = read_failure(self.folder, test, printed.replace(f"{self.root}/", ""))
         # Go prints no folder, and a helper may be in another package.
-        is_here = failure.file in self.tree.entries
-        return failure if is_here else replace(failure, file=None, line=None)
+        if failure.file not in self.tree.entries:
+            return replace(failure, file=None, line=None)
+        # With its own place in front, it would read as a checker's finding.
+        place = f"{posixpath.basename(failure.file or '')}:"
+        return replace(
+            failure, message=re.sub(rf"^{re.escape(place)}(?=\d)", "line ", failure.message)
+        )
 
     def _death(self, test: str, attempt: Attempt, transcript: _Transcript) -> Failure:
         function = test.partition("/")[0]

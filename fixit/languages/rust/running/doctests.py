@@ -43,7 +43,7 @@ def doctest_session(launch: Launch, root: Path) -> Session:
 
 def _failure(check: str, at: Frame, printed: str) -> Failure:
     said = before(r"stack backtrace:|note: run with|failures:$", printed)
-    return Trace(None, said).failure(check, at)
+    return Trace(None, said, [at]).failure(check, at)
 
 
 def doctest_choices(tree: Tree, checks: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -122,7 +122,8 @@ class Program:
             namesakes = [place for place in found if place.function == parts[-1]]
             in_module = (f for f in namesakes if {*re.split(r"[/.]", f.file)} & {*parts[1:-1]})
             at = next(in_module, None) or pick(namesakes, lambda f: f.file == target, bool)
-            place = {"file": at.file, "line": at.line} if at else {"file": target}
-            session.failures[name] = replace(session.failures[name], **place)
+            failure, at = session.failures[name], at or Frame(target, 1)
+            frames = failure.frames or (at,)
+            session.failures[name] = replace(failure, file=at.file, line=at.line, frames=frames)
         # A file with unit tests is also the code to be repaired.
         session.files = set(filter(_ONLY_TESTS.search, {target, *session.files}))
