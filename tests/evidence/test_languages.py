@@ -166,3 +166,12 @@ def test_a_compile_error_comes_with_the_signatures_that_its_line_uses(evidence_o
     context = evidence_of(files, failure).context
     assert "\tLong(1)" in context
     assert "func Long(width, height int) {" in context
+
+
+def test_a_method_that_a_null_pointer_s_message_quotes_was_not_called_wrongly(evidence_of):
+    source = (
+        "class A {\n  int size() { return 1; }\n  int run(A a) {\n    return a.size();\n  }\n}\n"
+    )
+    message = 'Cannot invoke "A.size()" because "a" is null'
+    failure = Failure("T::runs", None, None, "NullPointerException", message, (Frame("A.java", 4),))
+    assert evidence_of({"A.java": source}, failure).suspects[0].symbol == "A.run"

@@ -281,6 +281,26 @@ def test_tests_inside_a_source_file_are_told_from_its_code():
     assert [d.name for d in definitions if not is_test(d)] == ["Tax", "Tax", "Tax.rate", "double"]
 
 
+def test_test_files_are_known_by_their_paths():
+    tests = ["a.spec.tsx", "src/__tests__/a.js", "test.js", "a_test.go", "tests/a.rs", "ATest.java"]
+    sources = ["latest.js", "contest/a.ts", "test/a.go", "src/attest.rs", "src/main/test/A.java"]
+    assert list(filter(is_test, tests + sources)) == tests
+
+
+def test_find_gives_a_definition_by_its_name(make_tree):
+    tree = make_tree(NODE | GO | RUST | JAVA)
+    expected = {
+        "List.push": ["old/list.js"],
+        "Cart.add": ["src/cart.tsx", "src/cart/add.rs", "src/main/java/shop/Cart.java"],
+        "Tax::rate": ["src/main/java/shop/Tax.java", "src/tax.rs"],
+        "Cart.Add": ["cart/add.go"],
+        "Limit": ["cart/tax.go"],
+        "load": ["src/cart.tsx"],
+    }
+    found = {name: [d.path for d in SymbolIndex().find(tree, name)] for name in expected}
+    assert found == expected
+
+
 def test_functions_inside_a_long_one_stand_alone():
     def names(padding):
         source = f"export function make() {{\n let n = 1\n function up() {{}}{padding}\n}}"

@@ -52,7 +52,9 @@ class JavaGrammar(TreeGrammar):
         hidden=_argument_source,
     )
     DEFINES = r"^\s*NAME\s*([,({]|;?$)|(?<!\breturn)(?<!\bnew)(?<=[\w>\]])\s+NAME\b(?!\.)"
-    TEST_FILE = re.compile(r"(^|/)(tests?|src/(\w+Test|test\w+|it))/|(Tests?|IT)\.(java|kt)$")
+    TEST_FILE = re.compile(
+        r"^(?!.*src/main/).*((^|/)(tests?|src/(\w+Test|test\w+|it))/|(Tests?|IT)\.(java|kt)$)"
+    )
 
     def declared(self, node: Node, place: Place) -> Iterator[Declared | Import | Node]:
         name = text(node.child_by_field_name("name"))
