@@ -49,8 +49,10 @@ function asMask(lines) {
 }
 
 class Tracer {
-  // Only code that is compiled after this is counted by block.
-  constructor() {
+  // Only code that is compiled after this is counted by block. `mapFor` gives the source map of a
+  // file, as JSON, where the runner keeps it out of the script.
+  constructor(mapFor) {
+    this.mapFor = mapFor;
     this.records = new RecordFile("lines");
     this.words = new Map();
     this.inspector = new inspector.Session();
@@ -87,7 +89,9 @@ class Tracer {
   wordsIn({ scriptId, url }) {
     if (!this.words.has(scriptId)) {
       const text = this.ask("Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
-      this.words.set(scriptId, wordsOf(asPath(url), text));
+      const map = this.mapFor?.(asPath(url));
+      const inline = map ? `${MARK}data:;base64,${Buffer.from(map).toString("base64")}` : "";
+      this.words.set(scriptId, wordsOf(asPath(url), text + inline));
     }
     return this.words.get(scriptId);
   }

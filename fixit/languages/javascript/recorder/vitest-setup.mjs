@@ -8,8 +8,6 @@ const watch = require("./watch.js");
 
 // This file lies outside the project, from where `vitest` may not resolve.
 const { afterEach, beforeAll, beforeEach, TestRunner } = globalThis.__vitest_index__;
-const tasks = process.env.FIXIT_VITEST_RUNNER ? await import(process.env.FIXIT_VITEST_RUNNER) : {};
-const { getFn = TestRunner?.getTestFn, setFn = TestRunner?.setTestFn } = tasks;
 const worker = globalThis.__vitest_worker__;
 let ids;
 
@@ -21,14 +19,23 @@ function skipUnchosen(task) {
   if (isIdle) task.mode = "skip";
 }
 
-watch.start(worker.config.coverage?.enabled);
+// The class is public from Vitest 4.1. Before that, a test's function has to be replaced.
+const { FIXIT_VITEST_RUNNER: older } = process.env;
+const functions = !TestRunner && older ? await import(older) : null;
+if (TestRunner)
+  TestRunner.prototype.runTask = (task) => watch.limited(TestRunner.getTestFn(task))();
+
+watch.start(
+  worker.config.coverage?.enabled,
+  (file) => globalThis.__vitest_worker__.evaluatedModules?.getModuleById(file)?.meta?.sourceMap,
+);
 
 beforeAll(() => {
   ids = idsIn(worker.current);
   worker.current.tasks.forEach(skipUnchosen);
   for (const task of [...ids.keys()].filter(({ mode }) => mode === "run")) {
     task.meta.isDue = true;
-    setFn?.(task, watch.limited(getFn(task)));
+    functions?.setFn(task, watch.limited(functions.getFn(task)));
   }
 });
 beforeEach(({ task }) => watch.begin(ids.get(task)));

@@ -19,13 +19,13 @@ function excuseReadOnlyFolders() {
   syncBuiltinESMExports();
 }
 
-// Up to Vitest 4, only this package of Vitest's can replace a test's function.
-function nameTheRunner() {
+// From Vitest's own folder. Nothing, where this version has no such file.
+function locate(request) {
   try {
-    process.env.FIXIT_VITEST_RUNNER = createRequire(realpathSync(process.argv[1])).resolve(
-      "@vitest/runner",
-    );
-  } catch {}
+    return createRequire(realpathSync(process.argv[1])).resolve(request);
+  } catch {
+    return "";
+  }
 }
 
 function attach() {
@@ -33,10 +33,12 @@ function attach() {
   if (/^(watch|dev)$/.test(given[0])) given[0] = "run";
   const added = ["--run", `--reporter=${require.resolve("./vitest-reporter.mjs")}`];
   if (!given.some((word) => word.startsWith("--reporter"))) added.push("--reporter=default");
+  const manifest = locate("vitest/package.json");
+  if (manifest && parseInt(require(manifest).version) >= 5) added.push("--no-fsModuleCache"); // kept in node_modules
   given.splice(given.includes("--") ? given.indexOf("--") : given.length, 0, ...added);
   process.argv.push(...given);
   excuseReadOnlyFolders();
-  nameTheRunner();
+  process.env.FIXIT_VITEST_RUNNER = locate("@vitest/runner"); // for the set-up file
 }
 
 // The id of each test in a file's task.

@@ -21,10 +21,10 @@ function timed(work) {
 }
 
 // Call it before the project's code loads. V8 has one set of counts, which the project may be using.
-function start(measuresCoverage = false) {
+function start(measuresCoverage = false, mapFor = null) {
   marker ??= new RecordFile("results");
   const isFree = orders.selection || !(measuresCoverage || process.env.NODE_V8_COVERAGE);
-  if (orders.trace && isFree) tracer ??= new (require("./lines").Tracer)();
+  if (orders.trace && isFree) tracer ??= new (require("./lines").Tracer)(mapFor);
 }
 
 // The marker outlives only a test that ends the process, and then names it.
