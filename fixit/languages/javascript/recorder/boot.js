@@ -26,6 +26,8 @@ function start() {
     process.execPath = path.join(__dirname, "../../bin/node");
   } else if (/^vitest(\.mjs)?$/.test(path.basename(main))) {
     require("./vitest").attach();
+  } else if (process.execArgv.includes("--test")) {
+    require("./node-test").spareUnchosenFiles();
   } else {
     if (/^_?mocha(\.js)?$/.test(path.basename(main))) {
       process.argv = process.argv.filter((word) => !/^(-w|--watch)$/.test(word));

@@ -5,6 +5,9 @@
 "use strict";
 
 const { createHook } = require("async_hooks");
+const { ChildProcess } = require("child_process");
+const { existsSync } = require("fs");
+const path = require("path");
 
 const orders = require("./orders");
 const { Session } = require("./session");
@@ -103,8 +106,18 @@ function open(file) {
   return session;
 }
 
+// `node --test` starts a process for each file, and starting Node costs more than most tests.
+function spareUnchosenFiles() {
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (options) {
+    const file = path.resolve(options.args.at(-1));
+    const isTestFile = options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    const isIdle = isTestFile && existsSync(file) && !orders.isFileChosen(testFile(file));
+    return spawn.call(this, isIdle ? { ...options, file: "true", args: ["true"] } : options);
+  };
+}
+
 function attach(main) {
-  if (process.execArgv.includes("--test")) return; // it starts a process for each file
   const file = testFile(main);
   const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
   if (isChild && !orders.isFileChosen(file)) process.exit(0);
@@ -112,4 +125,4 @@ function attach(main) {
   whenTestsAppear((Test) => record(Test, file, session || open(file)));
 }
 
-module.exports = { attach };
+module.exports = { attach, spareUnchosenFiles };
