@@ -220,6 +220,10 @@ def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_pa
     with go_project(tmp_path, environ, line, FILES | vendor) as rig:
         report = rig.run()
         assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
+        imports = {"text/text.go": 'package text\nimport _ "example.com/calc"\n'}
+        [failure] = rig.run(imports | {"calc.go": CALC.replace("- b", "- c")}).failures.values()
+        # Its own tests are not part of this command, so only others can show that it is mended.
+        assert (failure.name, failure.line, failure.hides) == (".::(package)", 4, "")
 
 
 def test_a_probe_can_import_the_project(rig):

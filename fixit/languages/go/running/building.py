@@ -17,28 +17,33 @@ _COMPLAINT = (
     r"(?:# (?P<package>\S+).*\n(?:# .*\n)?)?"
     r"(?P<said>(?:(?:vet: )?\S+\.go:\d|package ).*(?:\n(?!# ).+)*)"
 )
+_UNBUILT = r"FAIL(?:\t|\\t)(\S+) \[\w+ failed\]"  # as text, or inside JSON
 _PLACE = rf"(?m)^(?:vet: )?(\S+\.go):({NUMBER})"
 
 
 def build_failures(launch: Launch, tree: Tree, root: Path) -> Iterator[Failure]:
     """One for each package at fault. It keeps its name while its errors are worked through."""
-    if launch["status"] == "0":
-        return
-    # With `-json`, Go 1.24 and later print the compiler's words as events.
-    events = "\n".join(m[0] for m in lines(r'\{"ImportPath":.*', launch["output"]))
     modules = Modules(tree)
-    for complaint in lines(_COMPLAINT, f"{launch['errors']}\n\n{as_text(events)}"):
-        said = re.sub(
-            _PLACE, lambda m: f"{rooted(root, launch['folder'], m[1])}:{m[2]}", complaint["said"]
-        )
+    wanted = set(map(modules.locate, re.findall(_UNBUILT, launch["output"])))
+    for package, said in _complaints(launch, root) if launch["status"] != "0" else ():
         places = [Frame(path, int(line)) for path, line in re.findall(_PLACE, said)]
-        package = modules.locate((complaint["package"] or "").removesuffix("_test"))
-        if folder := (places and (posixpath.dirname(places[0].file) or ".")) or package:
-            at = places[0] if places else None
-            hides = f"{folder}::" if _has_tests(tree, folder) else ""
-            yield Trace("build", said, places[::-1]).failure(
-                f"{folder}::{PACKAGE}", at, hides=hides
-            )
+        at = places[0] if places else None
+        if folder := (posixpath.dirname(at.file) or ".") if at else modules.locate(package):
+            # A package that is only imported shows that it is mended in others' tests.
+            hides = f"{folder}::" if folder in wanted and _has_tests(tree, folder) else ""
+            trace = Trace("build", said, places[::-1])
+            yield trace.failure(f"{folder}::{PACKAGE}", at, hides=hides)
+
+
+def _complaints(launch: Launch, root: Path) -> Iterator[tuple[str, str]]:
+    def placed(match: re.Match[str]) -> str:
+        return f"{rooted(root, launch['folder'], match[1])}:{match[2]}"
+
+    # With `-json`, Go 1.24 and later print the compiler's words as events.
+    events = "\n".join(event[0] for event in lines(r'\{"ImportPath":.*', launch["output"]))
+    for complaint in lines(_COMPLAINT, f"{launch['errors']}\n\n{as_text(events)}"):
+        package = (complaint["package"] or "").removesuffix("_test")
+        yield package, re.sub(_PLACE, placed, complaint["said"])
 
 
 def _has_tests(tree: Tree, folder: str) -> bool:

@@ -8,7 +8,7 @@ from fixit.core.command import Command, Generated
 from fixit.core.errors import FixitError
 from fixit.languages.binaries.host import folders_with, is_under, text_of, top_folder
 from fixit.languages.go.running.harness import GoHarness
-from fixit.languages.go.running.lending import TOOLS, find_go, find_tool
+from fixit.languages.go.running.lending import find_go, find_tool
 from fixit.languages.runner import Project
 from fixit.languages.toolchain import Recipe, Role
 
@@ -23,7 +23,7 @@ class GoEcosystem:
         return False
 
     def owns(self, program: str) -> bool:
-        return program in ("go", "gofmt", *TOOLS)
+        return program in ("go", "gotestsum", *_CHECKERS)
 
     def is_present(self, project: Project) -> bool:
         return bool(folders_with(project.tree, "go.mod"))
@@ -59,15 +59,14 @@ class GoToolchain:
         program, *arguments = command.argv
         if {"--version", "version", "-c", "-w"} & {*arguments} or "-fuzz" in str(command):
             return None
-        if program in ("gotestsum", "ginkgo") or command.argv[:2] == ("go", "test"):
+        if program == "gotestsum" or command.argv[:2] == ("go", "test"):
             return Role.TESTS
         checks = program in _CHECKERS or command.argv[:2] in (("go", "vet"), ("go", "build"))
         return Role.CHECK if checks else None
 
     def offline(self, project: Project, command: Command) -> Command | None:
-        """Ginkgo starts the test programs itself, so it would give no results."""
         program = command.argv[0]
-        if not self.role(command) or program == "ginkgo":
+        if not self.role(command):
             return None
         if command.image:
             return command if program in ("go", "gofmt") else None

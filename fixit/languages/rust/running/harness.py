@@ -86,10 +86,8 @@ class RustHarness(Harness):
         """A name that a lock file lacks may be a slip in Cargo.toml."""
         if not (missing := _NOT_DOWNLOADED.search(failure.message)):
             return None
-        locks = [
-            text_of(self.project.tree, f, "Cargo.lock")
-            for f in folders_with(self.project.tree, "Cargo.lock")
-        ]
+        tree = self.project.tree
+        locks = [text_of(tree, folder, "Cargo.lock") for folder in folders_with(tree, "Cargo.lock")]
         return missing[1] if not locks or any(f'"{missing[1]}"' in lock for lock in locks) else None
 
     def _targets(self, tree: Tree, selection: Selection) -> list[str]:
@@ -105,13 +103,13 @@ class RustHarness(Harness):
 
 
 def _option(tree: Tree, check: str) -> str:
+    """The one that builds this test's target, or "" if its path does not tell."""
     usual = re.match(r"(.*/|)(?:src/(lib|main)|tests/([\w-]+))\.rs::(?!doc::)", check)
-    manifest = text_of(tree, usual[1] or ".", "Cargo.toml") if usual else ""
-    if not (usual and manifest) or (
-        re.search(r'path\s*=\s*"[^"]*\.rs"', manifest) and not usual[2]
-    ):
+    if not (usual and (manifest := text_of(tree, usual[1] or ".", "Cargo.toml"))):
         return ""
-    return {"lib": "--lib", "main": "--bins"}.get(usual[2]) or f"--test={usual[3]}"
+    if usual[2]:
+        return "--lib" if usual[2] == "lib" else "--bins"
+    return "" if f"tests/{usual[3]}.rs" in manifest else f"--test={usual[3]}"  # it may be renamed
 
 
 def _lists(folder: str, checks: Iterable[str]) -> Iterator[tuple[str, bytes]]:
