@@ -106,3 +106,9 @@ def test_reset_gives_exactly_the_tree_whatever_came_before(sandbox, make_tree, f
         listed = sh(sandbox, "find . ! -type d -exec grep -H '' {} +; find . -mindepth 1 -empty")
         assert sorted(listed.split()) == sorted(f"./{p}:{text[0]}" for p, text in files.items())
         sandbox.run(["sh", "-c", ";".join(s.replace("%", p) for s, p in steps)], timeout=60)
+
+
+def test_what_a_command_wrote_is_read_back_but_never_through_a_link(sandbox, tree):
+    sh(sandbox, "echo ONE >app.txt; rm src/pkg/mod.txt; echo new >src/new; ln -s /etc/passwd link")
+    written = {path: file and file.read_text() for path, file in sandbox.written(tree)}
+    assert written == {"app.txt": "ONE\n", "src/new": "new\n", "src/pkg/mod.txt": None}

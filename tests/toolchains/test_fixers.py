@@ -63,6 +63,7 @@ def test_rustfmt_is_run(repaired):
 
 
 def test_a_suggestion_that_rustc_vouches_for_is_taken(repaired):
-    source = "pub fn f() -> u8 { let a = 1; a += 1; a }\n#[test]\nfn t() { assert_eq!(f(), 2); }\n"
-    changed = repaired(CRATE | {"src/lib.rs": source}, "cargo", "test", "--lib")
+    source = "pub fn f() -> u8 { let a = 1; a += 1; a }\n"
+    files = {"src/lib.rs": source, "tests/t.rs": "#[test]\nfn t() { assert_eq!(calc::f(), 2); }\n"}
+    changed = repaired(CRATE | files, "cargo", "test", "--test", "t")
     assert changed == {"src/lib.rs": source.replace("let a", "let mut a")}
