@@ -41,7 +41,7 @@ class Runner:
     def run(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> tuple[Report, Coverage]:
         unpatched = self.project.tree
         # The proof's sandbox is soon closed, and would take the cache with it.
-        fills_cache = sandbox.lacks_cache and not orders.cold
+        fills_cache = sandbox.lacks_cache and not (orders.cold or orders.listing)
         if fills_cache and tree.id != unpatched.id:  # a resumed run has had its baseline
             self.run(sandbox, unpatched, replace(orders, trace=False))
         try:

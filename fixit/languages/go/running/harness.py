@@ -52,6 +52,8 @@ class GoHarness(Harness):
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
     ) -> Iterator[Session]:
+        if orders.listing:
+            yield Session()  # its tests are not listed, so the listing is incomplete
         builds = read_launches(sandbox, "go/builds")
         if failures := [f for each in builds for f in build_failures(each, tree, sandbox.root)]:
             unbuilt = Session()

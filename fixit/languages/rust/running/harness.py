@@ -63,6 +63,8 @@ class RustHarness(Harness):
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
     ) -> Iterator[Session]:
+        if orders.listing:
+            yield Session()  # its tests are not listed, so the listing is incomplete
         for launch in read_launches(sandbox, "rust/builds"):
             if failure := build_failure(launch, tree, sandbox.root):
                 session = Session()
