@@ -60,7 +60,8 @@ const { tag } = require("./tag");
 test("file", () => expect(tag("tea")).toMatchSnapshot());
 test("inline", () => expect(tag("rye")).toMatchInlineSnapshot(`"<rye>"`));
 """,
-        SNAPSHOT: '// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`file 1`] = `"<tea>"`;\n',
+        SNAPSHOT: "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\n"
+        'exports[`file 1`] = `"<tea>"`;\n',
     },
     failures=(Failure("src/tag.test.js::inline", "src/tag.test.js", 4),),
     test_files=("src/tag.test.js",),
