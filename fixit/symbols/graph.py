@@ -190,7 +190,9 @@ class Graph:
         grammar = grammar_of(importer)
         places = list(grammar.modules(name, importer, self.files)) if grammar else []
         trail = _first(self._resolve(rest, path) for path, rest in places if rest)
-        return trail or [self.module(path).whole for path, _ in places[-1:]]
+        return trail or [
+            self.module(p).whole for p, rest in places[-1:] if p != importer or not rest
+        ]
 
     def _in_classes(self, name: Name, classes: list[Definition]) -> Trail:
         for cls in classes if name else ():

@@ -189,6 +189,11 @@ def test_rust_names_lead_to_their_definitions(graph_of):
     assert "src/tax.rs:Tax.rate" in reached(graph, graph.module("src/cart/add.rs").at(4))
 
 
+def test_a_name_from_another_crate_leads_nowhere(graph_of):
+    graph = graph_of({"src/lib.rs": "use std::cmp::max;\nfn f() {\n    max(1, 2)\n}\n"})
+    assert reached(graph, graph.module("src/lib.rs").at(3)) == set()
+
+
 def test_java_names_lead_to_their_definitions(graph_of):
     cases = [
         ("package shop;", "new Cart().add();", "Cart.java:Cart.add"),
