@@ -18,6 +18,7 @@ from fixit.core.text import printable
 from fixit.core.trees import Tree
 from fixit.languages.harness import BuildError
 from fixit.languages.javascript.logs.checkers import TSC
+from fixit.languages.javascript.running.installation import module_folders
 from fixit.languages.javascript.running.packages import Package, manager_of
 from fixit.languages.runner import Loan, Project
 from fixit.sandbox.base import Completed, Sandbox
@@ -29,7 +30,7 @@ _SHARED = re.compile(r"(^|/)(tsconfig[^/]*\.json|\.?babel[^/]*|[^/]*\.config\.[c
 _UNRESOLVED = re.compile(r"(?i)cannot find|not found|failed to (resolve|load)|no test|ENOENT")
 _SECONDS = 900
 _OUTPUT_SHOWN = 3000
-_ARCHIVES_KEPT = 4
+_ARCHIVES_KEPT = 8
 
 
 @dataclass
@@ -43,8 +44,10 @@ class Builds:
     def outputs(self) -> dict[Package, list[str]]:
         """Of the packages that are imported as built, each after those that it depends on."""
         needed = {name for package in self.packages for name in package.dependencies}
-        linked = [p for p in self.packages if p.name in needed and self._on_host(p)]
-        return {p: self._outputs(p) for p in self._in_order([*linked, *self.missed])}
+        wanted = (p for p in self.packages if p.name in needed and self._on_host(p))
+        linked = list(filter(self._is_linked, wanted))
+        every = filter(self._can_have, self._with_dependencies([*linked, *self.missed]))
+        return {p: self._outputs(p) for p in every if self.missed or self._on_host(p)}
 
     @property
     def loan(self) -> Loan:
@@ -54,7 +57,7 @@ class Builds:
     def missed_in(self, report: Report) -> list[Package]:
         texts = [failure.message for failure in report.failures.values()] + [report.output]
         said = "\n".join(row for t in texts for row in t.splitlines() if _UNRESOLVED.search(row))
-        unbuilt = (p for p in self.packages if said and p not in self.outputs and self._outputs(p))
+        unbuilt = (p for p in self.packages if said and p not in self.outputs and self._can_have(p))
         return [package for package in unbuilt if self._is_named(package, said)]
 
     def stale(self, tree: Tree) -> list[Package]:
@@ -83,7 +86,8 @@ class Builds:
         pack = ["tar", "--ignore-failed-read", "-cf", str(sandbox.exchange / "built/archive"), "--"]
         sandbox.run([*pack, *self._stale_outputs(tree)], timeout=_SECONDS)
         archive = b"".join(file.read() for file in sandbox.collect("built"))
-        self._archives = dict(list(self._archives.items())[-_ARCHIVES_KEPT:])
+        for oldest in list(self._archives)[:-_ARCHIVES_KEPT]:
+            self._archives.pop(oldest, None)
         self._archives[self._key(tree)] = archive
 
     def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
@@ -92,6 +96,12 @@ class Builds:
             unpack = 'rm -rf -- "$@" && tar --no-same-owner -xf "$0"'
             archive = str(sandbox.exchange / "built/archive")
             sandbox.run(["sh", "-c", unpack, archive, *outputs], timeout=_SECONDS)
+
+    def _is_linked(self, package: Package) -> bool:
+        """An example's manifest may name a package without ever having been installed."""
+        root = self.project.root
+        links = (root / folder / package.name for folder in module_folders(self.project))
+        return any(link.resolve() == (root / package.folder).resolve() for link in links)
 
     def _stale_outputs(self, tree: Tree) -> list[str]:
         return [path for package in self.stale(tree) for path in self.outputs[package]]
@@ -155,21 +165,17 @@ class Builds:
         files = self.project.tree.entries
         return {*files, *(str(folder) for path in files for folder in PurePosixPath(path).parents)}
 
+    def _can_have(self, package: Package) -> bool:
+        has_script = any(script in package.scripts for script in _SCRIPTS)
+        return bool(self._outputs(package) and (has_script or self._on_host(package)))
+
     def _is_named(self, package: Package, said: str) -> bool:
+        """By its name, by that of its built folder, or as `..` from one of its tests."""
         names = [package.name, *(PurePosixPath(path).name for path in self._outputs(package))]
-        is_runnable = any(script in package.scripts for script in _SCRIPTS)
         named = "|".join(re.escape(name) for name in names if name)
         pattern = rf"""['"](?:\.\./?)+['"]|['"/ ](?:{named})['"/]"""
         own = (row for row in said.splitlines() if package.folder == "." or _mentions(package, row))
-        can_have = is_runnable or bool(self._on_host(package))
-        return can_have and any(re.search(pattern, row) for row in own)
-
-    def _in_order(self, packages: Iterable[Package]) -> list[Package]:
-        every = self._with_dependencies(packages)
-        return [package for package in every if package in packages or self._is_made(package)]
-
-    def _is_made(self, package: Package) -> bool:
-        return bool(self._outputs(package)) and bool(self.missed or self._on_host(package))
+        return any(re.search(pattern, row) for row in own)
 
     def _with_dependencies(self, packages: Iterable[Package]) -> list[Package]:
         """Each after those that it depends on, as far as cycles allow."""
