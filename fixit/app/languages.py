@@ -7,6 +7,7 @@ from fixit.core.errors import FixitError
 from fixit.languages.base import Language
 from fixit.languages.combined import Runner
 from fixit.languages.committed import for_git
+from fixit.languages.fixing import HOOKS
 from fixit.languages.other.harness import OtherHarness
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Project
@@ -44,7 +45,8 @@ def languages_of(project: Project, command: Command) -> list[Language]:
         return [each for each, ecosystem in ecosystems.items() if any(map(ecosystem.owns, names))]
 
     checked = owning(check.argv[0] for check in command.checks)
-    found = owning(command.argv[:1]) or [
+    direct = [] if HOOKS.is_in(str(command)) else owning(command.argv[:1])  # hooks are of any kind
+    found = direct or [
         *owning(command.words),
         *(each for each, ecosystem in ecosystems.items() if ecosystem.is_present(project)),
     ]

@@ -1,9 +1,11 @@
 import pytest
 
+from fixit.app.languages import languages_of
 from fixit.core.command import Command
 from fixit.core.trees import Change
 from fixit.guard.judge import Scene, judge, judge_tools_work
 from fixit.languages.registry import FIXERS
+from fixit.languages.runner import Project
 from fixit.proposers.fixers.fix_mode import FixMode
 
 
@@ -77,3 +79,9 @@ def test_a_tool_may_not_write_to_a_protected_path(make_tree):
     scene = Scene(make_tree({"a.py": "x=1\n"}), protected=["a.py"])
     [objection] = judge_tools_work([Change("a.py", b"x=1\n", b"x = 1\n")], scene)
     assert objection.kind == "protected-path"
+
+
+def test_hooks_get_their_runner_and_the_projects_own_toolchain(make_tree, tmp_path):
+    project = Project(tmp_path, make_tree({"go.mod": "module m\n"}), (), {})
+    found = languages_of(project, Command(("pre-commit", "run", "-a")))
+    assert [language.name for language in found][:2] == ["python", "go"]

@@ -14,7 +14,7 @@ _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _TOOL = re.compile(
     r"(python|pypy)[\d.]*|py\.?test|.*\.py|[tn]ox|uv|poetry|pdm|pipenv|rye|hatch|coverage|django-admin"
-    r"|ruff|black|isort|flake8|pylint|mypy"
+    r"|ruff|black|isort|flake8|pylint|mypy|pre-commit"
 )
 _PYTEST_FILES = ("*.py", "*.toml", "*.ini", "*.cfg", "*requirements*")
 
