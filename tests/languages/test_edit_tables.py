@@ -12,7 +12,7 @@ from fixit.languages.registry import language_of
 def edited(source, path="a.py", messages=""):
     """Each text that an edit gives, with its odds."""
     data = source if isinstance(source, bytes) else source.encode()
-    edits = language_of(path).edits.edits(path, data, range(1, 100), messages)
+    edits = language_of(path).edits.edits(path, data, set(range(1, 100)), messages)
     return {edit.made_in(data): edit.odds for edit in sorted(edits, key=lambda edit: edit.odds)}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,34 +62,40 @@ class EditTable:
     inert: str = r".*comment"  # the types of nodes in which no edit changes what the code does
     reads: Callable[[str], bool] = syntax.can_parse
 
-    def edits(self, path: str, source: bytes, lines: range, messages: str) -> Iterator[Edit]:
-        """The edits of every node that starts on one of these lines."""
+    def edits(self, path: str, source: bytes, lines: Set[int], messages: str) -> Iterator[Edit]:
+        """The edits on these lines, and in the statements that start on them."""
         rows = [
             (re.compile(row.nodes), row, bool(row.sign and re.search(row.sign, messages)))
             for row in self.rows
         ]
-        for node in self._nodes(self.parse(path, source), lines, source):
+        for node, statement in self._nodes(self.parse(path, source), lines, source):
             for types, row, has_sign in rows:
                 for text, odds in row.rewrite(node, messages) if types.fullmatch(node.type) else ():
                     if text != syntax.text(node):
                         odds *= _SIGN_ODDS if has_sign else 1
-                        yield _edit(node, text, odds, row.kind).cut(source)
+                        span, line = node.byte_range, syntax.first_line(node)
+                        yield Edit(*span, text.encode(), odds, row.kind, line, statement).cut(
+                            source
+                        )
 
     def parses(self, path: str, source: bytes) -> bool:
         return not self.parse(path, source).has_error
 
-    def _nodes(self, root: Node, lines: range, source: bytes) -> Iterator[Node]:
-        pending = [root]
+    def _nodes(self, root: Node, lines: Set[int], source: bytes) -> Iterator[tuple[Node, int]]:
+        """Each with the line that its statement starts on."""
+        pending = [(root, 0)]
         while pending:
-            node = pending.pop()
+            node, statement = pending.pop()
             first, last = syntax.first_line(node), syntax.last_line(node)
-            if last < lines.start or first >= lines.stop or re.fullmatch(self.inert, node.type):
+            statement = first if _STATEMENT.fullmatch(node.type) else statement
+            is_wanted = statement in lines or not lines.isdisjoint(range(first, last + 1))
+            if not is_wanted or re.fullmatch(self.inert, node.type):
                 continue
-            pending += reversed(node.named_children)
-            fits = first in lines and node.end_byte - node.start_byte <= _LARGEST_NODE
+            pending += ((child, statement) for child in reversed(node.named_children))
+            fits = node.end_byte - node.start_byte <= _LARGEST_NODE
             # Rows work on text, which would not give back bytes that are not UTF-8.
             if fits and syntax.text(node).encode() == source[node.start_byte : node.end_byte]:
-                yield node
+                yield node, statement
 
 
 def replaced(node: Node, *parts: tuple[Node, str]) -> str:
@@ -114,8 +120,3 @@ def enclosing(node: Node, types: re.Pattern[str]) -> Node | None:
     while found and not types.fullmatch(found.type):
         found = found.parent
     return found
-
-
-def _edit(node: Node, text: str, odds: float, kind: str) -> Edit:
-    lines = syntax.first_line(node), syntax.first_line(enclosing(node, _STATEMENT) or node)
-    return Edit(node.start_byte, node.end_byte, text.encode(), odds, kind, *lines)

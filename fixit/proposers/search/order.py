@@ -73,8 +73,7 @@ def _edits_at(
     odds = {line: place**-_LINE_DECAY for place, line in enumerate(suspect.lines, 1)}
     if definition := index.module(tree, suspect.file).at(suspect.line):
         odds = dict.fromkeys(range(suspect.line, definition.body_line), _SIGNATURE_ODDS) | odds
-    last = max(*odds, definition.last_line if definition else 0)
-    for edit in table.edits(suspect.file, source, range(min(odds), last + 1), messages):
+    for edit in table.edits(suspect.file, source, odds.keys(), messages):
         # Only the first line of a long statement is sure to be traced.
         if line_odds := odds.get(edit.line) or odds.get(edit.statement):
             yield edit, line_odds
