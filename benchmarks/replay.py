@@ -6,6 +6,7 @@ never a fix rate. With --base-url, a real model answers, named after the case un
 
 import argparse
 import json
+import shutil
 import statistics
 import subprocess
 import sys
@@ -40,6 +41,7 @@ def add_model_options(parser):
 
 def run_fixit(name, root, reply, command, arguments, env=None):
     """fixit's own result, with the time, the model's requests and whether it changed a file."""
+    shutil.rmtree(root / ".git/fixit", ignore_errors=True)  # or its fix would be used again
     before = contents(root)
     with ScriptedServer([reply]) as server:
         options = ["--model", arguments.model or f"openai:{name}", "--json"]

@@ -60,6 +60,8 @@ def judged_by_fixit(case, root, red, patched, sandbox):
     """Each patch's verdict, and the seconds that it took."""
     replies = [reply_with(redbench.diff(red, each)) for each in patched]
 
+    shutil.rmtree(root / ".git/fixit", ignore_errors=True)
+
     def after_thought(_request):
         time.sleep(THINKING_SECONDS)
         return replies[0]

@@ -3,6 +3,7 @@
 import os
 
 from fixit.core.conversation import Model
+from fixit.core.events import Started
 from fixit.core.redaction import Redactor
 from fixit.core.settings import Settings
 from fixit.models.providers import connect_all, resolve
@@ -12,6 +13,7 @@ from fixit.proposers.fixers.proposer import FixerProposer
 from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.proposer import ModelProposer
 from fixit.proposers.model.together import Together
+from fixit.proposers.precedent import PrecedentProposer
 from fixit.proposers.search.proposer import SearchProposer
 from fixit.repair.metering import Meter, MeteredModel
 from fixit.runs.journal import Journal
@@ -25,12 +27,13 @@ def model_of(settings: Settings) -> str | None:
 
 
 def choose_proposers(
-    settings: Settings, index: SymbolIndex, journal: Journal, redact: Redactor
+    start: Started, index: SymbolIndex, journal: Journal, redact: Redactor
 ) -> list[Proposer]:
-    spec = model_of(settings)
+    settings, spec = start.settings, model_of(start.settings)
     chosen: list[Proposer] = []
     if "fixers" in settings.proposers:
         chosen += [FixerProposer(index), ExactProposer(may_doubt=not spec)]
+        chosen.append(PrecedentProposer(start.earlier.fixes))
     if spec:
         ladder = _ladder(spec, Meter(settings, journal, redact))
         chosen.append(Together(ModelProposer(ladder, index, redact)))

@@ -29,6 +29,7 @@ from fixit.repair.case import Case
 from fixit.repair.inherited import already_red
 from fixit.runs.archive import Run
 from fixit.runs.journal import Journal, Listener, open_journal
+from fixit.runs.recollection import recollect
 from fixit.runs.story import Story
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.location import Location
@@ -134,6 +135,7 @@ def describe_start(repository: Repository, job: Job) -> events.Started:
         log,
         job.left_out,
         job.route,
+        recollect(repository.archive),
     )
 
 
@@ -173,7 +175,7 @@ def _repair(
         summary = f"The failure is the CI service's own: {start.log.cause or 'no test failed'}"
         return events.Finished(Outcome.NOT_REPRODUCED, summary, remedy="Run the CI job again.")
     index = SymbolIndex(repository.archive.symbols)
-    proposers = choose_proposers(start.settings, index, journal, redact)
+    proposers = choose_proposers(start, index, journal, redact)
     with open_case(repository, start, journal, redact, index) as case:
         if start.settings.pr and (inherited := _inherited(repository, case)):
             return inherited

@@ -70,7 +70,8 @@ def _show(event: events.Event) -> None:
         case events.Attempted():
             style = "green" if event.verdict in (Verdict.BETTER, Verdict.FURTHER) else "yellow"
             verdict = f"{summary.VERDICTS[event.verdict]}. "
-            _say((f"Round {event.round} ", "bold"), (verdict, style), event.reason)
+            origin = "" if event.origin == "model" else f" ({event.origin})"
+            _say((f"Round {event.round} ", "bold"), (verdict, style), event.reason, (origin, "dim"))
 
 
 def _show_baseline(report: Report) -> None:

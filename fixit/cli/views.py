@@ -75,7 +75,7 @@ def excuses(found: Mapping[CheckId, events.Excuse], stderr: bool = False) -> Non
 def ending(run: Run, story: Story) -> None:
     say()
     if story.end and story.end.proof:
-        for cause in summary.causes(story):
+        for cause in story.causes:
             say(cause)
             say()
         for line in story.end.diff.splitlines():

@@ -88,6 +88,23 @@ class Proof(Struct, frozen=True):
     unproved: tuple[str, ...] = ()  # what CI does that this proof did not
 
 
+class Precedent(Struct, frozen=True):
+    """A fix that an earlier run proved. The trees are in the store that runs share."""
+
+    run: str
+    base: str
+    fixed: str
+    repairs: tuple[CheckId, ...]
+    cause: str
+
+
+class Recollection(Struct, frozen=True, omit_defaults=True):
+    """What the repository's earlier runs found."""
+
+    flaky: tuple[CheckId, ...] = ()
+    fixes: tuple[Precedent, ...] = ()  # newest first
+
+
 class _Event(Struct, frozen=True, tag=str.lower, omit_defaults=True):
     pass
 
@@ -102,6 +119,7 @@ class Started(_Event, frozen=True):
     log: Log | None
     left_out: tuple[str, ...] = ()  # of the snapshot: a log that was saved in the checkout
     route: Route = Route()
+    earlier: Recollection = Recollection()
 
 
 class Resumed(_Event, frozen=True):

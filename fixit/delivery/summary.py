@@ -49,12 +49,6 @@ def headline(story: Story) -> str:
     return story.halt.cause if story.halt else "The run has not finished."
 
 
-def causes(story: Story) -> list[str]:
-    """Why the kept rounds were made, in their proposers' words."""
-    kept = story.end.kept_rounds if story.end else ()
-    return [a.rationale for a in story.all(events.Attempted) if a.round in kept and a.rationale]
-
-
 def search(searched: events.Searched) -> str:
     tried = f"{searched.tried:,} of {counted(searched.total, 'small edit')} tried"
     return f"{tried} in {searched.seconds:.1f} s, and {len(searched.finds) or 'none'} passed"

@@ -96,7 +96,7 @@ class Case:
         surroundings = Surroundings(
             self.project, command.directory, self.start.settings, self.bench.runner
         )
-        triage = Triage(self.bench, surroundings, self.journal)
+        triage = Triage(self.bench, surroundings, self.journal, self.start.earlier.flaky)
         require_tests(command, base.report)
         triage.examine(tree, base.report)
         blame = Blame(self.bench, self.checkout, tree, self.start.commit)

@@ -21,7 +21,15 @@ _QUICK_SECONDS = 3  # of reruns before the first model call; the rest overlap it
 class Triage:
     """What is known about red checks. It grows as fixes uncover more of them."""
 
-    def __init__(self, bench: Bench, surroundings: Surroundings, journal: Journal) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        surroundings: Surroundings,
+        journal: Journal,
+        once_flaky: Iterable[CheckId],
+    ) -> None:
+        """A test that was flaky in an earlier run may be broken now, so it only gets more reruns."""
+        self._once_flaky = set(once_flaky)
         self._bench, self._surroundings, self._journal = bench, surroundings, journal
         self.excuses: dict[CheckId, Excuse] = {}
         self.polluters: dict[CheckId, tuple[CheckId, ...]] = {}
@@ -56,11 +64,13 @@ class Triage:
         needy = (f.name for f in new if _differs(f, quick[0].failures.get(f.name)))
         self._preludes |= dict.fromkeys(needy, tuple(report.results))
         if new := self.real(new):
-            seeds = range(
-                1, 1 + luck.affordable(luck.RERUNS, report if self._preludes else quick[0])
-            )
+            is_doubted = any(failure.name in self._once_flaky for failure in new)
+            wanted = luck.RERUNS * (3 if is_doubted else 1)
+            seeds = range(1, 1 + luck.affordable(wanted, report if self._preludes else quick[0]))
             runs = luck.rerun(self._bench, tree, self.selection(new), seeds)
             self._pending.append(([failure.name for failure in new], report, runs))
+            if is_doubted:
+                self.settle()
 
     def settle(self) -> None:
         while self._pending:

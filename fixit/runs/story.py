@@ -54,6 +54,12 @@ class Story:
         return [resumed.hint for resumed in self.all(events.Resumed) if resumed.hint]
 
     @property
+    def causes(self) -> list[str]:
+        """Why the kept rounds were made, in their proposers' words."""
+        kept = self.end.kept_rounds if self.end else ()
+        return [a.rationale for a in self.all(events.Attempted) if a.round in kept and a.rationale]
+
+    @property
     def halt(self) -> events.Halted | None:
         """What stopped the run, unless it has been resumed since."""
         event = self.entries[-1].event

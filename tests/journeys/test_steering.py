@@ -89,3 +89,21 @@ def test_one_groups_wrong_edit_stays_out_of_the_others_fix(make_project):
     result = make_project(TWO_FAULTS, packages=()).repair([answer], *UNITTEST)
     assert (result.ending, len(result.prompts)) == (("partial", 4), 3)
     assert b"calc.py" not in result.patch
+
+
+def test_a_fix_that_was_proved_before_is_tried_first_on_the_changed_tree(make_project):
+    project = make_project(RED, packages=())
+    project.repair([FIX], *UNITTEST)
+    (project.root / "src/calc.py").write_text(RED["src/calc.py"] + "\n\nLIMIT = 3\n")
+    again = project.repair([STOP], *UNITTEST)
+    assert (again.ending, again.prompts) == (("fixed", 0), [])
+    assert b"LIMIT" not in again.patch
+
+
+def test_a_test_that_was_flaky_and_now_always_fails_is_repaired(make_project):
+    lucky = unit_tests("assert os.environ['PYTHONHASHSEED'] in '246'", preamble="import os")
+    project = make_project({"src/calc.py": RED["src/calc.py"], "tests/test_a.py": lucky}, ())
+    assert project.repair([STOP], *UNITTEST).ending == ("flaky", 5)
+    (project.root / "tests/test_a.py").write_text(unit_tests("assert calc.add(2, 3) == 5"))
+    result = project.repair([FIX], *UNITTEST)
+    assert (result.ending, result.story.end.proof.runs_before) == (("fixed", 0), 22)
