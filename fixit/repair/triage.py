@@ -28,7 +28,7 @@ class Triage:
         journal: Journal,
         once_flaky: Iterable[CheckId],
     ) -> None:
-        """A test that was flaky in an earlier run may be broken now, so it only gets more reruns."""
+        """A test that was flaky in an earlier run may be broken now. It only gets more reruns."""
         self._once_flaky = set(once_flaky)
         self._bench, self._surroundings, self._journal = bench, surroundings, journal
         self.excuses: dict[CheckId, Excuse] = {}

@@ -102,7 +102,9 @@ def test_a_fix_that_was_proved_before_is_tried_first_on_the_changed_tree(make_pr
 
 def test_a_test_that_was_flaky_and_now_always_fails_is_repaired(make_project):
     lucky = unit_tests("assert os.environ['PYTHONHASHSEED'] in '246'", preamble="import os")
-    project = make_project({"src/calc.py": RED["src/calc.py"], "tests/test_a.py": lucky}, ())
+    project = make_project(
+        {"src/calc.py": RED["src/calc.py"], "tests/test_a.py": lucky}, packages=()
+    )
     assert project.repair([STOP], *UNITTEST).ending == ("flaky", 5)
     (project.root / "tests/test_a.py").write_text(unit_tests("assert calc.add(2, 3) == 5"))
     result = project.repair([FIX], *UNITTEST)
