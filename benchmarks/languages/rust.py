@@ -1,6 +1,7 @@
 """Fixes put back, and seeded faults, in Rust libraries from Debian's source packages.
 
-Optional dependencies and benchmarks are taken out of each manifest, since they need crates.io.
+Optional dependencies need crates.io, so they are taken out, with the benchmarks and workflows
+that use them.
 """
 
 import shutil
@@ -53,7 +54,8 @@ def prepare(case, root):
     (root / "Cargo.toml").write_text(tomlkit.dumps(manifest))
     (root / "Cargo.lock").unlink(missing_ok=True)
     (root / ".gitignore").write_text("/target\nCargo.lock\n")
-    shutil.rmtree(root / "benches", ignore_errors=True)
+    for folder in ("benches", ".github"):
+        shutil.rmtree(root / folder, ignore_errors=True)
 
 
 def command(case):

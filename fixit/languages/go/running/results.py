@@ -147,7 +147,8 @@ class Package:
         if not (trace := read_panic("\n\n".join([said, *stacks[:1]]))):
             return None
         frames = [replace(f, file=rooted(self.root, ".", f.file)) for f in trace.frames]
-        return trace._replace(frames=[f for f in frames if not _is_the_runners(f)])
+        own = [frame for frame in frames if not _is_the_runners(frame)]
+        return Trace(trace.error_type, trace.message.removeprefix("panic: "), own)
 
     def _outside_tests(self, attempt: Attempt) -> Failure:
         text = attempt.output.replace(_MARK, "")
