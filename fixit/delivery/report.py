@@ -1,8 +1,7 @@
 """The Markdown report. All that it says comes from the journal."""
 
 from functools import cache
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from fixit.core import events
 from fixit.core.text import counted
@@ -10,9 +9,14 @@ from fixit.delivery import markdown, summary
 from fixit.runs.archive import Run
 from fixit.runs.story import Story
 
+if TYPE_CHECKING:
+    import jinja2
+
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("fixit.delivery"),
         undefined=jinja2.StrictUndefined,

@@ -11,29 +11,21 @@ from msgspec import structs
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint
-from fixit.core.events import Confined, Executed, Probed, Purpose, Started, Tested
-from fixit.core.settings import Settings
+from fixit.core.events import Confined, Purpose, Started, Tested
 from fixit.core.trees import Tree
 from fixit.languages.combined import Runner
-from fixit.languages.runner import FIRST_SEED, Orders, Selection
+from fixit.languages.runner import Orders, Selection
 from fixit.repair.explain import explained, with_mentions
 from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
+from fixit.repair.patience import Patience
 from fixit.repair.pool import WIDTH, Pool
 from fixit.repair.tracks import Tracks
 from fixit.repair.warmth import Control, Warmth
-from fixit.repair.written import work_of
 from fixit.runs.journal import Journal
 from fixit.sandbox.base import Sandbox, Spec
 
 T = TypeVar("T")
 
-# A patch that hangs is cut off at this many times what the unpatched tests took, plus the slack.
-_PATIENCE, _SLACK_SECONDS = 5, 30
-_SECONDS_A_TEST = 2
-_PROBE_SECONDS = 30
-_TOOL_SECONDS = 900
-_PROBE_OUTPUT = 4000
-_WATCH_SECONDS = 2
 _DETAILS_KEPT = 20
 
 
@@ -41,70 +33,68 @@ class Bench:
     def __init__(self, runner: Runner, spec: Spec, start: Started, journal: Journal) -> None:
         """`spec` holds what the user has granted. The runner's loan is added to it."""
         self.runner, self._steps, settings = runner, start.command.checks, start.settings
-        self._spec, self._journal = spec, journal
-        self._pool = Pool(settings.sandbox, runner.loan.added_to(spec))
-        self.kind = self._pool.kind
+        self._spec, self.journal = spec, journal
+        self.pool = Pool(settings.sandbox, runner.loan.added_to(spec))
+        self.kind = self.pool.kind
         journal.record(Confined(self.kind))
         self._workers = ThreadPoolExecutor(WIDTH)
-        self._test_timeout = settings.test_timeout
-        self._timeout = max(settings.max_minutes * 60, settings.test_timeout)
+        self.patience = Patience(settings)
         self._tracks = Tracks(runner.project.tree, Coverage())
         self._ran: dict[str, Footprint] = {}  # by tree, from `nearby`
-        self._warmth = Warmth(self._run_warm)
-        self._suite_seconds = 0.0
+        self.warmth = Warmth(self._run_warm)
+        self.suite_seconds = 0.0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.stop()
+        self.pool.stop()
         self._workers.shutdown(cancel_futures=True)
-        self._pool.close()
+        self.pool.close()
 
     def baseline(self, tree: Tree, tests: Sequence[CheckId] = ()) -> Report:
         """The whole command, or only these tests."""
         chosen = Selection((*tests, *map(check_id, self._steps))) if tests else None
-        report = self._test(tree, Purpose.BASELINE, self._orders(0, chosen, trace=True))
+        report = self._test(tree, Purpose.BASELINE, self.patience.orders(chosen, trace=True))
         if stronger := self.runner.with_more_access(report):
             self.runner = stronger
-            self._pool.close()
-            self._pool = Pool(self.kind, stronger.loan.added_to(self._spec))
-            report = self._test(tree, Purpose.BASELINE, self._orders(1, chosen, trace=True))
-        report, self._suite_seconds = without_broken_steps(report), report.seconds
+            self.pool.close()
+            self.pool = Pool(self.kind, stronger.loan.added_to(self._spec))
+            report = self._test(tree, Purpose.BASELINE, self.patience.orders(chosen, 1, trace=True))
+        report, self.suite_seconds = without_broken_steps(report), report.seconds
         skipped = report.having(Status.SKIPPED)
         self._steps = tuple(step for step in self._steps if check_id(step) not in skipped)
-        is_whole = report.complete and all(f.hides is None for f in report.failures.values())
-        if is_whole and not tests:
-            self._tighten_limits(report)  # otherwise the suite's real time is still unknown
+        if not tests:
+            self.patience.learn_from(report)
         return report
 
     def listing(self, tree: Tree) -> Report:
-        orders = replace(self._orders(0, Selection(prefixes=("",))), listing=True)
+        orders = replace(self.patience.orders(Selection(prefixes=("",))), listing=True)
         return self._test(tree, Purpose.LISTING, orders)
 
     def run(self, tree: Tree, chosen: Selection | None, purpose: Purpose, seed: int = 0) -> Report:
         # What fails outside any test, such as a coverage threshold, shows only in a whole run.
         chosen = None if chosen and "" in chosen.prefixes else chosen
-        orders = self._orders(seed, chosen)
+        orders = self.patience.orders(chosen, seed)
         if chosen and not seed:  # forks share a seed, so reruns are always cold
-            return self._test(tree, purpose, orders, warm=self._warmth.for_trial)
+            return self._test(tree, purpose, orders, warm=self.warmth.for_trial)
         report = self._test(tree, purpose, orders)
-        if chosen and not self._warmth.control and tree.id == self.runner.project.tree.id:
-            self._warmth.control = Control(tree, chosen, report)
+        if chosen and not self.warmth.control and tree.id == self.runner.project.tree.id:
+            self.warmth.control = Control(tree, chosen, report)
         return report
 
     def again(self, tree: Tree, chosen: Selection, attempt: int) -> Report:
         """One of several trials with the same seed."""
         key = step_key("again", tree.id, chosen, attempt)
-        orders = self._orders(0, chosen)
-        return self._test(tree, Purpose.RERUN, orders, self._warmth.for_trial, key)
+        orders = self.patience.orders(chosen)
+        return self._test(tree, Purpose.RERUN, orders, self.warmth.for_trial, key)
 
     def nearby(self, tree: Tree, repaired: Selection, most: int) -> Report:
         """The repaired tests and those that run the changed lines, as far as the first failure."""
         chosen = replace(repaired, ids=(*repaired.ids, *self.covering(tree, most)))
-        orders = replace(self._orders(0, chosen, trace=True), stop_early=True)
+        orders = replace(self.patience.orders(chosen, trace=True), stop_early=True)
         key = step_key("nearby", tree.id, repaired)
-        return self._test(tree, Purpose.TRIAL, orders, lambda: bool(self._warmth.agrees), key)
+        return self._test(tree, Purpose.TRIAL, orders, lambda: bool(self.warmth.agrees), key)
 
     def covering(self, tree: Tree, most: int) -> tuple[CheckId, ...]:
         return self._tracks.covering(tree, most)
@@ -113,73 +103,24 @@ class Bench:
         """By `nearby`, unless that was before a crash."""
         return self._ran[tree.id] if tree.id in self._ran else self._trace(tree, repaired).ran
 
-    def screen(self, tree: Tree, chosen: Selection, is_long: bool = False) -> Report:
-        """A trial that is not recorded. It stops at the first failure, and soon if it hangs."""
-        control = self._warmth.control
-        usual = self._suite_seconds if is_long or not control else control.report.seconds
-        patience = min(self._test_timeout, max(1, 2 * usual))
-        orders = Orders(3 * patience + 5, patience, FIRST_SEED, chosen, stop_early=True)
-        orders = replace(orders, warm=self._warmth.for_trial())
-        with self._pool.any(warm=orders.warm) as sandbox:
+    def unrecorded(self, tree: Tree, orders: Orders) -> Report:
+        with self.pool.any(warm=orders.warm) as sandbox:
             return self._run_tests(sandbox, tree, orders)
 
     def warm_up(self) -> None:
         """After the reruns that are waiting, and only if no patch has come by then."""
-        self.in_background(self._warmth.while_idle)
+        self.in_background(self.warmth.while_idle)
 
     def prove(self, tree: Tree, seed: int = 0, excused: Iterable[CheckId] = ()) -> Report:
         """The user's whole command, in a sandbox that has run nothing else."""
-        orders = replace(self._orders(seed), cold=True, excused=tuple(excused))
+        orders = replace(self.patience.orders(seed=seed), cold=True, excused=tuple(excused))
         return self._test(tree, Purpose.PROOF, orders)
 
     def coverage(self, tree: Tree, chosen: Selection) -> Coverage:
         """From the baseline where that was traced, and otherwise from running the chosen tests."""
-        if not self._known_coverage(tree).failing:
+        if not self.known_coverage(tree).failing:
             self._tracks = Tracks(tree, self._trace(tree, chosen))
         return self._tracks.coverage
-
-    def watch(self, tree: Tree, chosen: Selection) -> Report:
-        """A run that notes calls. That slows tests, so it decides nothing, and is soon cut off."""
-        orders = replace(self._orders(0, chosen), watch=True, warm=bool(self._warmth.agrees))
-        orders = replace(orders, test_timeout=min(self._test_timeout, _WATCH_SECONDS))
-        with self._pool.any(warm=orders.warm) as sandbox:
-            return self.runner.run(sandbox, tree, orders)[0]
-
-    def stand_ins(self, tree: Tree, chosen: Selection, paths: Sequence[str]) -> dict[str, str]:
-        """It takes a run only for files that the failing tests' coverage does not show."""
-        footprints = self._known_coverage(tree).failing.values()
-        if not (unseen := [p for p in paths if not any(p in each for each in footprints)]):
-            return {}
-        with self._pool.any() as sandbox:
-            return self.runner.stand_ins(sandbox, tree, self._orders(0, chosen), unseen)
-
-    def syntax_errors(self, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
-        with self._pool.any() as sandbox:
-            return self.runner.syntax_errors(sandbox, tree, [p for p in paths if p in tree.entries])
-
-    def probe(self, tree: Tree, code: str) -> str:
-        def run() -> Probed:
-            with self._pool.any(with_grants=False) as sandbox:
-                done = self.runner.probe(sandbox, tree, code, _PROBE_SECONDS)
-            limit = f"[stopped by the {done.stopped_by} limit]" if done.stopped_by else ""
-            ending = limit or (f"[exit status {done.exit_status}]" if done.exit_status else "")
-            return Probed(code, done.output[-_PROBE_OUTPUT:] + ending)
-
-        return self._journal.step(step_key("probe", tree.id, code), run).output
-
-    def execute(self, command: Command, tree: Tree) -> tuple[Executed, Tree]:
-        """Run a tool that may write files. Returns also the tree that it leaves."""
-
-        def run() -> Executed:
-            with self._pool.any() as sandbox:
-                done = self.runner.execute(sandbox, tree, command, _TOOL_SECONDS)
-                left = tree.changed(work_of(sandbox, tree))
-            output = done.output.replace(f"{sandbox.root}/", "")
-            return Executed(str(command), done.exit_status, output, left.id)
-
-        key = step_key("execute", tree.id, command.argv, command.directory)
-        executed = self._journal.step(key, run)
-        return executed, tree.other(executed.tree)
 
     @property
     def commands(self) -> list[Command]:
@@ -189,31 +130,17 @@ class Bench:
     def in_background(self, work: Callable[[], T]) -> Future[T]:
         return self._workers.submit(work)
 
-    def _known_coverage(self, tree: Tree) -> Coverage:
+    def known_coverage(self, tree: Tree) -> Coverage:
         return self._tracks.coverage if self._tracks.tree.id == tree.id else Coverage()
 
     def _trace(self, tree: Tree, chosen: Selection) -> Coverage:
-        with self._pool.any() as sandbox:
-            return self.runner.run(sandbox, tree, self._orders(0, chosen, trace=True))[1]
+        with self.pool.any() as sandbox:
+            return self.runner.run(sandbox, tree, self.patience.orders(chosen, trace=True))[1]
 
     def _run_warm(self, tree: Tree, chosen: Selection) -> Report | None:
-        if not (self.runner.can_stay_warm and self._pool.can_serve):
+        if not (self.runner.can_stay_warm and self.pool.can_serve):
             return None
-        with self._pool.any(warm=True) as sandbox:
-            return self._run_tests(sandbox, tree, replace(self._orders(0, chosen), warm=True))
-
-    def _tighten_limits(self, baseline: Report) -> None:
-        hung = sum(failure.error_type == "Timeout" for failure in baseline.failures.values())
-        patience = _PATIENCE * max(0, baseline.seconds - hung * self._test_timeout) + _SLACK_SECONDS
-        if self._test_timeout <= Settings().test_timeout:  # whoever raised it has slow tests
-            self._test_timeout = min(self._test_timeout, patience)
-        # Tests that fail early take longer once they pass.
-        self._timeout = (
-            patience + self._test_timeout * (1 + hung) + len(baseline.failures) * _SECONDS_A_TEST
-        )
-
-    def _orders(self, seed: int, chosen: Selection | None = None, trace: bool = False) -> Orders:
-        return Orders(self._timeout, self._test_timeout, FIRST_SEED + seed, chosen, trace)
+        return self.unrecorded(tree, replace(self.patience.orders(chosen), warm=True))
 
     def _test(
         self,
@@ -225,7 +152,7 @@ class Bench:
     ) -> Report:
         def run() -> Tested:
             final = replace(orders, warm=warm())
-            with self._pool.fresh() if orders.cold else self._pool.any(warm=final.warm) as sandbox:
+            with self.pool.fresh() if orders.cold else self.pool.any(warm=final.warm) as sandbox:
                 report = self._run_tests(sandbox, tree, final)
                 chosen = orders.selection
                 steps = [s for s in self._steps if not chosen or check_id(s) in chosen.ids]
@@ -233,7 +160,7 @@ class Bench:
             return Tested(purpose, tree.id, _for_the_record(report, purpose))
 
         key = key or step_key(purpose, tree.id, orders.selection, orders.seed, orders.excused)
-        return self._journal.step(key, run).report
+        return self.journal.step(key, run).report
 
     def _run_tests(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Report:
         if orders.selection and not orders.listing and all(map(is_step, orders.selection.ids)):

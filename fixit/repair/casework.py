@@ -13,6 +13,7 @@ from fixit.core.trees import Breakage, Change, Tree
 from fixit.evidence.gather import Clues, gather
 from fixit.evidence.groups import group
 from fixit.proposers.base import Feedback
+from fixit.repair import errands
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.blame import Blame
 from fixit.repair.progress import is_static
@@ -56,7 +57,7 @@ class Casework:
                 recent=self.blame.recent(),
                 polluters={check: tests[0] for check, tests in known.items() if len(tests) == 1},
             )
-            probe = partial(self.bench.probe, state.tree)
+            probe = partial(errands.probe, self.bench, state.tree)
             return Located(gather(self.index, state.tree, clues, budget, probe))
 
         key = step_key("evidence", state.tree.id, [failure.name for failure in failures], budget)
@@ -146,7 +147,7 @@ class Assignment:
         return self.casework.bench.commands
 
     def execute(self, command: Command, tree: Tree) -> tuple[Executed, Tree]:
-        return self.casework.bench.execute(command, tree)
+        return errands.execute(self.casework.bench, command, tree)
 
     def probe(self, code: str) -> str:
-        return self.casework.bench.probe(self.tree, code)
+        return errands.probe(self.casework.bench, self.tree, code)

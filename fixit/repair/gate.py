@@ -18,6 +18,7 @@ from fixit.proposers.base import Candidate
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
 from fixit.repair.damage import early_damage, find_damage
+from fixit.repair.errands import syntax_errors
 from fixit.repair.long_suite import LongSuite
 from fixit.repair.state import State, Steps
 from fixit.repair.triage import Triage
@@ -154,8 +155,8 @@ class Gate:
         return Judgement(Verdict.SAME, "The same tests still fail.", now)
 
     def _uncompilable(self, candidate: Candidate, tree: Tree) -> Judgement | None:
-        errors = self._bench.syntax_errors(tree, [change.path for change in candidate.changes])
-        old = self._bench.syntax_errors(candidate.parent, list(errors)) if errors else {}
+        errors = syntax_errors(self._bench, tree, [change.path for change in candidate.changes])
+        old = syntax_errors(self._bench, candidate.parent, list(errors)) if errors else {}
         new = (f"{path} does not compile: {e}" for path, e in errors.items() if path not in old)
         return next((Judgement(Verdict.UNUSABLE, error, tree=tree) for error in new), None)
 

@@ -1,10 +1,11 @@
 """Quick trials, for a proposer that has many guesses. They are not recorded, and prove nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fixit.core.checks import CheckId, Failure, Status
+from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.runner import FIRST_SEED, Orders, Selection
 from fixit.repair.bench import Bench
 from fixit.repair.progress import resolved
 
@@ -19,17 +20,25 @@ class Screen:
     def passes(
         self, parent: Tree, tree: Tree, failures: Sequence[Failure], chosen: Selection
     ) -> bool:
-        report = self._bench.screen(tree, chosen)
+        report = self._try(tree, chosen)
         # A test may skip itself once it gets past its failure. The gate does not count it as fixed.
         due = [f for f in failures if report.results.get(f.name) is not Status.SKIPPED]
         if not due or len(resolved(due, report)) < len(due):
             return False
         while covering := self._covering(tree):
-            if not (red := self._bench.screen(tree, Selection(covering), is_long=True).failed):
+            if not (red := self._try(tree, Selection(covering), is_long=True).failed):
                 break
             if not red <= {*covering} or self._passes_on(parent, min(red)):
                 return False
         return True
+
+    def _try(self, tree: Tree, chosen: Selection, is_long: bool = False) -> Report:
+        """It stops at the first failure, and soon if it hangs."""
+        bench, control = self._bench, self._bench.warmth.control
+        usual = bench.suite_seconds if is_long or not control else control.report.seconds
+        seconds = min(bench.patience.for_a_test, max(1, 2 * usual))
+        orders = Orders(3 * seconds + 5, seconds, FIRST_SEED, chosen, stop_early=True)
+        return bench.unrecorded(tree, replace(orders, warm=bench.warmth.for_trial()))
 
     def _covering(self, tree: Tree) -> tuple[CheckId, ...]:
         tests = self._bench.covering(tree, _MOST_COVERING)
@@ -37,6 +46,6 @@ class Screen:
 
     def _passes_on(self, parent: Tree, test: CheckId) -> bool:
         if test not in self._is_sound:
-            report = self._bench.screen(parent, Selection((test,)), is_long=True)
+            report = self._try(parent, Selection((test,)), is_long=True)
             self._is_sound[test] = test in report.passed
         return self._is_sound[test]

@@ -1,5 +1,6 @@
 """Runs a few failing tests once more, to learn what they call and with which values."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from fixit.languages.runner import Selection
 from fixit.repair.bench import Bench
 
 _MOST_WATCHED = 4
+_SECONDS_A_TEST = 2
 
 
 class Watching:
@@ -25,9 +27,16 @@ class Watching:
             return list(failures)
         chosen = Selection(tuple(examples[:_MOST_WATCHED]))
         if (tree.id, chosen) not in self._reports:
-            self._reports[tree.id, chosen] = self._bench.watch(tree, chosen)
+            self._reports[tree.id, chosen] = self._watch(tree, chosen)
         again = self._reports[tree.id, chosen].failures
         return [_with_calls_of(failure, again.get(failure.name)) for failure in failures]
+
+    def _watch(self, tree: Tree, chosen: Selection) -> Report:
+        """Noting calls slows tests, so this run decides nothing, and is soon cut off."""
+        usual, is_warm = self._bench.patience.orders(chosen), bool(self._bench.warmth.agrees)
+        seconds = min(usual.test_timeout, _SECONDS_A_TEST)
+        orders = dataclasses.replace(usual, test_timeout=seconds, watch=True, warm=is_warm)
+        return self._bench.unrecorded(tree, orders)
 
 
 def _with_calls_of(failure: Failure, again: Failure | None) -> Failure:
