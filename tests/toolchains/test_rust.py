@@ -134,7 +134,7 @@ def test_unit_integration_and_doc_tests_have_results_whatever_they_print(rig):
         "calc/tests/api.rs::sees_no_token": "passed",
         DOCTEST: "failed",
     }
-    assert (report.complete, report.test_files) == (True, ("calc/tests/api.rs",))
+    assert (report.complete, report.test_files) == (True, (SOURCE, "calc/tests/api.rs"))
     places = {check: (f.file, f.line) for check, f in report.failures.items()}
     assert places == {ADDS: (SOURCE, 20), FIRST: ("calc/tests/api.rs", 3), DOCTEST: (SOURCE, 1)}
     frames = [(frame.file, frame.line) for frame in report.failures[FIRST].frames]

@@ -32,10 +32,10 @@ def doctest_session(launch: Launch, root: Path) -> Session:
         at = Frame(rooted(root, launch["folder"], result["file"]), int(result["line"]))
         seen[check := f"{at.file}{DOC}{result['item']}"] += 1
         check += f" #{seen[check]}" if seen[check] > 1 else ""
+        session.files.update([at.file] if at.file.endswith(".rs") else [])
         session.settle(check, _STATUSES[result["result"]])
         if result["result"] == "FAILED":
             session.fail(_failure(check, at, printed.get(result["name"], "")))
-    session.files.clear()
     explained = session.failures or all(each.status == "0" for each in launch.attempts)
     session.ended = bool(explained) and len(results) == sum(int(block[1]) for block in blocks)
     return session

@@ -23,7 +23,6 @@ _SUMMARY = (
     r"(?:failures:(?P<names>(?:\n {4}.+)+)\n+)?test result: \w+\. (?P<passed>\d+) passed;"
     r" (?P<failed>\d+) failed; (?P<ignored>\d+) ignored; (?P<measured>\d+) measured"
 )
-_ONLY_TESTS = re.compile(r"(^|/)tests/")
 
 
 def _outcomes(listed: list[str], ignored: list[str], output: str) -> dict[str, Status] | None:
@@ -125,5 +124,4 @@ class Program:
             failure, at = session.failures[name], at or Frame(target, 1)
             frames = failure.frames or (at,)
             session.failures[name] = replace(failure, file=at.file, line=at.line, frames=frames)
-        # A file with unit tests is also the code to be repaired.
-        session.files = set(filter(_ONLY_TESTS.search, {target, *session.files}))
+        session.files.update([target] if session.results else [])
