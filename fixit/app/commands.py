@@ -3,23 +3,22 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 from pathlib import PurePosixPath
 
 import msgspec
 from msgspec.structs import replace
 
 from fixit.app.ci import JobTests, tests_in_ci
+from fixit.app.detection import detect
 from fixit.app.images import choose_image
 from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Generated, Image, Prebuilt
-from fixit.core.errors import FixitError, UsageError
+from fixit.core.errors import UsageError
 from fixit.core.redaction import PLACEHOLDER, Redactor
 from fixit.core.settings import Settings
 from fixit.intake.compose import is_compose, published_services, without_compose
 from fixit.intake.log import ParsedLog
 from fixit.intake.scripts import is_literal
-from fixit.languages.registry import LANGUAGES
 from fixit.languages.runner import Project
 
 _INSTALLS = re.compile(r"\b(install|sync|apt(-get)?|curl|wget|docker)\b|\$\{?GITHUB_")
@@ -101,7 +100,7 @@ def _on_the_host(project: Project, composed: Command) -> Command:
     """With no engine, the service's variables and databases go to a command that can start."""
     bare = replace(composed, image=None)
     found = toolchain_for(project, bare).offline(project, bare)
-    found = found or _detect(project, bare.directory) or bare
+    found = found or detect(project, bare.directory) or bare
     return replace(bare, argv=found.argv, directory=found.directory)
 
 
@@ -109,7 +108,7 @@ def _discover(
     project: Project, directory: str, in_ci: Sequence[JobTests], image: Image | None
 ) -> Command:
     """The workflow's command wins only if it is sure to start, and leaves out no job's tests."""
-    detected = _detect(project, directory)
+    detected = detect(project, directory, [each.toolchain for each in in_ci])
     runnable = [each.runnable(each.step, image) for each in in_ci]
     best = runnable[0] if runnable and not isinstance(image, Prebuilt) else None
     agree = len({(each.argv, each.directory) for each in runnable if each}) == 1
@@ -127,20 +126,6 @@ def _discover(
 
 def _is_within(command: Command, other: Command) -> bool:
     return PurePosixPath(command.directory).is_relative_to(other.directory)
-
-
-def _detect(project: Project, directory: str) -> Command | None:
-    """From inside the source folder, the tests are usually further up."""
-    folders = (PurePosixPath(directory), *PurePosixPath(directory).parents)
-    ecosystems = [language.ecosystem for language in LANGUAGES if language.ecosystem]
-    unready = None
-    for folder, ecosystem in product(folders, ecosystems):
-        if command := ecosystem.detect_command(project, str(folder)):
-            with suppress(FixitError):  # its toolchain is missing, and another's may not be
-                ecosystem.harness(project, command, borrow=True)
-                return command
-            unready = unready or command
-    return unready
 
 
 def _surrounded(project: Project, command: Command, in_ci: Sequence[JobTests]) -> Command:

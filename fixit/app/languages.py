@@ -15,19 +15,20 @@ from fixit.languages.toolchain import Toolchain
 
 
 def runner_for(project: Project, command: Command) -> Runner:
-    harnesses, ready = [], []
+    harnesses, ready, suffixes = [], [], []
     for language in languages_of(project, command):
         ecosystem = language.ecosystem
         assert ecosystem
         try:
             harnesses.append(ecosystem.harness(project, command, borrow=command.image is None))
             ready.append(ecosystem)
+            suffixes.append(language.suffixes)
         except FixitError:  # a wrapper may well not need that toolchain
             if ecosystem.owns(_program(command.argv[0])):
                 raise
     if not any(each.owns(_program(command.argv[0])) for each in ready):
         harnesses.append(OtherHarness(project, command, ready))
-    return Runner(project, command, [*harnesses, *for_git(project, command)])
+    return Runner(project, command, [*harnesses, *for_git(project, command)], suffixes)
 
 
 def toolchain_for(project: Project, command: Command) -> Toolchain:

@@ -1,9 +1,10 @@
 """Runs a project's command, with the harness of each language that it may use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from fixit.core.checks import Failure, Report, Status
 from fixit.core.command import Command
@@ -15,12 +16,15 @@ from fixit.languages.other.reports import written_sessions
 from fixit.languages.runner import FIRST_SEED, Loan, Orders, Project
 from fixit.sandbox.base import Completed, Sandbox
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Runner:
     project: Project
     command: Command
     harnesses: Sequence[Harness]  # the likeliest first
+    suffixes: Sequence[tuple[str, ...]] = ()  # of the files that the first of them are for
 
     @cached_property
     def loan(self) -> Loan:
@@ -77,12 +81,20 @@ class Runner:
             self.lay_out(sandbox, tree)
             return Completed(1, error.failure.message, seconds=0)
 
-    def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
+    def probe(
+        self, sandbox: Sandbox, tree: Tree, code: str, timeout: float, like: str = ""
+    ) -> Completed:
+        """Run a script in the language of the file `like`, or else in the likeliest."""
+        own = (
+            harness
+            for harness, each in zip(self.harnesses, self.suffixes, strict=False)
+            if like.endswith(each)
+        )
         try:
             self._lay_out(sandbox, tree, cold=False)
         except BuildError as error:
             return Completed(1, error.failure.message, seconds=0)
-        return self.harnesses[0].probe(sandbox, tree, code, timeout)
+        return next(own, self.harnesses[0]).probe(sandbox, tree, code, timeout)
 
     def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
         return _merged(harness.syntax_errors(sandbox, tree, paths) for harness in self.harnesses)
@@ -114,7 +126,7 @@ class Runner:
     def _run_command(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Completed:
         self._lay_out(sandbox, tree, orders.cold)
         sandbox.put({"results/_": b"", "lines/_": b""})
-        env = _merged(dict(harness.attach(sandbox, tree, orders)) for harness in self.harnesses)
+        env = _merged(harness.attach(sandbox, tree, orders) for harness in self.harnesses)
         argv = [self.project.inside(sandbox, word) for word in self.command.argv]
         start = sandbox.serve if orders.warm else sandbox.run
         return start(argv, timeout=orders.timeout, cwd=self.command.directory, env=env)
@@ -122,11 +134,15 @@ class Runner:
     def _coverage(self, sandbox: Sandbox, tree: Tree, report: Report) -> Coverage:
         recorded = records.read_coverage(lambda: sandbox.collect("lines"), report)
         others = (harness.coverage(sandbox, tree, report) for harness in self.harnesses)
-        # Failures are worked on a group at a time, and a group has one language.
-        return max((recorded, *others), key=lambda each: (len(each.failing), len(each.ran)))
+        parts = [recorded, *others]
+        return Coverage(
+            failing=_merged(part.failing for part in parts),
+            passing=_merged(part.passing for part in parts),
+            ran=_merged(part.ran for part in parts),
+        )
 
 
-def _merged(parts: Iterable[dict[str, str]]) -> dict[str, str]:
+def _merged(parts: Iterable[Mapping[str, T]]) -> dict[str, T]:
     return {key: value for part in parts for key, value in part.items()}
 
 

@@ -40,7 +40,7 @@ class Bench:
         self._workers = ThreadPoolExecutor(WIDTH)
         self.patience = Patience(settings)
         self._tracks = Tracks(runner.project.tree, Coverage())
-        self._ran: dict[str, Footprint] = {}  # by tree, from `nearby`
+        self._ran: dict[str, tuple[Selection, Footprint]] = {}  # by tree, from `nearby`
         self.warmth = Warmth(self._run_warm)
         self.suite_seconds = 0.0
 
@@ -100,8 +100,9 @@ class Bench:
         return self._tracks.covering(tree, most)
 
     def lines_run(self, tree: Tree, repaired: Selection) -> Footprint:
-        """By `nearby`, unless that was before a crash."""
-        return self._ran[tree.id] if tree.id in self._ran else self._trace(tree, repaired).ran
+        """By `nearby`, unless that was before a crash, or more was repaired than expected."""
+        chosen, ran = self._ran.get(tree.id, (Selection(), {}))
+        return ran if {*repaired.ids} <= {*chosen.ids} else self._trace(tree, repaired).ran
 
     def unrecorded(self, tree: Tree, orders: Orders) -> Report:
         with self.pool.any(warm=orders.warm) as sandbox:
@@ -166,8 +167,8 @@ class Bench:
         if orders.selection and not orders.listing and all(map(is_step, orders.selection.ids)):
             return Report({}, {}, exit_status=0, complete=True)
         report, coverage = self.runner.run(sandbox, tree, orders)
-        if orders.trace and orders.stop_early:
-            self._ran[tree.id] = coverage.ran
+        if orders.trace and orders.stop_early and orders.selection:
+            self._ran[tree.id] = orders.selection, coverage.ran
         elif orders.trace:
             self._tracks = Tracks(tree, coverage)
         place = sandbox.root, self.runner.command.directory

@@ -57,7 +57,7 @@ class Casework:
                 recent=self.blame.recent(),
                 polluters={check: tests[0] for check, tests in known.items() if len(tests) == 1},
             )
-            probe = partial(errands.probe, self.bench, state.tree)
+            probe = partial(errands.probe, self.bench, state.tree, failures)
             return Located(gather(self.index, state.tree, clues, budget, probe))
 
         key = step_key("evidence", state.tree.id, [failure.name for failure in failures], budget)
@@ -150,4 +150,4 @@ class Assignment:
         return errands.execute(self.casework.bench, command, tree)
 
     def probe(self, code: str) -> str:
-        return errands.probe(self.casework.bench, self.tree, code)
+        return errands.probe(self.casework.bench, self.tree, self.failures, code)

@@ -1,5 +1,8 @@
 """Runs what is not the tests: a model's script, or one of the project's tools."""
 
+from collections.abc import Sequence
+
+from fixit.core.checks import Failure
 from fixit.core.command import Command
 from fixit.core.events import Executed, Probed
 from fixit.core.trees import Tree
@@ -11,10 +14,13 @@ _PROBE_OUTPUT = 4000
 _TOOL_SECONDS = 900
 
 
-def probe(bench: Bench, tree: Tree, code: str) -> str:
+def probe(bench: Bench, tree: Tree, failures: Sequence[Failure], code: str) -> str:
+    """The script is in the language of the failures."""
+    like = next(filter(None, (failure.file for failure in failures)), "")
+
     def run() -> Probed:
         with bench.pool.any(with_grants=False) as sandbox:
-            done = bench.runner.probe(sandbox, tree, code, _PROBE_SECONDS)
+            done = bench.runner.probe(sandbox, tree, code, _PROBE_SECONDS, like)
         limit = f"[stopped by the {done.stopped_by} limit]" if done.stopped_by else ""
         ending = limit or (f"[exit status {done.exit_status}]" if done.exit_status else "")
         return Probed(code, done.output[-_PROBE_OUTPUT:] + ending)

@@ -52,6 +52,8 @@ class NodeToolchain:
         scripts = (p.scripts.get(f"{when}{task}", "") for p in packages for when in ("pre", ""))
         if not self.role(command) or any(map(_INSTALLS.search, scripts)):
             return None
+        if program != "node" and not any(package.manifest for package in packages):
+            return None
         if command.image:
             return command
         bins = (project.root / package.path("node_modules/.bin") for package in packages)

@@ -8,6 +8,7 @@ import msgspec
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
+from fixit.languages.binaries.host import folders_with, is_under, top_folder
 from fixit.languages.javascript.running import installation
 from fixit.languages.javascript.running.harness import NodeHarness
 from fixit.languages.javascript.running.packages import (
@@ -48,9 +49,11 @@ class NodeEcosystem:
         return any(path.rpartition("/")[2] == MANIFEST for path in project.tree.entries)
 
     def detect_command(self, project: Project, directory: str) -> Command | None:
-        package = read_package(project.tree, directory)
-        argv = _test_command(project, package) if package.manifest else None
-        return Command(argv, directory) if argv else None
+        below = (f for f in folders_with(project.tree, MANIFEST) if is_under(f, directory))
+        packages = (read_package(project.tree, folder) for folder in below)
+        tested = {p.folder: argv for p in packages if (argv := _test_command(project, p))}
+        top = top_folder(tested, directory)
+        return Command(tested[top], top) if top else None
 
     def installed(self, project: Project, command: Command) -> dict[str, str]:
         versions = {}
