@@ -9,7 +9,7 @@ from fixit.core.settings import Settings
 from fixit.models.providers import connect_all, resolve
 from fixit.proposers.base import Proposer
 from fixit.proposers.exact.proposer import ExactProposer
-from fixit.proposers.fixers.proposer import FixerProposer
+from fixit.proposers.fixers.proposer import FixerProposer, Tidied
 from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.proposer import ModelProposer
 from fixit.proposers.model.together import Together
@@ -32,11 +32,11 @@ def choose_proposers(
     settings, spec = start.settings, model_of(start.settings)
     chosen: list[Proposer] = []
     if "fixers" in settings.proposers:
-        chosen += [FixerProposer(index), ExactProposer(may_doubt=not spec)]
+        chosen += [FixerProposer(index), Tidied(ExactProposer(may_doubt=not spec), index)]
         chosen.append(PrecedentProposer(start.earlier.fixes))
     if spec:
         ladder = _ladder(spec, Meter(settings, journal, redact))
-        chosen.append(Together(ModelProposer(ladder, index, redact)))
+        chosen.append(Tidied(Together(ModelProposer(ladder, index, redact)), index))
     elif "search" in settings.proposers:
         seconds = min(settings.search_seconds, settings.max_minutes * 60)
         chosen.append(SearchProposer(index, journal, seconds))

@@ -17,6 +17,7 @@ class Fixer:
     add: str = ""  # the options that make it write
     generates: str = ""  # for a generator, the paths that only it may write
     drops_imports: bool = False  # in a language where importing a module runs it
+    unsafe: str = ""  # how an option or a setting allows fixes that change what code does
     destroys: str = ""  # what a person must see, if it turns up in the tool's work
 
     def is_in(self, script: str) -> bool:

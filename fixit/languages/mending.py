@@ -11,6 +11,7 @@ from fixit.core.trees import Change, Tree
 Edit = tuple[int, int, bytes]  # the first byte that it replaces, the one after, and the new text
 
 _SHORTEST_MISSPELT = 3
+_PART = re.compile(r"^_+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,7 @@ class Site:
     def renames(self, old: str) -> list[str]:
         """The words that the author put in the place of this one, in lines left otherwise alone."""
         word, found = re.compile(rf"\b{re.escape(old)}\b"), set()
-        removed, added = _lines_changed(
-            c for c in self.authored if old.encode() in (c.before or b"")
-        )
+        removed, added = self._lines_changed(old)
         for head, *tails in (map(re.escape, word.split(s)) for s in removed if word.search(s)):
             pattern = re.compile(head + r"(\w+)" + rf"(?:\1|{re.escape(old)})".join(tails))
             found |= {match[1] for match in map(pattern.fullmatch, added) if match}
@@ -56,6 +55,28 @@ class Site:
     def count(self, word: str) -> int:
         """How many lines have it."""
         return len(self.tree.grep(rf"\b{re.escape(word)}\b"))
+
+    def is_slip(self, wrong: str, right: str) -> bool:
+        """Whether nothing suggests that the wrong name was meant, for something that is missing."""
+        if not near_misses(wrong, [right]) or are_siblings(wrong, right):
+            return False
+        if any(wrong in re.findall(r"\w+", line) for line in self._lines_changed(wrong)[0]):
+            return False  # it was a good name until the author took its definition away
+        # The project's own text is the dictionary: `unit_cast` is no slip where `cast` is a word.
+        parts = set(_PART.findall(wrong)) - set(_PART.findall(right))
+        words = (self.tree.grep(rf"(?<![A-Za-z]){part}(?![a-z])") for part in parts)
+        return all(wrong in line.text for lines in words for line in lines)
+
+    def _lines_changed(self, word: str) -> tuple[set[str], set[str]]:
+        """Those removed and those added, in the files that had this word."""
+        removed, added = set[str](), set[str]()
+        for change in (c for c in self.authored if word.encode() in (c.before or b"")):
+            old, new = (
+                {line.strip() for line in (side or b"").decode(errors="replace").splitlines()}
+                for side in (change.before, change.after)
+            )
+            removed, added = removed | (old - new), added | (new - old)
+        return removed, added
 
 
 # The answers that it finds plausible, the likeliest first.
@@ -73,17 +94,9 @@ def near_misses(wrong: str, names: Iterable[str]) -> list[str]:
     return sorted({name for name in long_enough if name != wrong and is_near(name)})
 
 
-def is_sibling(one: str, other: str) -> bool:
-    """`item` and `items`, or `x1` and `x2`, may be two things of which one is yet to be written."""
-    return len({re.sub(r"\d+|s$", "", name) for name in (one, other)}) == 1
-
-
-def _lines_changed(changes: Iterable[Change]) -> tuple[set[str], set[str]]:
-    removed, added = set[str](), set[str]()
-    for change in changes:
-        old, new = (
-            {line.strip() for line in (side or b"").decode(errors="replace").splitlines()}
-            for side in (change.before, change.after)
-        )
-        removed, added = removed | (old - new), added | (new - old)
-    return removed, added
+def are_siblings(one: str, other: str) -> bool:
+    """Two things, of which one may be yet to be written: `item(s)`, `x1`, `_total`, `max_y`."""
+    if len({re.sub(r"^_+|s?\d*$|\d+", "", name) for name in (one, other)}) == 1:
+        return True
+    tails = {tuple(part[1:] for part in _PART.findall(name)) for name in (one, other)}
+    return len(tails) == 1 and len(one) == len(other)  # only the first letter of a word differs

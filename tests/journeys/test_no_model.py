@@ -123,3 +123,69 @@ def test_two_answers_that_pass_are_left_to_a_person(make_project):
     result = repaired(make_project(files, packages=()), "--proposers", "fixers", *UNITTEST)
     assert result.ending == ("proposed", 3)
     assert "`left`" in result.report and "`lift`" in result.report
+
+
+DIFF = "sh gen.sh && git diff --exit-code"
+RECORDING = "ruff format --check . && (cmp answer tests/out || ! cp answer tests/out)"
+
+
+@pytest.mark.parametrize(
+    ("files", "last_commit", "command", "doubt"),
+    [
+        (
+            {"compat.py": "import json\n", "app.py": "from compat import json\n\nprint(json)\n"},
+            {},
+            "ruff check .",
+            "app.py takes it from there",
+        ),
+        (
+            {"a.py": "def f():\n    x = 1\n", "ci.sh": 'ruff check "$@" .\n'},
+            {},
+            "sh ci.sh --unsafe-fixes",
+            "unsafe fixes",
+        ),
+        (
+            {"a.py": "x=1\n", "answer": "4\n", "tests/out": "5\n"},
+            {},
+            RECORDING,
+            "may be what a test expects",
+        ),
+        ({"gen.sh": "fetch | sort > out\n", "out": "a\n"}, {}, DIFF, "may have failed"),
+        (
+            {"gen.sh": "cp names out\n", "names": "a\n", "out": "a\n"},
+            {"out": "a b\n"},
+            DIFF,
+            "undoes the last change",
+        ),
+    ],
+    ids=["re-export", "unsafe", "recorded answer", "broken generator", "edit by hand"],
+)
+def test_a_tools_work_that_may_lose_something_needs_a_person(
+    with_ruff, files, last_commit, command, doubt
+):
+    project = with_ruff(files)
+    if last_commit:
+        commit(project.root, last_commit)
+    result = repaired(project, "--proposers", "fixers", "--", command)
+    assert result.ending == ("proposed", 3)
+    assert doubt in result.report
+
+
+def test_only_flagged_files_are_changed_whatever_their_names(with_ruff):
+    flagged = dict.fromkeys(["a/util.py", "-my file.py"], "\ufeffimport os\r\n\r\nx = 1\r\n")
+    spared = {
+        "b/util.py": "import os\n",
+        "ci.sh": "ruff check --exit-zero b >/dev/null\nruff check a ./-*",
+    }
+    project = with_ruff(flagged | spared)
+    assert repaired(project, "--", "sh", "ci.sh").ending == ("fixed", 0)
+    assert (project.root / "b/util.py").read_text() == "import os\n"
+    assert (project.root / "-my file.py").read_bytes() == "\ufeff\r\nx = 1\r\n".encode()
+
+
+def test_a_patch_that_is_merely_misformatted_is_tidied_with_no_other_call(with_ruff):
+    workflow = WORKFLOW.replace("ruff check .", "ruff format --check .")
+    project = with_ruff(RED | {".github/workflows/ci.yml": workflow})
+    result = project.repair([block("src/calc.py", "    return a - b", "    return a+b")], *UNITTEST)
+    assert result.ending == ("fixed", 0) and len(result.prompts) == 1
+    assert b"+    return a + b" in result.patch

@@ -79,9 +79,10 @@ def test_an_import_follows_the_habit_of_the_project(repairs):
     assert found == [(cart("import json as j\nimport os\nj.dumps(1)\n"), True)]
 
 
-def test_a_name_with_two_homes_has_two_answers(repairs):
-    found = repairs(cart("import os\nlevy(1)\n") | {"shop/a.py": PRICES, "shop/b.py": PRICES})
-    assert len(found) == 2
+@pytest.mark.parametrize("package", ["", "from . import cart\n"], ids=["loads", "does not load"])
+def test_a_name_with_two_homes_has_two_answers(repairs, package):
+    homes = {"shop/__init__.py": package, "shop/a.py": PRICES, "shop/b.py": PRICES}
+    assert len(repairs(cart("import os\nlevy(1)\n") | homes)) == 2
 
 
 def test_source_never_imports_from_the_tests(repairs):
@@ -216,3 +217,77 @@ def test_a_suggestion_of_tsc_is_sure_only_for_one_slip(make_tree, wrong, is_sure
 def test_a_name_that_lost_a_letter_is_a_near_miss_and_one_that_lost_two_is_not(name, data):
     at = data.draw(st.integers(0, len(name) - 1))
     assert near_misses(name[:at] + name[at + 1 :], [name, f"{name}x"]) == [name]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "caller"),
+    [
+        ("def gross(x):\n    return x * 2\n", "def net(x):\n    return x / 2\n", "p.gross(0)"),
+        ("def f(wait):\n    return wait\n", "def f(ms):\n    return ms / 1000\n", "p.f(wait=0)"),
+        ("def cost():\n    return 1\ncast = int\n", "cast = int\n", "p.cost()"),
+    ],
+)
+def test_what_took_the_place_of_a_name_may_mean_something_else(repairs, before, after, caller):
+    caller = cart(f"from shop import prices as p\ncast = cast = 1\n{caller}\n")
+    found = repairs(caller | {"shop/prices.py": after}, caller | {"shop/prices.py": before})
+    assert {is_sure for _, is_sure in found} == {False}
+
+
+@pytest.mark.parametrize("left", [{}, {"shop/prices.py": ""}])
+def test_other_code_under_the_same_name_is_no_move(repairs, left):
+    caller, shared = cart("from .prices import levy\n"), "import os\n\n\n"
+    other = {"shop/sums.py": shared + PRICES.replace("*", "/")}
+    found = repairs(caller | left | other, caller | {"shop/prices.py": shared + PRICES})
+    assert [is_sure for _, is_sure in found] == [False]
+
+
+@pytest.mark.parametrize("module", ["prices", "shop.v2.prices", "shop.prices2"])
+def test_a_module_that_is_not_installed_or_not_written_is_no_slip(repairs, module):
+    files = cart(f"from {module} import levy\n") | {"shop/v2/__init__.py": ""}
+    assert [is_sure for _, is_sure in repairs(files | {"shop/prices.py": PRICES})] == [False]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("max_x", "max_y"),
+        ("get_size", "set_size"),
+        ("config", "Config"),
+        ("_total", "total"),
+        ("unit_cost", "unit_cast"),
+    ],
+)
+def test_a_neighbour_that_reads_as_a_name_of_its_own_is_no_slip(repairs, right, wrong):
+    found = repairs(cart(f"from typing import cast\n{right} = 1\n{wrong}\n"))
+    assert [is_sure for _, is_sure in found] == [False]
+
+
+@pytest.mark.parametrize(
+    ("red", "earlier"),
+    [
+        ("logger.info('x')\n", None),
+        ("class C:\n    def mean(self):\n        pass\nmean([1])\n", None),
+        ("mean([1])\n", "def mean(values):\n    return values[0]\nmean([1])\n"),
+    ],
+)
+def test_a_name_that_the_file_should_bind_itself_is_not_surely_an_import(repairs, red, earlier):
+    other = {"shop/other.py": "import logging\nlogger = logging.getLogger(__name__)\n"}
+    found = repairs(cart(red) | other, earlier and cart(earlier) | other)
+    assert [is_sure for _, is_sure in found] == [False]
+
+
+@pytest.mark.parametrize("name", ["escape", "quote", "loads"])
+def test_a_name_that_the_standard_library_has_twice_has_two_answers(repairs, name):
+    assert len(repairs(cart(f"{name}('a')\n"))) > 1
+
+
+@pytest.mark.parametrize("use", ["from shop import levy", "import shop\nshop.levy"])
+def test_a_name_that_a_package_lists_is_exported_again(repairs, use):
+    listing = "__all__ = ['levy']\n"
+    found = repairs(cart(use) | {"shop/__init__.py": listing, "shop/prices.py": PRICES})
+    assert found == [({"shop/__init__.py": f"from shop.prices import levy\n\n{listing}"}, True)]
+
+
+def test_an_import_is_not_put_inside_a_line_of_two_statements(repairs):
+    [(files, _)] = repairs(cart("import os; re.I"))
+    assert files == cart("import re\n\nimport os; re.I")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from fixit.core.checks import Failure
-from fixit.languages.mending import Mend, Site, is_sibling, near_misses
+from fixit.languages.javascript.grammar import JavaScriptGrammar
+from fixit.languages.mending import Mend, Site
 
 # The wrong name is the first in quotes. A module's name is in double quotes as well.
 _SUGGESTION = re.compile(r"'([\w$]+)'.*\. Did you mean (?:to write )?'([\w$]+)'\?")
@@ -20,7 +21,6 @@ def mend(failure: Failure, site: Site) -> Sequence[Mend]:
     if len(spans := [match.span() for match in word.finditer(b"".join(lines), start, end)]) != 1:
         return ()
     # The compiler also suggests names that are only somewhat alike.
-    is_slip = bool(near_misses(wrong, [right])) and not is_sibling(wrong, right)
-    reason = f"The compiler suggests `{right}` for `{wrong}`."
+    is_sure = site.is_slip(wrong, right) and not JavaScriptGrammar().is_test(path)
     edits = {path: [(*spans[0], right.encode())]}
-    return [Mend(reason, edits, is_sure=is_slip or site.renames(wrong) == [right])]
+    return [Mend(f"The compiler suggests `{right}` for `{wrong}`.", edits, is_sure)]

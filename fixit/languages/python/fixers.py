@@ -10,6 +10,7 @@ FIXERS = (
         _RUFF_HOLDS_BACK,
         "--fix --no-unsafe-fixes --exit-zero",
         drops_imports=True,
+        unsafe=r"--unsafe-fixes|unsafe-fixes *= *true",
     ),
     Fixer("ruff format", f"{_RUFF} format", "--check|--diff"),
     Fixer("black", "black", "--check|--diff"),

@@ -46,7 +46,8 @@ def mend(failure: Failure, site: Site) -> Sequence[Mend]:
         text = (span.suggested_replacement or "").encode()
         edits.setdefault(path, set()).add((span.byte_start, span.byte_end, text))
     said = "; ".join(dict.fromkeys(each.message for each in advice))
-    return [Mend(f"The compiler's own suggestion: {said}.", edits)] if edits else []
+    is_sure = "intentional" not in said  # it offers to silence an unused variable, if that is meant
+    return [Mend(f"The compiler's own suggestion: {said}.", edits, is_sure)] if edits else []
 
 
 def _errors(output: str) -> Iterator[_Diagnostic]:

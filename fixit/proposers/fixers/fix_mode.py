@@ -4,6 +4,7 @@ A wrapper's recipe is rewritten in the sandbox's copy and the wrapper is run as 
 is the project's own, with the version, options, variables and folder that the check has.
 """
 
+import re
 import shlex
 from dataclasses import dataclass
 from functools import reduce
@@ -12,11 +13,13 @@ from msgspec.structs import replace
 
 from fixit.core.command import Command
 from fixit.core.trees import Change, Tree, compose
-from fixit.languages.fixing import Fixer
+from fixit.languages.fixing import HOOKS, Fixer
 from fixit.languages.recipes import recipes, scripts_of
 from fixit.languages.registry import FIXERS
 from fixit.proposers.base import Task
 from fixit.workspace.merge import merge_three_ways
+
+_HOOK_SETTINGS = ("*.pre-commit-config.yaml", "*.toml")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,15 @@ class FixMode:
         )
         _, left = task.execute(self._command, tree.changed(swaps))
         return left.changed(_swapped_back(swap, left) for swap in swaps)
+
+    def may_be_unsafe(self, tree: Tree) -> bool:
+        """An option can come in a variable, or from a hook's settings, where it is out of reach."""
+        scripts = self._fixing(scripts_of(tree, self.check))
+        hooks = HOOKS in self.fixers
+        return any(
+            re.search(unsafe, scripts) or (hooks and tree.grep(unsafe, _HOOK_SETTINGS))
+            for unsafe in (fixer.unsafe for fixer in FIXERS if fixer.unsafe)
+        )
 
     @property
     def _command(self) -> Command:

@@ -1,62 +1,86 @@
 """Offers what the project's own tools make of the files that its checks flag."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
+from fixit.core.checks import STEP
 from fixit.core.command import Command
 from fixit.core.outcome import Outcome
 from fixit.core.text import counted
-from fixit.core.trees import Change, Tree
+from fixit.core.trees import Change, Tree, compose
 from fixit.languages.fixing import HOOKS, Fixer
-from fixit.languages.grammar import Files
-from fixit.languages.inspector import TEST_FOLDER
-from fixit.proposers.base import Candidate, Task
+from fixit.proposers.base import Candidate, Misfire, Proposer, Surrender, Task
+from fixit.proposers.fixers.doubts import doubts
 from fixit.proposers.fixers.fix_mode import FixMode
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.store import changes_between
 
 ORIGIN = "fixer"
-_EXPECTED = re.compile(rf"{TEST_FOLDER.pattern}|snap|golden|expected|testdata|fixture", re.I)
 _MOST_PASSES = 3  # one tool's fix can leave work for another
+_MOST_DOUBTS = 5
+_APART = re.compile(r"[\s:,'\"`()]+")
 
 
+@dataclass(frozen=True)
 class FixerProposer:
-    def __init__(self, index: SymbolIndex) -> None:
-        self._index = index
+    index: SymbolIndex
 
     def propose(self, task: Task) -> Iterator[Candidate]:
         if not all(failure.is_outside_tests for failure in task.failures):
             return
-        modes = [m for check in task.commands if (m := FixMode.of(check, task.tree)).fixers]
+        modes = _modes(task.commands, task.tree)
         fixers = [fixer for mode in modes for fixer in mode.fixers]
-        work = changes_between(task.tree, _settled(task, modes))
+        work = changes_between(task.tree, _settled(task, modes, task.tree))
         if changes := _flagged(task, modes, [c for c in work if _is_its_job(c, fixers)]):
             tools = ", ".join(dict.fromkeys(fixer.name for fixer in fixers))
             account = f"{counted(len(changes), 'file')} as rewritten by {tools}."
-            doubts = list(_losses(changes, fixers))
-            if any(fixer.drops_imports for fixer in fixers):
-                doubts += self._dropped_modules(task.tree, changes)
-            ceiling = Outcome.PROPOSED if doubts else Outcome.FIXED
-            rationale = " ".join([account, *doubts[:5]])
-            yield Candidate(
-                task.tree, changes, ORIGIN, rationale, ceiling, by_tool=True, is_free=True
-            )
-
-    def _dropped_modules(self, tree: Tree, changes: Sequence[Change]) -> Iterator[str]:
-        """A linter takes an import for unused even where importing is all that it is for."""
-        after, files = tree.changed(changes), Files(tree)
-        for path in (c.path for c in changes if c.before and c.after is not None):
-            old, new = (self._index.module(each, path) for each in (tree, after))
-            kept = {item.alias for item in new.outline.imports}
-            for item in (i for i in old.outline.imports if i.alias not in kept):
-                places = old.grammar.modules(item.target[1:], path, files) if old.grammar else ()
-                if any(not member for _, member in places):
-                    yield f"{path} no longer imports {item.alias}: check that it has no effect."
+            offer = Candidate(task.tree, changes, ORIGIN, account, by_tool=True, is_free=True)
+            yield _capped(offer, doubts(task, self.index, modes, task.tree, changes))
 
 
-def _settled(task: Task, modes: Sequence[FixMode]) -> Tree:
-    tree = task.tree
+@dataclass(frozen=True)
+class Tidied:
+    """A patch that fails only the job's other steps is offered again, as their tools leave it.
+
+    It is still its author's work, so the whole guard reads it. And the tools see it only after a
+    trial, so they never run on what the guard has rejected.
+    """
+
+    author: Proposer
+    index: SymbolIndex
+
+    def propose(self, task: Task) -> Iterator[Candidate | Misfire | Surrender]:
+        for proposal in self.author.propose(task):
+            yield proposal
+            if isinstance(proposal, Candidate) and proposal.parent.id == task.tree.id:
+                yield from self._tidied(task, proposal)
+
+    def _tidied(self, task: Task, patch: Candidate) -> Iterator[Candidate]:
+        broken = {failure.name for failure in task.feedback.failures} if task.feedback else set()
+        steps = [step for step in task.commands[1:] if f"{STEP}{step}" in broken]
+        if not steps or len(steps) < len(broken):
+            return
+        modes, tree = _modes(steps, task.tree), task.tree.changed(patch.changes)
+        edited = {change.path for change in patch.changes}
+        work = changes_between(tree, _settled(task, modes, tree))
+        if tidying := [change for change in work if change.path in edited]:
+            offer = replace(patch, changes=compose(patch.changes, tidying), is_free=True)
+            yield _capped(offer, doubts(task, self.index, modes, tree, tidying))
+
+
+def _modes(checks: Sequence[Command], tree: Tree) -> list[FixMode]:
+    return [mode for check in checks if (mode := FixMode.of(check, tree)).fixers]
+
+
+def _capped(offer: Candidate, reasons: Iterator[str]) -> Candidate:
+    if not (told := [*islice(reasons, _MOST_DOUBTS)]):
+        return offer
+    return replace(offer, rationale=" ".join([offer.rationale, *told]), ceiling=Outcome.PROPOSED)
+
+
+def _settled(task: Task, modes: Sequence[FixMode], tree: Tree) -> Tree:
     tools = [fixer for mode in modes for fixer in mode.fixers if not fixer.generates]
     for _ in range(_MOST_PASSES if len(tools) > 1 or HOOKS in tools else 1):
         before = tree
@@ -96,15 +120,11 @@ def _complaints(task: Task, check: Command, tree: Tree) -> list[str]:
 
 
 def _named(work: Sequence[Change], output: str) -> tuple[Change, ...]:
-    """Each tool prints paths from a folder of its own, so a file's name has to do."""
-    words = set(re.split(r"[\s/:,'\"()]+", output))
-    return tuple(c for c in work if posixpath.basename(c.path).split()[-1] in words)
+    """Each tool prints paths from a folder of its own, so the end of a path has to do."""
+    words = {re.sub(r"^(\.\.?/)+", "", word) for word in _APART.split(output)}
 
+    def is_named(path: str) -> bool:
+        parts = _APART.split(path)[-1].split("/")
+        return any("/".join(parts[start:]) in words for start in range(len(parts)))
 
-def _losses(changes: Sequence[Change], fixers: Sequence[Fixer]) -> Iterator[str]:
-    for change in changes if any(fixer.generates for fixer in fixers) else ():
-        if _EXPECTED.search(change.path):
-            yield f"{change.path} may be what a test expects: check that the code is right."
-        text = (change.after or b"").decode(errors="replace") if change.before is None else ""
-        for found in filter(None, (re.search(f.destroys, text) for f in fixers if f.destroys)):
-            yield f"{change.path} has {found[0]}: check that no data is lost."
+    return tuple(change for change in work if is_named(change.path))

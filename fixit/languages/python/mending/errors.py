@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Tree
@@ -18,10 +19,13 @@ _ERRORS = (_UNDEFINED, _NO_ATTRIBUTE, _NO_KEYWORD, _NO_NAME, _NO_MODULE)
 
 def mend(failure: Failure, site: Site) -> Sequence[Mend]:
     """The error may be the cause of another, so all of the message is read."""
-    if not (
-        found := next(filter(None, (error.search(failure.message) for error in _ERRORS)), None)
-    ):
-        return ()
+    for found in filter(None, (error.search(failure.message) for error in _ERRORS)):
+        with suppress(RecursionError):  # `ast` can read deeper code than it can write
+            return _mends(found, failure, site)
+    return ()
+
+
+def _mends(found: re.Match[str], failure: Failure, site: Site) -> Sequence[Mend]:
     from fixit.languages.python.mending import moves, source, uses
 
     if found.re is _NO_NAME:

@@ -11,11 +11,13 @@ from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.mending.placing import Import, added
 from fixit.languages.python.mending.source import (
     Source,
+    before,
     bound_name,
+    files_of,
     imported_from,
     mentioning,
     module_name,
-    parsed,
+    read,
 )
 
 _LIBRARY = (
@@ -25,6 +27,8 @@ _LIBRARY = (
     *("os.path", "pathlib", "pprint", "random", "re", "shutil", "statistics", "string"),
     *("subprocess", "tempfile", "textwrap", "threading", "time", "types", "typing"),
     *("unittest", "unittest.mock", "urllib.parse", "uuid", "warnings", "weakref", "zoneinfo"),
+    # Less often meant, but rivals for `sleep`, `escape`, `loads`, `choice` and `quote`:
+    *("asyncio", "glob", "html", "pickle", "secrets", "shlex"),
 )
 _ASIDE = re.compile(r"(^|/)(docs?|examples?|benchmarks?|scripts)/|^setup\.py$")
 _MARK = "binding:"
@@ -48,20 +52,42 @@ def mends(site: Site, source: Source, name: str, uses: Sequence[ast.Name]) -> li
     """One for each object that the name may stand for."""
     reads = (n for n in source.nodes if isinstance(n, ast.Attribute) and n.value in uses)
     used = sorted({node.attr for node in reads if isinstance(node.ctx, ast.Load)})
-    earlier = (parsed(c.path, c.before or b"") for c in site.authored if c.path == source.path)
-    had = [each for old in earlier for each in _as_imported(site.tree, old, name)]
-    own = [*_defining(site.tree, source, name), *_habits(site.tree, source, name)]
-    found = had[:1] or _working(site, name, used, own, _installed(site.tree, source, name, used))
+    earlier = [*before(c for c in site.authored if c.path == source.path)]
+    had = [*dict.fromkeys(each for old in earlier for each in _as_imported(site.tree, old, name))]
+    here = module_name(site.tree, source.path)
+    habits = [each for each in _habits(site.tree, source, name) if each.module != here]
+    found = had or _working(site, source, name, used, habits)
     # A plain word that is only passed along may as well be a variable that nobody set.
-    is_sure = bool(had or used) or not name.islower() or _is_called(source, uses)
+    is_import = bool(used) or not uses or not name.islower() or _is_called(source, uses)
+
+    def is_sure(each: Import) -> bool:
+        homes = [read(site.tree, path) for path in files_of(site.tree, each.module)]
+        if lost := {code for old in earlier for code in old.definitions[name]}:
+            return any(home.definitions[name] == lost for home in homes)  # it only moved
+        # Many a module has its own `logger`, and a method's name may just lack its `self.`.
+        is_private = each not in habits and any(_is_variable(home, name) for home in homes)
+        return is_import and not is_private and not source.definitions[name]
+
     return [
         Mend(
             f"`{name}` was not imported: `{each}`.",
             {source.path: [added(site.tree, source, each)]},
-            is_sure,
+            bool(had) or is_sure(each),
         )
         for each in found
     ]
+
+
+def exported(site: Site, module: str, name: str) -> list[Mend]:
+    """A module that lists a name in `__all__` has to have it."""
+    sources = (read(site.tree, path) for path in files_of(site.tree, module))
+    listing = (s for s in sources if name in (e.value for e in s.exports) and name not in s.offered)
+    return [mend for source in listing for mend in mends(site, source, name, ())]
+
+
+def _is_variable(home: Source, name: str) -> bool:
+    assigned = (n.id for n in home.nodes if isinstance(n, ast.Name) and bound_name(n))
+    return name.islower() and name in assigned
 
 
 def _installed(tree: Tree, source: Source, name: str, used: Sequence[str]) -> list[Import]:
@@ -79,19 +105,21 @@ def _is_called(source: Source, uses: Sequence[ast.Name]) -> bool:
 
 
 def _working(
-    site: Site, name: str, used: list[str], own: list[Import], library: list[Import]
+    site: Site, source: Source, name: str, used: list[str], habits: list[Import]
 ) -> list[Import]:
     """The project's own modules may not load while this file is broken, so they need not."""
-    choices = [*dict.fromkeys([*own, *library])]
+    homes = [*_defining(site.tree, source, name)]
+    own = [*homes, *habits]
+    choices = [*dict.fromkeys([*own, *_installed(site.tree, source, name, used)])]
     statements = [(str(each), each not in own and bool(each.module)) for each in choices]
     printed = site.probe(_TRY.format(statements=statements, name=name, used=used, mark=_MARK))
     rows = (line.split()[1:] for line in printed.splitlines() if line.startswith(_MARK))
     objects = {choices[int(number)]: identity for number, identity in rows}
-    distinct: dict[str, Import] = {}
-    for each in choices:
-        if each in objects or (each in own and each.alias == name and _is_ours(site.tree, each)):
-            distinct.setdefault(objects.get(each, "not loaded"), each)
-    return list(distinct.values())
+    distinct = {objects[each]: each for each in reversed(objects)}.values()
+    unloaded = [e for e in own if e not in objects and e.alias == name and _is_ours(site.tree, e)]
+    # Each definition is another thing, while a habit is most likely another way to one of them.
+    kept = {*distinct, *([each for each in unloaded if each in homes] or unloaded[:1])}
+    return [each for each in choices if each in kept]
 
 
 def _is_ours(tree: Tree, statement: Import) -> bool:

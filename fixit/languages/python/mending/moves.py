@@ -3,14 +3,16 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
 
 from fixit.core.trees import Tree
 from fixit.languages.mending import Edit, Mend, Site, near_misses
 from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.mending.missing_imports import exported
 from fixit.languages.python.mending.source import (
     Source,
+    before,
+    files_of,
     imported_from,
     mentioning,
     module_name,
@@ -25,9 +27,9 @@ _ALIKE = 0.6  # of its lines, for a new file to be an old one that moved
 
 def name_in_module(site: Site, name: str, module: str) -> list[Mend]:
     tree = site.tree
-    if mends := _moved_in_history(site, f"{module}.{name}"):
+    if mends := exported(site, module, name) or _moved_in_history(site, f"{module}.{name}"):
         return mends
-    offered = {n for path in _modules(tree).get(module, ()) for n in read(tree, path).offered}
+    offered = {n for path in files_of(tree, module) for n in read(tree, path).offered}
 
     def respell(new: str) -> dict[str, list[Edit]]:
         sources = mentioning(tree, name)
@@ -57,29 +59,27 @@ def _respelt(tree: Tree, source: Source, module: str, old: str, new: str) -> Ite
 
 
 def _references(source: Source, old: str, new: str) -> Iterator[Edit]:
-    for node in source.nodes:
-        match node:
-            case ast.Name(name) if name == old:
-                yield source.respelt(node, old, new)
-            case ast.Assign([ast.Name("__all__")], ast.List(items) | ast.Tuple(items)):
-                listed = (i for i in items if isinstance(i, ast.Constant) and i.value == old)
-                spans = map(source.span, listed)
-                yield from ((start + 1, end - 1, new.encode()) for start, end in spans)
+    names = (node for node in source.nodes if isinstance(node, ast.Name) and node.id == old)
+    yield from (source.respelt(node, old, new) for node in names)
+    listed = (source.span(entry) for entry in source.exports if entry.value == old)
+    yield from ((start + 1, end - 1, new.encode()) for start, end in listed)
 
 
-def _moved_name(site: Site, name: str, module: str) -> Iterator[Mend]:
-    """It is sure if the author has just put the name there."""
-    tree, sources = site.tree, list(mentioning(site.tree, name))
-    lacked = {c.path for c in site.authored if name not in parsed(c.path, c.before or b"").defined}
-    homes = [s.path for s in sources if name in s.defined and not PythonGrammar().is_test(s.path)]
-    for home in [path for path in homes if path in lacked] or homes:
-        if (new := module_name(tree, home)) != module:
+def _moved_name(site: Site, name: str, module: str) -> list[Mend]:
+    """It is sure if the author has just moved that very code there."""
+    tree, sources, mends = site.tree, list(mentioning(site.tree, name)), []
+    earlier = before(c for c in site.authored if module_name(tree, c.path) == module)
+    lost = [old.definitions[name] for old in earlier]
+    for home in (s for s in sources if name in s.defined and not PythonGrammar().is_test(s.path)):
+        if (new := module_name(tree, home.path)) != module:
             edits = {
                 source.path: [_taken_from(tree, source, node, alias, new)]
                 for source in sources
                 for node, alias in _importing(tree, source, module, name)
             }
-            yield Mend(f"`{name}` is in `{new}`, and not in `{module}`.", edits, home in lacked)
+            reason = f"`{name}` is in `{new}`, and not in `{module}`."
+            mends.append(Mend(reason, edits, home.definitions[name] in lost))
+    return [mend for mend in mends if mend.is_sure] or mends
 
 
 def _taken_from(
@@ -96,31 +96,33 @@ def _taken_from(
 
 
 def module(site: Site, old: str) -> list[Mend]:
-    return _moved_in_history(site, old) or [
-        replace(_follow(site.tree, old, new), is_sure=is_sure)
-        for new, is_sure in _stand_ins(site.tree, old).items()
-    ]
+    return _moved_in_history(site, old) or _stand_ins(site, old)
 
 
 def _moved_in_history(site: Site, old: str) -> list[Mend]:
+    """A new file that is much like the old one may be it, and is if it defines just the same."""
     tails = tuple(f"/{old.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
-    gone = [c.before for c in site.authored if c.after is None and f"/{c.path}".endswith(tails)]
+    gone = [c for c in site.authored if c.after is None and f"/{c.path}".endswith(tails)]
     new = [c for c in site.authored if c.before is None and c.path in site.tree.entries]
     paths = {
-        c.path for c in new for was in gone if c.path.endswith(".py") and _is_alike(was, c.after)
+        c.path: all(
+            was.definitions[n] == read(site.tree, c.path).definitions[n] for n in was.defined
+        )
+        for was in (parsed(c.path, c.before or b"") for c in gone)
+        for c in new
+        if c.path.endswith(".py") and _is_alike(was.data, c.after or b"")
     }
     same_kind = (p for p in sorted(paths) if len(paths) == 1 or not p.endswith("__init__.py"))
-    return [_follow(site.tree, old, module_name(site.tree, path)) for path in same_kind]
+    return [_follow(site.tree, old, module_name(site.tree, p), paths[p]) for p in same_kind]
 
 
-def _is_alike(one: bytes | None, other: bytes | None) -> bool:
-    old, new = ((side or b"").splitlines() for side in (one, other))
-    return SequenceMatcher(None, old, new).quick_ratio() >= _ALIKE
+def _is_alike(old: bytes, new: bytes) -> bool:
+    return SequenceMatcher(None, old.splitlines(), new.splitlines()).quick_ratio() >= _ALIKE
 
 
-def _stand_ins(tree: Tree, old: str) -> dict[str, bool]:
-    """With no history: the modules that define all that is asked of this one, and if for sure."""
-    stem, modules = old.rpartition(".")[2], _modules(tree)
+def _stand_ins(site: Site, old: str) -> list[Mend]:
+    """With no history: the modules that define all that is asked of this one."""
+    tree, (package, _, stem) = site.tree, old.rpartition(".")
     asked = {
         alias.name
         for source in mentioning(tree, stem)
@@ -130,14 +132,17 @@ def _stand_ins(tree: Tree, old: str) -> dict[str, bool]:
     }
     homes = mentioning(tree, min(asked)) if asked else ()
     defining = {module_name(tree, source.path) for source in homes if asked <= source.defined}
+    modules = {module_name(tree, path) for path in tree.entries if path.endswith(".py")}
     alike = {*near_misses(old, modules), *(m for m in modules if m.rpartition(".")[2] == stem)}
-    return {new: new in alike and new in defining for new in sorted(defining or alike)}
+    # Outside a package of the project's, it may as well be a library that is not installed.
+    slips = {m for m in defining if package and site.is_slip(stem, m.removeprefix(f"{package}."))}
+    return [_follow(tree, old, new, new in slips) for new in sorted(defining or alike)]
 
 
-def _follow(tree: Tree, old: str, new: str) -> Mend:
+def _follow(tree: Tree, old: str, new: str, is_sure: bool) -> Mend:
     sources = mentioning(tree, old.rpartition(".")[2])
     edits = {s.path: found for s in sources if (found := [*_followed(tree, s, old, new)])}
-    return Mend(f"The module `{old}` is now `{new}`, and an import was missed.", edits)
+    return Mend(f"The module `{old}` is now `{new}`, and an import was missed.", edits, is_sure)
 
 
 def _followed(tree: Tree, source: Source, old: str, new: str) -> Iterator[Edit]:
@@ -163,10 +168,3 @@ def _from_moved(
         spelt = spelt_from(tree, source.path, new + named.removeprefix(old), bool(node.level))
         if found := re.compile(rb"from\s+(\S+)").match(source.data, source.span(node)[0]):
             yield *found.span(1), spelt.encode()
-
-
-def _modules(tree: Tree) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for path in (path for path in tree.entries if path.endswith(".py")):
-        found.setdefault(module_name(tree, path), []).append(path)
-    return found

@@ -31,7 +31,8 @@ def added(tree: Tree, source: Source, new: Import) -> Edit:
     is_relative = any(node.level for node in froms)
     statement = str(Import(spelt_from(tree, source.path, new.module, is_relative), new.alias))
     key = partial(_order, package_of(tree, source.path).partition(".")[0])
-    head = [*takewhile(_is_import, _code(source))]
+    head = [*takewhile(_is_import, code := _code(source))]
+    head = [node for node in head if all(node.end_lineno != s.lineno for s in code[len(head) :])]
     line = _line_among(head, key(statement), key) if head else _first_line(source)
     text = statement + source.newline * (1 if head else 2)
     return source.line_start(line), source.line_start(line), text.encode()

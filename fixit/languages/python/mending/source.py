@@ -5,18 +5,19 @@ import builtins
 import codecs
 import re
 import warnings
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from fixit.core.trees import Tree
+from fixit.core.trees import Change, Tree
 from fixit.languages.mending import Edit
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.alias | ast.keyword
 _SCOPE = Function | ast.Lambda | ast.ClassDef
+_IMPORT_LINE = re.compile(r"(?m)^ *(from \S+ )?import .*")
 
 
 class Source:
@@ -54,12 +55,29 @@ class Source:
     @cached_property
     def stored(self) -> list[str]:
         """The attributes that it sets, on whatever object."""
-        attributes = (node for node in self.nodes if isinstance(node, ast.Attribute))
-        return [node.attr for node in attributes if isinstance(node.ctx, ast.Store)]
+        return list(filter(None, map(_stored, self.nodes)))
 
     @cached_property
     def bindings(self) -> Counter[str | None]:
         return Counter([*map(bound_name, self.nodes), *self.stored])
+
+    @cached_property
+    def definitions(self) -> defaultdict[str, set[str]]:
+        """For each name, the classes, functions and statements that bind it, as bare code."""
+        found = defaultdict[str, set[str]](set)
+        bodies = (n.body for n in self.nodes if isinstance(n, ast.Module | ast.ClassDef))
+        for statement in (each for body in bodies for each in body):
+            code = _IMPORT_LINE.sub("", ast.unparse(statement))
+            for node in [statement] if isinstance(statement, ast.ClassDef) else ast.walk(statement):
+                if not isinstance(node, ast.alias) and (name := bound_name(node) or _stored(node)):
+                    found[name].add(code)
+        return found
+
+    @cached_property
+    def exports(self) -> list[ast.Constant]:
+        """The entries of `__all__`."""
+        lists = (n.value for n in self.nodes if isinstance(n, ast.Assign) and _sets_all(n))
+        return [node for each in lists for node in ast.walk(each) if isinstance(node, ast.Constant)]
 
     @property
     def newline(self) -> str:
@@ -103,6 +121,16 @@ def read(tree: Tree, path: str) -> Source:
     return parsed(path, tree.read(path))
 
 
+def before(changes: Iterable[Change]) -> Iterator[Source]:
+    return (parsed(c.path, c.before) for c in changes if c.before and c.path.endswith(".py"))
+
+
+def files_of(tree: Tree, module: str) -> list[str]:
+    stem = module.rpartition(".")[2]
+    named = (p for p in tree.entries if p.endswith((f"{stem}.py", f"{stem}/__init__.py")))
+    return [path for path in named if module_name(tree, path) == module]
+
+
 def mentioning(tree: Tree, word: str) -> Iterator[Source]:
     return (read(tree, path) for path in tree.files_with([word], ["*.py"]))
 
@@ -120,6 +148,15 @@ def bound_name(node: ast.AST) -> str | None:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.ExceptHandler():
             return node.name
     return None
+
+
+def _stored(node: ast.AST) -> str | None:
+    is_set = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    return getattr(node, "attr", None) if is_set else None
+
+
+def _sets_all(node: ast.Assign) -> bool:
+    return bound_name(node.targets[0]) == "__all__"
 
 
 def module_name(tree: Tree, path: str) -> str:

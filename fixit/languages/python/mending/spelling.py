@@ -1,10 +1,11 @@
 """Which name a wrong one stands for: the one that it was renamed to, or else a near miss."""
 
 import builtins
+import re
 from collections.abc import Callable, Collection, Mapping
 
 from fixit.core.trees import Change
-from fixit.languages.mending import Edit, Mend, Site, is_sibling, near_misses
+from fixit.languages.mending import Edit, Mend, Site, near_misses
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.mending.source import mentioning, parsed
 
@@ -25,11 +26,15 @@ def renamed(site: Site, old: str, names: Collection[str], respell: Respell) -> l
 
 
 def _rebinds(change: Change, old: str, new: str) -> bool:
-    """Whether a definition took the new name, and not only a use."""
+    """Whether definitions took the new name and are otherwise the same, so it means the same."""
     if not (change.path.endswith(".py") and old.encode() in (change.before or b"")):
         return False
-    was, now = (parsed(change.path, side or b"").bindings for side in (change.before, change.after))
-    return now[old] < was[old] and now[new] > was[new]
+    was, now = (parsed(change.path, s or b"").definitions for s in (change.before, change.after))
+    lost, gained = (
+        {re.sub(rf"\b{old}\b", new, code) for code in definitions}
+        for definitions in (was[old] - now[old], now[new] - was[new])
+    )
+    return bool(lost) and lost <= gained
 
 
 def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -> list[Mend]:
@@ -40,7 +45,7 @@ def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -
         in_tests = any(map(PythonGrammar().is_test, edits))
         is_rare = site.count(wrong) <= max(1, site.count(right) - 1) and not _is_bound(site, wrong)
         by_chance = len(right) <= _SHORT and hasattr(builtins, right)
-        is_sure = is_rare and not (in_tests or by_chance or is_sibling(wrong, right))
+        is_sure = is_rare and not (in_tests or by_chance) and site.is_slip(wrong, right)
         mends.append(Mend(f"`{wrong}` is a misspelling of `{right}`.", edits, is_sure))
     return mends
 

@@ -71,6 +71,8 @@ def _starred(site: Site, source: Source) -> set[str]:
 
 
 def attribute(site: Site, places: Sequence[Place], name: str, owner: str) -> list[Mend]:
+    if mends := missing_imports.exported(site, owner, name):
+        return mends
     for source, line in places:
         uses = [n for n in source.nodes if isinstance(n, ast.Attribute) and n.attr == name]
         if failing := [node for node in uses if holds(node, line)]:
