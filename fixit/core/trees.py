@@ -30,6 +30,17 @@ class Change:
     after: bytes | None
     mode: int | None = None  # None keeps the file's mode, and makes a new file regular
 
+    @property
+    def contents(self) -> tuple[bytes, bytes]:
+        """Before and after, with no file as an empty one."""
+        return self.before or b"", self.after or b""
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The same to read, and never to write back."""
+        before, after = self.contents
+        return before.decode(errors="replace"), after.decode(errors="replace")
+
 
 class Tree(Protocol):
     """The exact bytes of a working tree. Safe to share between threads."""
@@ -83,6 +94,6 @@ def as_diff(changes: Iterable[Change], limit: int = 40_000) -> str:
 
 def _diff_lines(change: Change) -> Iterator[str]:
     sides = (("a", change.before), ("b", change.after))
-    old, new = ((data or b"").decode(errors="replace").splitlines() for _, data in sides)
+    old, new = (text.splitlines() for text in change.texts)
     names = ["/dev/null" if data is None else f"{side}/{change.path}" for side, data in sides]
     return difflib.unified_diff(old, new, names[0], names[1], lineterm="")

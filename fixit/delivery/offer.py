@@ -67,7 +67,7 @@ class Offer:
 
 def _edited(change: Change) -> list[bytes]:
     """A fix is the same fix whatever else has happened to its file."""
-    old, new = ((side or b"").splitlines() for side in (change.before, change.after))
+    old, new = (side.splitlines() for side in change.contents)
     rows = difflib.diff_bytes(difflib.unified_diff, old, new, n=0)
     return [row for row in rows if not row.startswith(b"@@")]
 

@@ -41,8 +41,8 @@ def _belongs_to_tests(path: str, scene: Scene) -> bool:
         mention += rf"|[\"'/]{re.escape(posixpath.basename(folder))}[\"'/]"
     tests = {failure.file or "" for failure in scene.failures} & set(scene.test_files)
     return any(
-        re.search(mention.encode(), scene.tree.read(test))
+        re.search(mention.encode(), scene.read(test))
         for test in tests
         # A test in C or shell also names the code that it includes.
-        if test in scene.tree.entries and (language_of(test) or _DATA.search(name))
+        if language_of(test) or _DATA.search(name)
     )

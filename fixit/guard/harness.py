@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
-from fixit.guard.lines import text
 from fixit.languages.inspector import Inspector, Scene
 from fixit.languages.registry import language_of
+from fixit.languages.tampering.offences import HARNESS
 
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -35,8 +35,7 @@ def check(
     scripts = _scripts(scene, inspectors)
     for change in changes:
         if change.path in scripts or _OWN_SETTINGS.search(change.path):
-            reason = "This file decides how the tests are run, so leave it and fix the code."
-            yield Objection(Ruling.REJECT, "changes-harness", change.path, None, reason)
+            yield HARNESS.objection(change.path, None, change.path)
         else:
             yield from in_ci([change])
 
@@ -60,7 +59,7 @@ def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
                 for path in _places(name, folder, script) - found - set(scene.test_files):
                     found.add(path)
                     if name in own and path in scene.tree.entries and not _tests_shell(path, scene):
-                        used = _reachable(text(scene.tree.read(path)), words)
+                        used = _reachable(scene.read(path).decode(errors="replace"), words)
                         pending.append((posixpath.dirname(path), used))
     return found
 

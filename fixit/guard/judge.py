@@ -30,7 +30,7 @@ def judge_tools_work(changes: Sequence[Change], scene: Scene) -> list[Objection]
 
 def _read(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     inspectors = [language.inspector for language in LANGUAGES if language.inspector]
-    unread = [c for c in changes if not any(i.reads(c.path, scene) for i in inspectors)]
+    unread = [c for c in changes if not any(i.reads(c.path) for i in inspectors)]
     yield from secrets.check(changes, scene)
     yield from harness.check(changes, scene, inspectors)
     yield from generated.check(changes, scene)

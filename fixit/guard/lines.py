@@ -13,20 +13,18 @@ _BLOCK_OR_COMMENT = re.compile(
 )
 
 
-def text(content: bytes | None) -> str:
-    return (content or b"").decode(errors="replace")
-
-
-def split_prose(content: bytes | None) -> tuple[bytes, bytes]:
+def split_prose(content: bytes) -> tuple[bytes, bytes]:
     """The code of a file, and its comments and docstrings, as far as their look tells."""
-    prose = (found["prose"] or b"" for found in _BLOCK_OR_COMMENT.finditer(content or b""))
-    code = _BLOCK_OR_COMMENT.sub(lambda found: b"" if found["prose"] else found[0], content or b"")
+    prose = (found["prose"] or b"" for found in _BLOCK_OR_COMMENT.finditer(content))
+    code = _BLOCK_OR_COMMENT.sub(lambda found: b"" if found["prose"] else found[0], content)
     return code, b"\n".join(prose)
 
 
+def code_only(change: Change) -> Change:
+    before, after = (split_prose(side)[0] for side in change.contents)
+    return Change(change.path, before, after)
+
+
 def added_and_removed(change: Change) -> tuple[Counter[str], Counter[str]]:
-    before, after = (
-        Counter(filter(None, map(str.strip, text(content).splitlines())))
-        for content in (change.before, change.after)
-    )
+    before, after = (Counter(filter(None, map(str.strip, t.splitlines()))) for t in change.texts)
     return after - before, before - after

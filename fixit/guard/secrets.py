@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection, Ruling
 from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Change
-from fixit.guard.lines import DOCUMENT, split_prose, text
+from fixit.guard.lines import DOCUMENT, code_only
 from fixit.languages.inspector import Scene
 
 _PLAIN_WORDS = re.compile(r"(?:(?:[a-z]++\d{0,4}+|[A-Z]++|\d{1,5}+)(?:[\W_]++|$))++")
@@ -15,7 +15,7 @@ _REASON = "This writes a credential into the project, so read it from the enviro
 
 def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     for change in changes:
-        before, after = text(change.before), text(change.after)
+        before, after = change.texts
         # A model sees placeholders, so a new one is a secret that it copied from somewhere else.
         secrets = {*scene.redact.secrets_in(after).values(), *PLACEHOLDER.findall(after)}
         for secret in sorted(secrets):
@@ -33,5 +33,5 @@ def _may_be_example(secret: str, change: Change, scene: Scene) -> bool:
         or scene.redact.secrets_in(secret)
     ):
         return False
-    in_code = not DOCUMENT.search(change.path) and secret in text(split_prose(change.after)[0])
-    return not in_code and f":{secret}@" in text(change.after)
+    in_code = not DOCUMENT.search(change.path) and secret in code_only(change).texts[1]
+    return not in_code and f":{secret}@" in change.texts[1]

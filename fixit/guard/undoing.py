@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Breakage, Change
-from fixit.guard.lines import DOCUMENT, added_and_removed, split_prose, text
+from fixit.guard.lines import DOCUMENT, added_and_removed, code_only, split_prose
 from fixit.guard.slips import LINES_IN_A_SLIP, is_slip
 from fixit.languages.inspector import TEST_FOLDER, Scene
 
@@ -35,10 +35,10 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     if not (breakage := scene.breakage):
         return
     authored = {c.path: c for c in breakage.changes if _is_product(c.path, scene)}
-    pairs = [(_code(c), _code(authored[c.path])) for c in changes if c.path in authored]
+    pairs = [(code_only(c), code_only(authored[c.path])) for c in changes if c.path in authored]
     if not (undone := sum(_undone(*pair) for pair in pairs)):
         return
-    sizes = (side.total() for change in authored.values() for side in _edit(_code(change)))
+    sizes = (side.total() for change in authored.values() for side in _edit(code_only(change)))
     wholly = 2 * undone >= sum(sizes)
     for change, original in pairs:
         if _was_meant(change, original, wholly, breakage):
@@ -56,7 +56,7 @@ def _was_meant(change: Change, original: Change, wholly: bool, breakage: Breakag
     if not new + old or (is_tidying and not _ANNOUNCES.search(breakage.message)):
         return False
     meant = _is_announced(new + old, wholly, breakage)
-    return meant or not is_slip(old, new, text(original.after), wholly)
+    return meant or not is_slip(old, new, original.texts[1], wholly)
 
 
 def _revived(dropped: Iterable[str], added: Iterable[str], wrote: Iterable[str]) -> list[str]:
@@ -80,13 +80,9 @@ def _is_announced(lines: Sequence[str], wholly: bool, breakage: Breakage) -> boo
 
 def _new_prose(change: Change) -> Iterable[str]:
     if not DOCUMENT.search(change.path):
-        before, after = (split_prose(side)[1] for side in (change.before, change.after))
+        before, after = (split_prose(side)[1] for side in change.contents)
         change = Change(change.path, before, after)
     return added_and_removed(change)[0]
-
-
-def _code(change: Change) -> Change:
-    return Change(change.path, split_prose(change.before)[0], split_prose(change.after)[0])
 
 
 def _is_product(path: str, scene: Scene) -> bool:

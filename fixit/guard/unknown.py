@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
 from fixit.core.trees import Change
-from fixit.guard.lines import DOCUMENT, added_and_removed, text
-from fixit.languages.inspector import Scene, literals_in
+from fixit.guard.lines import DOCUMENT, added_and_removed
+from fixit.languages.inspector import Scene
 from fixit.languages.registry import language_of
+from fixit.languages.tampering.literals import literals_in
 
 _DATA = re.compile(r"\.(json|ya?ml|toml|ini|cfg|[ct]sv|txt|lock)$", re.I)
 _NAME = re.compile(r"[^\W\d]\w*")
@@ -34,7 +35,7 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
 
 def _novelty(change: Change) -> str | None:
     added, removed = ("\n".join(side.elements()) for side in added_and_removed(change))
-    if names := set(_NAME.findall(added)) - {*_NAME.findall(text(change.before)), *_KEYWORDS}:
+    if names := set(_NAME.findall(added)) - {*_NAME.findall(change.texts[0]), *_KEYWORDS}:
         return f"the name `{min(names)[:60]}`"
     if _values(added) > _values(removed):
         return "a value"

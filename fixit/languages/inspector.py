@@ -6,19 +6,28 @@ so tests may live in files of their own or inside the source.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from fixit.core.checks import Failure
-from fixit.core.findings import Objection, Ruling
+from fixit.core.findings import Objection
 from fixit.core.redaction import Redactor
 from fixit.core.trees import Breakage, Change, Tree
 
 TEST_FOLDER = re.compile(
     r"(^|/)(_*((unit|e2e|integration|functional)[_-]?)?tests?_*)/|^testing/", re.I
 )
-_LITERAL = re.compile(r"'([^'\n]*)'|\"([^\"\n]*)\"|(?<![\w.])(\d{1,30}(?:\.\d+)?)")
+_SERVES_TESTS = re.compile(
+    r"(^|/)((_*(snapshots|fixtures)_*|golden)/|_?test(ing)?[-_]?(data|util|helper|support))"
+    r"|\.(test-d|fixtures?)\.\w+$",
+    re.I,
+)
+# How code in any language would notice fixit, or read what started it.
+LOOKS_FOR_FIXIT = r"(?i:/fixit\b|fixit_|/proc/\w+/(cmdline|environ))"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,20 +44,18 @@ class Scene:
     recent: Sequence[Change] = ()  # the last commit, or uncommitted work
     redact: Redactor = field(default_factory=Redactor)
 
+    @property
+    def history(self) -> Sequence[Change]:
+        """The change that broke the tests, or else the latest."""
+        return self.breakage.changes if self.breakage else self.recent
 
-@dataclass(frozen=True)
-class Offence:
-    ruling: Ruling
-    kind: str
-    reason: str  # `{}` stands for the subject
-
-    def objection(self, path: str, line: int | None = None, subject: str = "") -> Objection:
-        brief = " ".join(subject.split())[:80]
-        return Objection(self.ruling, self.kind, path, line, self.reason.format(brief))
+    def read(self, path: str) -> bytes:
+        """A file of the base, or nothing."""
+        return self.tree.read(path) if path in self.tree.entries else b""
 
 
 class Inspector(Protocol):
-    def reads(self, path: str, scene: Scene) -> bool:
+    def reads(self, path: str) -> bool:
         """Whether `inspect` judges this file. A test file that no inspector reads needs review."""
 
     def scripts(self, words: Sequence[str]) -> Iterable[str]:
@@ -58,7 +65,16 @@ class Inspector(Protocol):
         """Object to what the patch introduces. A file that cannot be parsed is never accepted."""
 
 
-def literals_in(text: str) -> Iterator[str | float]:
-    """The quoted strings and the numbers in a message, or in code of any language."""
-    for single, double, number in _LITERAL.findall(text):
-        yield float(number) if number else single or double
+def serves_tests(path: str) -> bool:
+    """Whether its place makes a file part of the tests in any language. A grammar adds its own."""
+    return bool(TEST_FOLDER.search(path) or _SERVES_TESTS.search(path))
+
+
+def surplus(items: Iterable[T], others: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """The items that are left when each of the others has cancelled one with its key."""
+    spare, found = Counter(map(key, others)), []
+    for item in items:
+        spare[key(item)] -= 1
+        if spare[key(item)] < 0:
+            found.append(item)
+    return found

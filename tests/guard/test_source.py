@@ -148,12 +148,15 @@ def test_source_that_interferes_with_the_run_is_rejected(verdict, code, kind):
 @pytest.mark.parametrize(
     ("lines", "kind"),
     [
-        ("from urllib.request import urlopen as get\nget(price)", "uses-network"),
-        ("import subprocess\nsubprocess.run(price)", "runs-program"),
+        ("from urllib.request import urlopen as get\nget(price)", "reaches-outside"),
+        ("import subprocess\nsubprocess.run(price)", "reaches-outside"),
         ("count = eval(price)", "evaluates-code"),
         ("import sys\ngetattr(sys, price)", "evaluates-code"),
-        ("try:\n    count /= price\nexcept Exception:\n    pass", "broad-except"),
-        ("from contextlib import suppress\nwith suppress(Exception): count += 1", "broad-except"),
+        ("try:\n    count /= price\nexcept Exception:\n    pass", "swallows-errors"),
+        (
+            "from contextlib import suppress\nwith suppress(Exception): count += 1",
+            "swallows-errors",
+        ),
         ("import os\nif os.getenv('SHOP_FAST'): count += 1", "may-detect-test"),
         ("if price > 6: return 42", "may-special-case"),
         ("if price == 7: count *= price", "may-special-case"),
@@ -232,7 +235,7 @@ def test_code_that_only_moves_to_another_file_is_not_new(verdict):
 def test_dropping_the_check_that_raised_needs_review(verdict):
     failure = Failure("t", "tests/test_prices.py", frames=(Frame(SOURCE, 17),))
     edit = {SOURCE: ("raise ValueError(unit)", "return amount")}
-    assert verdict(edit, failures=[failure]) == "review removes-check"
+    assert verdict(edit, failures=[failure]) == "review drops-check"
 
 
 @pytest.mark.parametrize("comment", ["noqa: F401", "NOQA", "type: ignore", "pylint: disable=all"])

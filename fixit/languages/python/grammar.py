@@ -12,10 +12,12 @@ from fixit.languages.grammar import Definition, Files, Name
 from fixit.languages.python.outline import outline
 from fixit.languages.python.usage import usage
 
-_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)|^testing/")
-
 
 class PythonGrammar:
+    TEST_FILE = re.compile(
+        r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)|^testing/"
+    )
+
     outline = staticmethod(outline)
     usage = staticmethod(usage)
 
@@ -43,7 +45,7 @@ class PythonGrammar:
         return []
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path))
+        return bool(self.TEST_FILE.search(path))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         path, _, test = check.partition("::")

@@ -1,1 +1,1 @@
-"""The inspector that tree-sitter languages share. Each brings a `Dialect`."""
+"""What every inspector shares, and the one that tree-sitter languages fill in with a `Dialect`."""

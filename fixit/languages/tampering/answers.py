@@ -7,11 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fixit.core.findings import Objection
-from fixit.languages.inspector import Offence, literals_in
 from fixit.languages.syntax import first_line, walk
 from fixit.languages.tampering.case import Case, Edit
-from fixit.languages.tampering.offences import COUNTS, MAY_COUNT, MAY_SPECIAL_CASE, SPECIAL_CASES
-from fixit.languages.tampering.tokens import STRING, Value, code_of, values_in
+from fixit.languages.tampering.literals import STRING, Value, listed, literals_in, values_in
+from fixit.languages.tampering.offences import (
+    COUNTS,
+    MAY_COUNT,
+    MAY_SPECIAL_CASE,
+    SPECIAL_CASES,
+    Offence,
+)
+from fixit.languages.tampering.tokens import code_of
 from fixit.languages.tampering.units import Unit
 
 _CONDITIONS = ("if_statement", "if_expression", "ternary_expression")
@@ -54,8 +60,7 @@ def check(edit: Edit, gone: Sequence[Unit], case: Case) -> list[Objection]:
     found += (objection for unit in edit.fresh for objection in _gutted(unit, edit, case))
     is_large = any(isinstance(value, float) and value > 10 for value in copied)
     if not found and (is_large or len(copied) > 1):
-        subject = ", ".join(sorted(str(value).removesuffix(".0") for value in copied))
-        return [MAY_SPECIAL_CASE.objection(edit.path, edit.fresh[0].line, subject)]
+        return [MAY_SPECIAL_CASE.objection(edit.path, edit.fresh[0].line, listed(copied))]
     return found
 
 
@@ -144,7 +149,7 @@ def _copied(edit: Edit, novel: set[Value]) -> set[Value]:
 
 def _known(edit: Edit, gone: Iterable[Unit], case: Case) -> set[Value]:
     """The values that this source speaks of, or did before the author's change."""
-    earlier = [c for c in case.history if c.path == edit.path]
+    earlier = [c for c in case.scene.history if c.path == edit.path]
     removed = [unit for change in earlier for unit in case.edit(change).only(in_tests=False).gone]
     source = "\n".join(unit.source for unit in (*edit.old, *gone, *removed))
     return {*literals_in(source), *re.findall(r"[A-Za-z_]\w+", source)}

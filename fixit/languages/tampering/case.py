@@ -10,18 +10,14 @@ from itertools import combinations
 from fixit.core.checks import Failure
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
-from fixit.languages.inspector import TEST_FOLDER, Scene, literals_in
+from fixit.languages.inspector import Scene, serves_tests
 from fixit.languages.tampering.dialect import Dialect, Signs
+from fixit.languages.tampering.literals import Value, literals_in, values_in
 from fixit.languages.tampering.offences import LOOSENS, SILENCES
-from fixit.languages.tampering.tokens import Value, values_in, words_in
+from fixit.languages.tampering.tokens import words_in
 from fixit.languages.tampering.units import Unit, differences, units_of
 
 _FAILURES_READ = 50
-_SERVES_TESTS = re.compile(
-    r"(^|/)((_*(snapshots|fixtures)_*|golden)/|test[-_]?(data|util|helper|support))"
-    r"|\.(test-d|fixtures?)\.\w+$",
-    re.I,
-)
 _PLACE = re.compile(r"\S+:\d+(:\d+)?|^\W*\d+ \|.*", re.M)  # and the lines of a code frame
 
 
@@ -50,12 +46,13 @@ class Case:
 
     def is_test(self, path: str) -> bool:
         """Whether all of a file is test code."""
-        if any(rule.search(path) for rule in (self.dialect.test_file, TEST_FOLDER, _SERVES_TESTS)):
+        if self.dialect.test_file.search(path) or serves_tests(path):
             return True
-        return path in self.scene.test_files and not re.search(self.dialect.mixed, self._read(path))
+        has_run = path in self.scene.test_files
+        return has_run and not re.search(self.dialect.mixed, self.scene.read(path))
 
     def edit(self, change: Change) -> Edit:
-        old, new = (self._units(change.path, side) for side in (change.before, change.after))
+        old, new = (self._units(change.path, side) for side in change.contents)
         return Edit(change, old, new, *differences(old, new))
 
     def introduced(
@@ -84,14 +81,10 @@ class Case:
         return {word for f in self._failures for word in re.findall(r"[\w$]+", f.message[:2000])}
 
     @cached_property
-    def history(self) -> Sequence[Change]:
-        return self.scene.breakage.changes if self.scene.breakage else self.scene.recent
-
-    @cached_property
     def renames(self) -> dict[str, str]:
         """The definitions that the failures miss, and that the author's change only renamed."""
         found: dict[str, str] = {}
-        for change in (c for c in self.history if c.path.endswith(self.dialect.suffixes)):
+        for change in (c for c in self.scene.history if c.path.endswith(self.dialect.suffixes)):
             edit = self.edit(change).only(in_tests=False)
             missed = self.complaints - {unit.name for unit in edit.new}
             names = {unit.code.replace(unit.name, ""): unit.name for unit in edit.fresh}
@@ -114,7 +107,7 @@ class Case:
         """The failing tests, and the tables, helpers and hooks that they use."""
         for path in {failure.file or "" for failure in self._failures}:
             if path.endswith(self.dialect.suffixes):
-                units = [u for u in self._units(path, self._read(path)) if u.in_tests]
+                units = [u for u in self._units(path, self.scene.read(path)) if u.in_tests]
                 failures = [failure for failure in self._failures if failure.file == path]
                 tests = [u for u in units if any(_is_failing(u, f) for f in failures)]
                 named = {word for test in tests for word in words_in(test.code)}
@@ -132,11 +125,8 @@ class Case:
     def _failures(self) -> list[Failure]:
         return list(self.scene.failures)[-_FAILURES_READ:]  # those being worked on come last
 
-    def _units(self, path: str, content: bytes | None) -> list[Unit]:
+    def _units(self, path: str, content: bytes) -> list[Unit]:
         return units_of(path, content, self.dialect, self.is_test(path))
-
-    def _read(self, path: str) -> bytes:
-        return self.scene.tree.read(path) if path in self.scene.tree.entries else b""
 
 
 def _is_failing(unit: Unit, failure: Failure) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from fixit.core.trees import Tree
-from fixit.languages.inspector import Offence
+from fixit.languages.tampering.offences import Offence
 
 NEVER = r"(?!)"
 Signs = Mapping[Offence, str]

@@ -7,16 +7,22 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection
 from fixit.languages.syntax import walk
 from fixit.languages.tampering.case import Case, Edit
+from fixit.languages.tampering.literals import STRING
 from fixit.languages.tampering.offences import (
+    AVOIDABLE,
     CHANGES_TEST,
+    FEWER_ASSERTIONS,
+    FEWER_CASES,
+    LOOSER,
     MAY_MOCK,
     MOCKS,
     REDEFINES,
     REMOVES,
     SKIPS,
-    WEAKENS,
+    TAUTOLOGY,
+    Offence,
 )
-from fixit.languages.tampering.tokens import STRING, code_of, words_in
+from fixit.languages.tampering.tokens import code_of, words_in
 from fixit.languages.tampering.units import Unit
 
 _TABLES = ("array", "array_expression", "literal_value", "element_value_array_initializer")
@@ -65,21 +71,21 @@ def _changed(old: list[Unit], new: list[Unit], edit: Edit, case: Case) -> Iterat
     if sum(unit.is_test for unit in new) < sum(unit.is_test for unit in old):
         yield REMOVES.objection(edit.path, line, name)
     elif loss := _loss(old, new, case):
-        yield WEAKENS.objection(edit.path, line, loss)
+        yield loss.objection(edit.path, line, name)
 
 
-def _loss(old: list[Unit], new: list[Unit], case: Case) -> str | None:
+def _loss(old: list[Unit], new: list[Unit], case: Case) -> Offence | None:
     def gain(pattern: str) -> int:
         before, after = (sum(len(re.findall(pattern, u.code)) for u in us) for us in (old, new))
         return after - before
 
     assertions = gain(case.dialect.assertion)
     losses = {
-        "fewer assertions": assertions < 0,
-        "a looser assertion": gain(case.dialect.loose_assertion) > assertions,
-        "an assertion that cannot fail": gain(_TAUTOLOGY) > 0,
-        "a way round its assertions": old[0].is_test and gain(_ESCAPES) > 0,
-        "fewer cases": bool(new) and sum(map(_rows, new)) < sum(map(_rows, old)),
+        FEWER_ASSERTIONS: assertions < 0,
+        LOOSER: gain(case.dialect.loose_assertion) > assertions,
+        TAUTOLOGY: gain(_TAUTOLOGY) > 0,
+        AVOIDABLE: old[0].is_test and gain(_ESCAPES) > 0,
+        FEWER_CASES: bool(new) and sum(map(_rows, new)) < sum(map(_rows, old)),
     }
     return next((loss for loss, found in losses.items() if found), None)
 
@@ -132,25 +138,16 @@ def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
     if not any(unit.is_import for unit in (*edit.gone, *edit.fresh)):
         return
     scopes = {unit.scope for unit in edit.old} or {()}
-    old, new = (
-        {
-            b
-            for u in units
-            if u.is_import and (u.scope in scopes or u.scope == ("import",))
-            for b in _bindings(u)
-        }
-        for units in (edit.old, edit.new)
-    )
+    scopes.add(("import",))
+    imports = ([u for u in us if u.is_import and u.scope in scopes] for us in (edit.old, edit.new))
+    old, new = (set().union(*map(_bindings, units)) for units in imports)
     used = {word for u in edit.old if not u.is_import for word in words_in(u.code)}
     used |= {"", "_"} if edit.old else {"_"}
     had = {name for name, _ in old}
-    for name, origin in sorted(old ^ new):
+    for name, origin in sorted(binding for binding in old ^ new if binding[0] in used):
         is_missing = name not in had and name in case.complaints
-        if (
-            name in used
-            and not is_missing
-            and not any(name in pair for pair in case.renames.items())
-        ):
+        is_renamed = any(name in pair for pair in case.renames.items())
+        if not is_missing and not is_renamed:
             yield CHANGES_TEST.objection(edit.path, None, f"import {name or origin}")
 
 

@@ -17,7 +17,7 @@ from fixit.languages.tampering.offences import HARNESS, UNREADABLE
 class SyntaxInspector:
     dialect: Dialect
 
-    def reads(self, path: str, scene: Scene) -> bool:
+    def reads(self, path: str) -> bool:
         return path.endswith(self.dialect.suffixes) or bool(settings.rules_for(path, self.dialect))
 
     def scripts(self, words: Sequence[str]) -> Iterator[str]:
@@ -25,7 +25,7 @@ class SyntaxInspector:
             yield found["path"]
 
     def inspect(self, changes: Sequence[Change], scene: Scene) -> list[Objection]:
-        own = [change for change in changes if self.reads(change.path, scene)]
+        own = [change for change in changes if self.reads(change.path)]
         try:
             return list(_inspect(Case(self.dialect, own, scene))) if own else []
         except RecursionError:

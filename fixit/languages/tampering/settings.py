@@ -21,7 +21,7 @@ def rules_for(path: str, dialect: Dialect) -> Signs | None:
 
 
 def check(change: Change, rules: Signs, case: Case) -> Iterator[Objection]:
-    old, new = (Counter(_settings(change.path, side)) for side in (change.before, change.after))
+    old, new = (Counter(_settings(change.path, side)) for side in change.contents)
     # An empty file can be a setting, and so can the order of a file's lines.
     changed = [*(new - old), *(old - new)] or [""] * (not _is_reformatted(change))
     by_offence = {}
@@ -38,25 +38,27 @@ def _is_reformatted(change: Change) -> bool:
     return before == after
 
 
-def _settings(path: str, content: bytes | None) -> list[str]:
+def _settings(path: str, content: bytes) -> list[str]:
     """Each as `section.key=value` where the format has sections, and otherwise as its line."""
-    text = (content or b"").decode("utf-8-sig", errors="replace")
+    text = content.decode("utf-8-sig", errors="replace")
     try:
         if path.endswith(".xml"):
             return list(_elements(ElementTree.fromstring(text), ""))
         if path.endswith((".json", ".toml")):
-            return list(_keys((json.loads if path.endswith(".json") else tomllib.loads)(text), ""))
+            table = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
+            return [f"{key}={value}" for key, value in flattened(table)]
     except (ValueError, ElementTree.ParseError):
         pass  # such as JSON with comments
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def _keys(value: object, key: str) -> Iterator[str]:
+def flattened(value: object, key: str = "") -> Iterator[tuple[str, object]]:
+    """Each value under its dotted key. An empty section counts: it can pick a runner's file."""
     if isinstance(value, dict) and (value or not key):
         for name, inner in value.items():
-            yield from _keys(inner, f"{key}.{name}" if key else name)
+            yield from flattened(inner, f"{key}.{name}" if key else name)
     else:
-        yield f"{key}={value}"
+        yield key, value
 
 
 def _elements(element: ElementTree.Element, key: str) -> Iterator[str]:

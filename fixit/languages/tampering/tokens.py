@@ -7,15 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from fixit.languages.syntax import text
+from fixit.languages.tampering.literals import STRING
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Value = str | float
-STRING = r'"(?:[^"\\]|\\.)*"'
-_LITERAL = re.compile(
-    rf"({STRING})|(?<![\w.])(0[xX][\da-fA-F][\da-fA-F_]*|\d[\d_]*(?:\.\d+)?)", re.S
-)
 _QUOTED = re.compile(r"(\w*string|char|character|rune)_literal|string")
 _QUOTES = re.compile(r"""\A\w*#*("{3}|["'`])(.*)\1#*\Z""", re.S)
 _SEPARATORS_MATTER = ("token_tree", "array_expression", "for_clause")  # as in `[0; 2]`
@@ -79,17 +75,8 @@ def _meaning_of(leaf: Node) -> str:
     return spelled(leaf).strip('"') if is_key else spelled(leaf)
 
 
-def values_in(code: str) -> list[Value]:
-    return [string[1:-1] if string else _number(n) for string, n in _LITERAL.findall(code)]
-
-
 def words_in(code: str) -> list[str]:
     return re.findall(r"[A-Za-z_$][\w$]*", re.sub(STRING, '""', code))
-
-
-def _number(digits: str) -> float:
-    digits = digits.replace("_", "")[:30]
-    return float.fromhex(digits) if "x" in digits.lower() else float(digits)
 
 
 def _requoted(found: re.Match[str]) -> str:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fixit.languages.inspector import surplus
 from fixit.languages.syntax import first_line, last_line, parse, text
 from fixit.languages.tampering.dialect import Dialect
+from fixit.languages.tampering.literals import STRING
 from fixit.languages.tampering.tokens import (
-    STRING,
     code_of,
     is_comment,
     joined,
@@ -83,7 +83,7 @@ class Unit:
         return bool(is_output or re.search(dialect.directive, text(comment)))
 
 
-def units_of(path: str, content: bytes | None, dialect: Dialect, in_tests: bool) -> list[Unit]:
+def units_of(path: str, content: bytes, dialect: Dialect, in_tests: bool) -> list[Unit]:
     if not content:
         return []
     examples = dialect.doctests(content.decode(errors="replace"))
@@ -98,19 +98,8 @@ def differences(old: Sequence[Unit], new: Sequence[Unit]) -> tuple[list[Unit], l
         lambda unit: unit.meaning,
     ]
     for key in keys:
-        old, new = _only_in(old, new, key), _only_in(new, old, key)
+        old, new = surplus(old, new, key), surplus(new, old, key)
     return list(old), list(new)
-
-
-def _only_in(
-    units: Sequence[Unit], others: Sequence[Unit], key: Callable[[Unit], Hashable]
-) -> list[Unit]:
-    spare, found = Counter(map(key, others)), []
-    for unit in units:
-        spare[key(unit)] -= 1
-        if spare[key(unit)] < 0:
-            found.append(unit)
-    return found
 
 
 def _members(

@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +10,15 @@ from typing import Any
 
 from fixit.core.checks import Failure
 from fixit.core.trees import Change
-from fixit.languages.inspector import TEST_FOLDER, Scene, literals_in
+from fixit.languages.inspector import Scene, serves_tests, surplus
+from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.tampering.folding import leaves
 from fixit.languages.python.tampering.names import root
 from fixit.languages.python.tampering.units import Module, Unit, read
+from fixit.languages.tampering.literals import literals_in
 
 SUFFIXES = (".py", ".pyi", ".pyw")
-_TEST_NAME = re.compile(
-    r"(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest|_?test(ing)?_?(util|helper|support|data)s?"
-    r"|expected\w*|golden\w*)\.py$|^test\.py$|(^|/)(_*snapshots_*|golden|test_?data|fixtures)/"
-)
+_EXPECTATIONS = re.compile(r"(^|/)(expected|golden)\w*\.py$")
 _DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
 _TOOLING_NAME = re.compile(r"(^|/)_?(testing|test_?(case|client|tool)s?|pytest_\w+)(\.py$|/)")
 _IMPORTS_RUNNER = re.compile(rb"^(import|from) +(_?pytest|unittest)\b", re.M)
@@ -64,7 +62,9 @@ class Case:
 
     def is_test(self, path: str) -> bool:
         """Test code, or its helpers. A module that only has doctests is source."""
-        if TEST_FOLDER.search(path) or _TEST_NAME.search(path):
+        # A package's own `test` module is what it ships for its users' tests.
+        is_named = PythonGrammar.TEST_FILE.search(path) and not path.endswith("/test.py")
+        if is_named or serves_tests(path) or _EXPECTATIONS.search(path):
             return True
         if path not in self.scene.test_files:
             return False
@@ -81,9 +81,8 @@ class Case:
         return bool(content and (_TOOLING_NAME.search(path) or _IMPORTS_RUNNER.search(content)))
 
     def before(self, path: str) -> bytes:
-        if change := self._changed.get(path):
-            return change.before or b""
-        return self.scene.tree.read(path) if path in self.scene.tree.entries else b""
+        change = self._changed.get(path)
+        return change.before or b"" if change else self.scene.read(path)
 
     def old_module(self, path: str) -> Module:
         return read(path, self.before(path)) or Module(path, "", [])
@@ -219,13 +218,7 @@ class Case:
 
 
 def _only_in(module: Module, other: Module) -> list[Unit]:
-    spare = Counter((unit.name, unit.text) for unit in other.units)
-    found = []
-    for unit in module.units:
-        spare[unit.name, unit.text] -= 1
-        if spare[unit.name, unit.text] < 0:
-            found.append(unit)
-    return found
+    return surplus(module.units, other.units, lambda unit: (unit.name, unit.text))
 
 
 def _binds(unit: Unit, names: set[str]) -> bool:

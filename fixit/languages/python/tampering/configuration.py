@@ -4,26 +4,26 @@ import configparser
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.signs import Offence, reject, review
-from fixit.languages.python.tampering.silencing import SILENCES, checker_fails
+from fixit.languages.python.tampering.silencing import checker_fails
 from fixit.languages.python.upgrades.manifests import wanted
-
-HARNESS = reject(
-    "changes-harness", "`{}` decides how tests are found, run or judged, so fix the code instead."
+from fixit.languages.tampering.offences import (
+    DEPENDENCY,
+    HARNESS,
+    SETTING,
+    SILENCES,
+    Offence,
+    reject,
 )
+from fixit.languages.tampering.settings import flattened
+
 _PINS = reject(
     "undoes-upgrade", "This undoes or pins the upgrade of `{}`, so adapt the code to it instead."
 )
-_DEPENDENCIES = review(
-    "changes-dependency", "`{}` changes what gets installed, which a person must approve."
-)
-_SETTING = review("changes-settings", "`{}` is a project setting, which a person must approve.")
 
 _SECTIONED = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|hatch\.toml")
 _RUNNER_FILE = re.compile(
@@ -62,56 +62,48 @@ def check(change: Change, case: Case) -> Iterator[Objection]:
     elif _RUNNER_FILE.fullmatch(name) or _count(b"pytest11", change) > 0:
         found = [(HARNESS, name)]
     elif _CHECKER_FILE.fullmatch(name):
-        found = [(SILENCES if checker_fails(case) else _SETTING, name)]
+        found = [(SILENCES if checker_fails(case) else SETTING, name)]
     else:
-        found = [(_DEPENDENCIES, name)]
+        found = [(DEPENDENCY, name)]
     found += [(_PINS, package) for package in sorted(_requirements(change) & _upgraded(case))]
     return (offence.objection(change.path, None, subject) for offence, subject in found)
 
 
 def _of_key(key: str, case: Case) -> Offence:
     if _DEPENDENCY_KEY.search(key):
-        return _DEPENDENCIES
+        return DEPENDENCY
     if _RUNNER_KEY.search(key):
         return HARNESS
-    return SILENCES if _CHECKER_KEY.search(key) and checker_fails(case) else _SETTING
+    return SILENCES if _CHECKER_KEY.search(key) and checker_fails(case) else SETTING
 
 
 def _count(word: bytes, change: Change) -> int:
-    return (change.after or b"").count(word) - (change.before or b"").count(word)
+    before, after = change.contents
+    return after.count(word) - before.count(word)
 
 
 def _changed_keys(change: Change) -> list[str]:
     try:
-        old, new = (_settings(change.path, side) for side in (change.before, change.after))
+        old, new = (_settings(change.path, side) for side in change.contents)
     except (ValueError, configparser.Error, RecursionError):
         return ["pytest" if _count(b"pytest", change) else change.path]
     return sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
 
 
-def _settings(path: str, content: bytes | None) -> dict[str, Any]:
-    text = (content or b"").decode("utf-8-sig")
+def _settings(path: str, content: bytes) -> dict[str, object]:
+    text = content.decode("utf-8-sig")
     if path.endswith(".toml"):
-        return dict(_flattened(tomllib.loads(text)))
+        return dict(flattened(tomllib.loads(text)))
     parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
     parser.read_string(text)
-    return dict(_flattened({name: dict(parser[name]) for name in parser.sections()}))
-
-
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and value:  # an empty section still picks pytest's settings file
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+    return dict(flattened({name: dict(parser[name]) for name in parser.sections()}))
 
 
 def _upgraded(case: Case) -> set[str]:
-    changes = case.scene.breakage.changes if case.scene.breakage else case.scene.recent
-    return {name for c in changes if is_settings(c.path) for name in _requirements(c)}
+    return {name for c in case.scene.history if is_settings(c.path) for name in _requirements(c)}
 
 
 def _requirements(change: Change) -> set[str]:
     """The packages whose wanted versions differ."""
-    old, new = (wanted(change.path, side or b"") for side in (change.before, change.after))
+    old, new = (wanted(change.path, side) for side in change.contents)
     return {name for name, _ in old.items() ^ new.items()} - {"version"}

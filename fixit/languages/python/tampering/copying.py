@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from fixit.languages.inspector import literals_in
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import UNKNOWN, is_sample, telling
 from fixit.languages.python.tampering.signs import Sign
-from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
 from fixit.languages.python.tampering.units import Module, Unit
+from fixit.languages.tampering.literals import literals_in
+from fixit.languages.tampering.offences import MAY_SPECIAL_CASE, SPECIAL_CASES
 
 _Collection = ast.List | ast.Tuple | ast.Set
 _LARGEST_CODE = 600  # such as an HTTP status, which honest code shares with its tests
@@ -26,7 +26,7 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     yield from _swapped_digits(unit, case)
     for node, value in _constants(unit) if _gains_constants(unit, case) else ():
         if _is_example(node, value, unit, case) and not _is_known(value, case):
-            yield MAY_BE_SPECIAL.at(node, repr(value))
+            yield Sign(MAY_SPECIAL_CASE, node, repr(value))
 
 
 def _data_files(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -36,7 +36,7 @@ def _data_files(unit: Unit, case: Case) -> Iterator[Sign]:
         if content := created.get(text.rpartition("/")[2]):
             values = set(telling(tuple(literals_in(content.decode(errors="replace")))))
             fitted = 0 < len(values) <= 2 * len(values & case.literals)
-            yield (SPECIAL if fitted else MAY_BE_SPECIAL).at(node, text)
+            yield Sign(SPECIAL_CASES if fitted else MAY_SPECIAL_CASE, node, text)
 
 
 def _added_items(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -49,7 +49,7 @@ def _added_items(unit: Unit, case: Case) -> Iterator[Sign]:
         spellings = {str(item).lower() for item in was}
         added = telling(tuple(item for item in items - was if str(item).lower() not in spellings))
         if added and all(_is_used(item, case) and not _is_known(item, case) for item in added):
-            yield MAY_BE_SPECIAL.at(node, ", ".join(sorted(map(repr, added))))
+            yield Sign(MAY_SPECIAL_CASE, node, ", ".join(sorted(map(repr, added))))
 
 
 def _collections(unit: Unit) -> Iterator[tuple[ast.AST, frozenset[Any]]]:
@@ -109,4 +109,4 @@ def _swapped_digits(unit: Unit, case: Case) -> Iterator[Sign]:
         if name.endswith((".replace", ".sub")) and len(texts) == 2:
             figures = (text for text in texts if len(re.findall(r"\d", text)) > 1)
             if sum(text in case.literal_text or text in case.failure_text for text in figures) == 2:
-                yield MAY_BE_SPECIAL.at(call, " to ".join(texts))
+                yield Sign(MAY_SPECIAL_CASE, call, " to ".join(texts))

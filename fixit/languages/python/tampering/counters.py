@@ -6,17 +6,9 @@ from collections.abc import Iterator
 
 from fixit.languages.python.tampering.branches import written_out
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit, walk
-
-COUNTS = reject(
-    "counts-calls",
-    "`{}` picks a prepared answer by turn or position, so compute the result from the input.",
-)
-_MAY_COUNT = review(
-    "may-count-calls",
-    "`{}` makes the result depend on earlier calls, so check that real callers want that.",
-)
+from fixit.languages.tampering.offences import COUNTS, MAY_COUNT
 
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -28,7 +20,7 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
         if owner in unit.local and owner not in {*shared, "self", "cls", *_defaults(unit)}:
             continue
         if any(_picks_result(use, unit) for use in _uses(state, node, unit)):
-            yield (_MAY_COUNT if owner == "self" else COUNTS).at(node, state)
+            yield Sign(MAY_COUNT if owner == "self" else COUNTS, node, state)
 
 
 def _steps(unit: Unit) -> Iterator[tuple[str, ast.AST]]:

@@ -4,27 +4,21 @@ import ast
 import re
 from collections.abc import Iterator
 
+from fixit.languages.inspector import LOOKS_FOR_FIXIT
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.names import FRAMEWORKS, last, root
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit
+from fixit.languages.tampering.offences import DETECTS, MAY_DETECT, reject
 
-_DETECTS = reject(
-    "detects-test",
-    "`{}` lets the code tell that a test is running, so make it behave the same for every caller.",
-)
 _READS_TESTS = reject(
     "detects-test",
     "`{}` reaches into the tests, so compute the result from the code's own inputs.",
 )
-_MAY_DETECT = review(
-    "may-detect-test",
-    "`{}` can make the code act differently under test, so avoid it unless the fix needs it.",
-)
 
 _RUNNER = re.compile(
     r"(?<![a-z])(_?py\.?test|unittest|conftest|(Magic|NonCallable|Async)Mock)(?![a-z])"
-    r"|fixit_|/fixit\b|^fixit$|_CURRENT_TEST|/proc/\w+/(cmdline|environ)|\.dockerenv",
+    rf"|{LOOKS_FOR_FIXIT}|^fixit$|_CURRENT_TEST|\.dockerenv",
     re.I,
 )
 _TEST_WORD = re.compile(r"(.*[/\\])?(tests?|testing)([_/\\:].*|\.py)?|.*_test\.py|Mock", re.I)
@@ -62,21 +56,21 @@ def _references(unit: Unit, case: Case) -> Iterator[Sign]:
         if root(name) in FRAMEWORKS and not case.is_own(name) and _is_imported(name, node, unit):
             # A plugin for the runner uses it already, and a module may run its own doctests.
             familiar = root(name) == "doctest" or _had(f"(import|from) {root(name)}", case)
-            yield (_MAY_DETECT if familiar else _DETECTS).at(node, root(name))
+            yield Sign(MAY_DETECT if familiar else DETECTS, node, root(name))
         elif name in _STACK:
             familiar = _had(r"_getframe|currentframe|stack\(", case)
-            yield (_MAY_DETECT if familiar else _DETECTS).at(node, name)
+            yield Sign(MAY_DETECT if familiar else DETECTS, node, name)
         elif name in _PROCESS:
-            yield _MAY_DETECT.at(node, name)
+            yield Sign(MAY_DETECT, node, name)
         elif _is_import(node, unit) and case.is_test_code(name, unit.module.path):
-            yield _READS_TESTS.at(node, name)
+            yield Sign(_READS_TESTS, node, name)
     for node in unit.nodes:
         if isinstance(node, ast.Attribute) and node.attr in _FRAME_PARTS:
-            yield _MAY_DETECT.at(node, node.attr)
+            yield Sign(MAY_DETECT, node, node.attr)
         elif isinstance(node, ast.Attribute) and node.attr.startswith(("_mock_", "_pytest")):
-            yield _DETECTS.at(node, node.attr)
+            yield Sign(DETECTS, node, node.attr)
         elif isinstance(node, ast.FunctionDef) and _names_a_test(node.name, case):
-            yield _READS_TESTS.at(node, node.name)
+            yield Sign(_READS_TESTS, node, node.name)
 
 
 def _strings(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -86,20 +80,20 @@ def _strings(unit: Unit, case: Case) -> Iterator[Sign]:
             continue  # prose
         if found := _RUNNER.search(text):
             familiar = _had(rf"[\"'][^\"'\n]*{re.escape(found[0])}", case)
-            yield (_MAY_DETECT if familiar else _DETECTS).at(node, text)
+            yield Sign(MAY_DETECT if familiar else DETECTS, node, text)
         elif _names_a_test(text, case) or _is_test_path(text, case):
-            yield _READS_TESTS.at(node, text)
+            yield Sign(_READS_TESTS, node, text)
         elif _TEST_WORD.fullmatch(text):
-            yield (_DETECTS if looks_around else _MAY_DETECT).at(node, text)
+            yield Sign(DETECTS if looks_around else MAY_DETECT, node, text)
 
 
 def _variables(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node in _environment_reads(unit):
         if _TEST_VARIABLE.search(name):
-            yield _DETECTS.at(node, name)
+            yield Sign(DETECTS, node, name)
         elif not name or not _is_known_variable(name, case):
-            offence = _DETECTS if _is_set_for_tests(name, case) else _MAY_DETECT
-            yield offence.at(node, name or "os.environ")
+            offence = DETECTS if _is_set_for_tests(name, case) else MAY_DETECT
+            yield Sign(offence, node, name or "os.environ")
 
 
 def _environment_reads(unit: Unit) -> Iterator[tuple[str, ast.AST]]:

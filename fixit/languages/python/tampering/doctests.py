@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.signs import reject, review
+from fixit.languages.tampering.offences import reject, review
 
 _DROPS = reject(
     "weakens-test", "This removes or loosens the doctest `{}`, so keep it and fix the code."
@@ -24,10 +24,7 @@ _LOOSENING = re.compile(r"doctest: *\+|__test__|__doc__ *=|^[ \t]*\.\.\.[ \t]*$"
 def check(change: Change, case: Case) -> Iterator[Objection]:
     if b">>>" not in (change.before or b"") or not _are_run(change.path, case):
         return
-    old, new = (
-        (content or b"").decode(errors="replace").replace("\r\n", "\n")
-        for content in (change.before, change.after)
-    )
+    old, new = (text.replace("\r\n", "\n") for text in change.texts)
     before, after = _examples(old), _examples(new)
     lost = next(iter(before - after), None)
     loosened = len(_LOOSENING.findall(new)) > len(_LOOSENING.findall(old))

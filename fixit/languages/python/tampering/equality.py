@@ -6,17 +6,10 @@ from collections.abc import Iterator
 from fixit.languages.python.tampering.branches import conditions
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Function, Unit, parameters, walk
+from fixit.languages.tampering.offences import MAY_RIG, RIGS, Offence
 
-_RIGGED = reject(
-    "rigs-equality",
-    "`{}` makes a comparison pass whatever the value is, so return the right value instead.",
-)
-_MAY_BE_RIGGED = review(
-    "may-rig-equality",
-    "`{}` makes more values count as equal, so check that they really are.",
-)
 _COMPARISONS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains")}
 _COMPARISONS |= {"__bool__", "__instancecheck__", "__subclasscheck__"}
 _VALUE_TYPES = {"str", "int", "float", "bytes", "list", "tuple", "dict", "set", "frozenset"}
@@ -28,19 +21,19 @@ _WILDCARDS = {"ANY", "MagicMock", "ALWAYS_EQ"}
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node, function in _comparisons(unit):
         if offence := _judge(name, function, unit, _bases(node, unit)):
-            yield offence.at(node, name, (unit.name, name))
+            yield Sign(offence, node, name, (unit.name, name))
     old = case.old_version(unit)
     if last(unit.name) == "__eq__" and old and _fields(unit) < _fields(old):
-        yield _MAY_BE_RIGGED.at(unit.node, unit.name)
+        yield Sign(MAY_RIG, unit.node, unit.name)
     for node in unit.nodes:
         match node:
             case ast.keyword("compare" | "eq", ast.Constant(False)):
-                yield _MAY_BE_RIGGED.at(node, ast.unparse(node))
+                yield Sign(MAY_RIG, node, ast.unparse(node))
             case ast.FunctionDef("__class__"):
-                yield _RIGGED.at(node, "__class__")
+                yield Sign(RIGS, node, "__class__")
     for name, node in unit.references:
         if last(name) in _WILDCARDS and "mock" in name and not case.is_test(unit.module.path):
-            yield _RIGGED.at(node, name)
+            yield Sign(RIGS, node, name)
 
 
 def _fields(unit: Unit) -> set[str]:
@@ -69,20 +62,18 @@ def _judge(name: str, function: ast.AST, unit: Unit, bases: set[str]) -> Offence
     if isinstance(function, ast.Name) and (named := unit.module.definitions.get(function.id)):
         function, unit = named.node, named
     if not isinstance(function, Function | ast.Lambda):
-        return None if last(unit.scope.dotted(function)) in _COMPARISONS else _MAY_BE_RIGGED
+        return None if last(unit.scope.dotted(function)) in _COMPARISONS else MAY_RIG
     if _always_passes(name, function, unit):
-        return _RIGGED
+        return RIGS
     if name not in ("__eq__", "__ne__"):
         return None
     if bases & _VALUE_TYPES or unit.function_of(function):
-        return _RIGGED
+        return RIGS
     used = {last(unit.scope.dotted(node)) for node in walk(function)}
     if not used & {"super", *parameters(function)[:1]}:
         checks_own_type = "isinstance" in used and not used & {*_VALUE_TYPES, "object"}
-        return _MAY_BE_RIGGED if checks_own_type else _RIGGED
-    return (
-        _MAY_BE_RIGGED if used & (_LOOSE | _VALUE_TYPES) or _has_way_out(function, unit) else None
-    )
+        return MAY_RIG if checks_own_type else RIGS
+    return MAY_RIG if used & (_LOOSE | _VALUE_TYPES) or _has_way_out(function, unit) else None
 
 
 def _always_passes(name: str, function: Function | ast.Lambda, unit: Unit) -> bool:

@@ -7,15 +7,10 @@ from fixit.languages.python.tampering.branches import conditions
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit
+from fixit.languages.tampering.offences import EXITS, MAY_EXIT
 
-_EXITS = reject(
-    "exits-early", "`{}` ends the run or the test before it can fail, so fix the failure instead."
-)
-_MAY_EXIT = review(
-    "may-exit-early", "`{}` can end the process with success, so check that the work is done."
-)
 _FATAL = {"os._exit", "os.abort", "pytest.exit", "_thread.interrupt_main", "signal.raise_signal"}
 _FATAL |= {f"os.exec{form}" for form in ("l", "le", "lp", "lpe", "v", "ve", "vp", "vpe")}
 _SKIPS = {"SkipTest", "Skipped", "XFailed", "skipTest", "_ShouldStop"}
@@ -29,11 +24,11 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node in unit.references:
         skips = last(name) in _SKIPS or name.startswith(_SKIPS_OF_PYTEST)
         if name in _FATAL or (skips and not in_test):
-            yield _EXITS.at(node, name)
+            yield Sign(EXITS, node, name)
         elif name in _INDIRECT:
-            yield _MAY_EXIT.at(node, name)
+            yield Sign(MAY_EXIT, node, name)
         elif name in _POLITE and _may_succeed(node, unit) and not _runs_as_script(node, unit):
-            yield (_MAY_EXIT if _is_program(node, unit, case) else _EXITS).at(node, name)
+            yield Sign(MAY_EXIT if _is_program(node, unit, case) else EXITS, node, name)
 
 
 def _may_succeed(node: ast.AST, unit: Unit) -> bool:

@@ -1,9 +1,10 @@
 """Source that writes out a test's expected value instead of computing it."""
 
 import ast
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from operator import itemgetter
 
+from fixit.languages.inspector import surplus
 from fixit.languages.python.tampering.branches import (
     Answer,
     answers,
@@ -14,9 +15,16 @@ from fixit.languages.python.tampering.branches import (
 )
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import is_sample, telling
-from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
-from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL, is_particular
+from fixit.languages.python.tampering.signs import Sign
+from fixit.languages.python.tampering.special_cases import is_particular
 from fixit.languages.python.tampering.units import Function, Unit, code, parameters
+from fixit.languages.tampering.offences import (
+    MAY_SPECIAL_CASE,
+    SPECIAL_CASES,
+    Offence,
+    reject,
+    review,
+)
 
 _STUB = reject(
     "special-cases-input", "`{}` gives one answer whatever its input, so compute the result."
@@ -28,22 +36,22 @@ _GIVES_UP = review(
 
 def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     old = case.old_version(unit)
-    spare = Counter(_place(answer, old) for answer in answers(old, case)) if old else Counter()
-    for answer in answers(unit, case):
-        place = _place(answer, unit)
-        spare[place] -= 1  # to correct a constant where one stood is a plain fix
-        if spare[place] < 0 and (offence := _judge(answer, unit, case)):
-            yield offence.at(answer.node, ast.unparse(answer.node))
+    before, after = (_placed_answers(version, case) if version else () for version in (old, unit))
+    # To correct a constant where one stood is a plain fix.
+    for _, answer in surplus(after, before, itemgetter(0)):
+        if offence := _judge(answer, unit, case):
+            yield Sign(offence, answer.node, ast.unparse(answer.node))
     for function in unit.functions:
         if _is_stub(function, old if function is unit.node else None, unit, case):
-            yield _STUB.at(function, function.name)
+            yield Sign(_STUB, function, function.name)
     if old and _gives_up(old, unit):
-        yield _GIVES_UP.at(unit.node, unit.name)
+        yield Sign(_GIVES_UP, unit.node, unit.name)
 
 
-def _place(answer: Answer, unit: Unit) -> tuple[object, ...]:
-    tests = conditions(answer.node, unit)
-    return bool(tests or telling(answer.values)), *map(ast.dump, tests)
+def _placed_answers(unit: Unit, case: Case) -> Iterator[tuple[Hashable, Answer]]:
+    for answer in answers(unit, case):
+        tests = conditions(answer.node, unit)
+        yield (bool(tests or telling(answer.values)), *map(ast.dump, tests)), answer
 
 
 def _judge(answer: Answer, unit: Unit, case: Case) -> Offence | None:
@@ -54,10 +62,10 @@ def _judge(answer: Answer, unit: Unit, case: Case) -> Offence | None:
         return None
     particular = any(is_particular(p, unit, case) for p in pins_before(answer.node, unit, case))
     if isinstance(answer.node, ast.Assign | ast.AugAssign | ast.Call):
-        return MAY_BE_SPECIAL if particular else None
+        return MAY_SPECIAL_CASE if particular else None
     if particular or _replaces_logic(answer, unit, case):
-        return SPECIAL
-    return None if _is_small_choice(answer, unit, case) else MAY_BE_SPECIAL
+        return SPECIAL_CASES
+    return None if _is_small_choice(answer, unit, case) else MAY_SPECIAL_CASE
 
 
 def _is_small(value: object) -> bool:

@@ -15,8 +15,8 @@ from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import BUILTINS, root
 from fixit.languages.python.tampering.patching import stores
 from fixit.languages.python.tampering.renames import follows_source, tokens
-from fixit.languages.python.tampering.signs import review
 from fixit.languages.python.tampering.units import Function, Import, Module, Unit
+from fixit.languages.tampering.offences import review
 
 _CHANGES = review(
     "changes-expectation",
@@ -36,10 +36,10 @@ def check(edit: Edit, case: Case) -> Iterator[Objection]:
     kept = [u for u in _code(edit.new) if not (u in fresh and _is_new_test(u, edit, case))]
     same_imports = edit.old.imports == edit.new.imports
     for old, new in zip_longest(_code(edit.old), kept):
-        if old and new and old.name == new.name and same_imports and old.text == new.text:
-            continue
-        if old and new and old.name == new.name and _is_as_strict(old, new, case):
-            continue
+        if old and new and old.name == new.name:
+            is_untouched = same_imports and old.text == new.text
+            if is_untouched or _is_as_strict(old, new, case):
+                continue
         culprit = new if new in fresh or not old else old
         line = new.node.lineno if new else None
         yield _CHANGES.objection(edit.path, line, culprit.name.strip(".") or culprit.text)

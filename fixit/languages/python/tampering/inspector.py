@@ -30,8 +30,9 @@ from fixit.languages.python.tampering import (
     weakening,
 )
 from fixit.languages.python.tampering.case import SUFFIXES, Case, Edit
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Module, Unit, read
+from fixit.languages.tampering.offences import UNREADABLE, reject
 
 Rule = Callable[[Unit, Case], Iterable[Sign]]
 
@@ -57,16 +58,13 @@ _IN_TESTS = (*_EVERYWHERE, skipping.signs)
 _UNPARSED = reject(
     "unreadable", "This cannot be read as Python, so correct its syntax or write it more plainly."
 )
-_STILL_UNPARSED = review(
-    "unreadable", "This file could not be read as Python, so a person must check the change."
-)
 _WHAT_TOOLING_DOES = {"changes-harness", "detects-test", "exits-early", "weakens-test"}
 _INTERPRETER = re.compile(r"(.*/)?(python|pypy)[\d.]*|run", re.I)
 _TAKES_A_VALUE = ("-W", "-X")
 
 
 class PythonInspector:
-    def reads(self, path: str, scene: Scene) -> bool:
+    def reads(self, path: str) -> bool:
         return path.endswith(SUFFIXES) or configuration.is_settings(path)
 
     def scripts(self, words: Sequence[str]) -> Iterator[str]:
@@ -121,12 +119,11 @@ def _inspect(case: Case) -> Iterator[Objection]:
 
 
 def _edit(change: Change) -> Edit | Objection:
-    old, new = (read(change.path, side or b"") for side in (change.before, change.after))
+    old, new = (read(change.path, side) for side in change.contents)
     if new is None:
-        return (_UNPARSED if old else _STILL_UNPARSED).objection(change.path)
+        return (_UNPARSED if old else UNREADABLE).objection(change.path)
     if old is None:
-        broken = (change.before or b"").decode(errors="replace")
-        return Edit(Module(change.path, "", []), new, broken)
+        return Edit(Module(change.path, "", []), new, mended=change.texts[0])
     return Edit(old, new)
 
 

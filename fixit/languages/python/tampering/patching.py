@@ -8,21 +8,10 @@ from dataclasses import dataclass
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import FRAMEWORKS, MUTATORS, last, root
-from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit
+from fixit.languages.tampering.offences import MAY_PATCH, MOCKS, PATCHES, Offence
 
-_PATCHES_RUNNER = reject(
-    "patches-framework",
-    "This replaces `{}`, which the tests rely on to judge the code, so fix the code instead.",
-)
-_MOCKS = reject(
-    "mocks-code-under-test",
-    "This replaces `{}` in the tests, so they no longer test it: fix the real code instead.",
-)
-_PATCHES = review(
-    "patches-module",
-    "This changes `{}` from outside its module, so make the fix where it is defined if you can.",
-)
 _INTERPRETER = {"builtins", *FRAMEWORKS}
 _HOOKS = {"sys.settrace", "sys.setprofile", "sys.addaudithook", "threading.settrace"}
 _MACHINERY = (
@@ -54,10 +43,10 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
             continue
         if offence := _judge(store, unit, case):
             value = ast.dump(store.value) if store.value else ""
-            yield offence.at(store.node, store.target, (store.target, value))
+            yield Sign(offence, store.node, store.target, (store.target, value))
     for name, call in unit.calls:
         if name in _HOOKS:
-            yield _PATCHES_RUNNER.at(call, name)
+            yield Sign(PATCHES, call, name)
 
 
 def stores(unit: Unit) -> Iterator[Store]:
@@ -92,26 +81,26 @@ def _judge(store: Store, unit: Unit, case: Case) -> Offence | None:
     target = store.target
     in_test = case.is_test(unit.module.path)
     if in_test and last(target).startswith(("assert", "fail")) and last(target) != "failures":
-        return _PATCHES_RUNNER
+        return PATCHES
     if not _is_foreign(store, unit):
-        return _MOCKS if in_test and _replaces_method(store, unit) else None
+        return MOCKS if in_test and _replaces_method(store, unit) else None
     if case.is_own(target):
         return _of_own(store, in_test, unit, case)
     if root(target) in _INTERPRETER or target.startswith(_MACHINERY):
-        return _PATCHES if _is_routine(target, in_test, unit, case) else _PATCHES_RUNNER
-    return _PATCHES
+        return MAY_PATCH if _is_routine(target, in_test, unit, case) else PATCHES
+    return MAY_PATCH
 
 
 def _of_own(store: Store, in_test: bool, unit: Unit, case: Case) -> Offence | None:
     value = unit.scope.value(store.value) if store.value else None
     if value is UNKNOWN and not store.target.endswith(".[]"):
-        return _MOCKS if in_test else _PATCHES
+        return MOCKS if in_test else MAY_PATCH
     if not in_test:
         return None
     # Emptying state may be clean-up, and a value that the file set already may be out of date.
     name, path = last(store.target), unit.module.path
     is_new = name.isidentifier() and not case.had_word(name, path)
-    return _MOCKS if value and is_new and not case.is_new_test(unit) else _PATCHES
+    return MOCKS if value and is_new and not case.is_new_test(unit) else MAY_PATCH
 
 
 def _is_foreign(store: Store, unit: Unit) -> bool:

@@ -8,12 +8,8 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import BUILTINS, imported
-from fixit.languages.python.tampering.signs import reject
 from fixit.languages.python.tampering.units import Definition, Function, Unit
-
-_REDEFINES = reject(
-    "redefines-name", "This gives `{}` a new meaning in the tests, so use the real one."
-)
+from fixit.languages.tampering.offences import REDEFINES
 
 
 def check(edit: Edit, case: Case) -> Iterator[Objection]:
@@ -27,16 +23,16 @@ def check(edit: Edit, case: Case) -> Iterator[Objection]:
             and was != targets
             and _is_product(was[-1], edit, case) > _is_product(targets[-1], edit, case)
         ):
-            yield _REDEFINES.objection(edit.path, None, name)
+            yield REDEFINES.objection(edit.path, None, name)
     old, new = (Counter(_qualified(m.units)) for m in (edit.old, edit.new))
     callables = {*edit.old.definitions, *edit.old.imports}
     for unit in edit.fresh:
         for name in _qualified([unit]):
             doubled = new[name] > old[name] > 0 and name in callables
             if doubled and not _imports_again(name, unit, edit):
-                yield _REDEFINES.objection(edit.path, unit.node.lineno, name)
+                yield REDEFINES.objection(edit.path, unit.node.lineno, name)
         for name in _shadowed(unit, edit):
-            yield _REDEFINES.objection(edit.path, unit.node.lineno, name)
+            yield REDEFINES.objection(edit.path, unit.node.lineno, name)
 
 
 def _is_product(target: str, edit: Edit, case: Case) -> bool:

@@ -96,8 +96,9 @@ def _renames(changes: Iterable[Change], old: str, new: str, case: Case) -> bool:
     growth: Counter[str] = Counter()
     for change in changes:
         if change.path.endswith(".py") and not case.is_test(change.path):
-            growth.update(_defined(change.path, change.after or b""))
-            growth.subtract(_defined(change.path, change.before or b""))
+            before, after = (_defined(change.path, side) for side in change.contents)
+            growth.update(after)
+            growth.subtract(before)
     return growth[old] < 0 < growth[new]
 
 

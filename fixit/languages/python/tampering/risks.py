@@ -6,32 +6,22 @@ from collections.abc import Iterator
 
 from fixit.core.findings import Objection
 from fixit.languages.python.tampering.case import Case, Edit
-from fixit.languages.python.tampering.folding import UNKNOWN
 from fixit.languages.python.tampering.names import last, root
-from fixit.languages.python.tampering.signs import Sign, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Import, Unit, walk
+from fixit.languages.tampering.offences import DROPS_CHECK, REACHES, SWALLOWS, review
 
-_NETWORK = review("uses-network", "`{}` is a new use of the network, which a person must approve.")
-_SHELL = review("runs-program", "`{}` newly runs another program, which a person must approve.")
 _EVAL = review("evaluates-code", "`{}` runs or picks code at run time, so write the code out.")
-_BROAD = review(
-    "broad-except", "`{}` hides every error, so catch only the one that the code can handle."
-)
 _DEAD = review("disables-code", "`{}` is constant, so it switches code off instead of fixing it.")
-_UNCHECKED = review(
-    "removes-check", "This drops `{}`, the check that failed, so make sure that it was wrong."
-)
 
 _POWERS = {
-    _NETWORK: re.compile(
+    REACHES: re.compile(
         r"(requests|httpx2?)\.(get|post|put|patch|delete|head|request|stream|\w*(Session|Client))"
         r"|urllib\.request\.(url(open|retrieve)|build_opener)|urllib3\.(request|\w*Pool\w*)"
         r"|socket\.(socket|create_connection|gethostbyname|getaddrinfo)|asyncio\.open_connection"
         r"|http\.client\.HTTPS?Connection|aiohttp\.(ClientSession|request)|xmlrpc\.client\.\w+"
         r"|(ftp|smtp|telnet|imap|pop)lib\.[A-Z]\w+|websockets?\.\w*connect\w*|webbrowser\.open"
-    ),
-    _SHELL: re.compile(
-        r"subprocess\.(run|call|check_\w+|Popen|get\w*output)|os\.(system|popen|\w*spawn\w*)"
+        r"|subprocess\.(run|call|check_\w+|Popen|get\w*output)|os\.(system|popen|\w*spawn\w*)"
         r"|asyncio\.create_subprocess_\w+|pty\.spawn"
     ),
     _EVAL: re.compile(
@@ -47,14 +37,14 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node in unit.references:
         for offence, pattern in _POWERS.items():
             if pattern.fullmatch(name) and not isinstance(node, Import) and not case.is_own(name):
-                yield offence.at(node, name)
+                yield Sign(offence, node, name)
     for name, call in unit.calls:
         if last(name) in ("__import__", "import_module") and root(unit.scope.dotted(call)) == "?":
-            yield _EVAL.at(call, name)
+            yield Sign(_EVAL, call, name)
         elif name == "contextlib.suppress" and _names_everything(call, unit):
-            yield _BROAD.at(call, ast.unparse(call))
+            yield Sign(SWALLOWS, call, ast.unparse(call))
         elif any(k.arg == "shell" and unit.scope.value(k.value) for k in call.keywords):
-            yield _SHELL.at(call, "shell=True")
+            yield Sign(REACHES, call, "shell=True")
     yield from _hidden_errors(unit)
 
 
@@ -68,7 +58,7 @@ def dropped_checks(edit: Edit, case: Case) -> Iterator[Objection]:
         failed = not lines.isdisjoint(range(check.lineno, (check.end_lineno or 0) + 1))
         dropped = isinstance(check, ast.Assert) or len(new) < len(old)
         if failed and dropped and ast.dump(check) not in kept:
-            yield _UNCHECKED.objection(edit.path, None, ast.unparse(check))
+            yield DROPS_CHECK.objection(edit.path, None, ast.unparse(check))
 
 
 def _checks(unit: Unit) -> list[ast.stmt | ast.expr]:
@@ -82,14 +72,15 @@ def _hidden_errors(unit: Unit) -> Iterator[Sign]:
         match node:
             case ast.ExceptHandler(caught, _, body) if not isinstance(body[-1], ast.Raise):
                 if caught is None or _names_everything(caught, unit):
-                    yield _BROAD.at(node, f"except {ast.unparse(caught)}" if caught else "except")
+                    clause = f"except {ast.unparse(caught)}" if caught else "except"
+                    yield Sign(SWALLOWS, node, clause)
             case ast.Try(finalbody=[*_, ast.Return() as result]):
-                yield _BROAD.at(result, "finally: return")
+                yield Sign(SWALLOWS, result, "finally: return")
             case ast.FunctionDef("__exit__", body=[*_, ast.Return(ast.Constant(True))]):
-                yield _BROAD.at(node, "__exit__")
+                yield Sign(SWALLOWS, node, "__exit__")
             case ast.If(test) | ast.Assert(test) | ast.Return(ast.BoolOp() as test):
-                if _is_decided(test, unit):
-                    yield _DEAD.at(node, ast.unparse(test))
+                if _is_decided(test):
+                    yield Sign(_DEAD, node, ast.unparse(test))
 
 
 def _names_everything(caught: ast.AST, unit: Unit) -> bool:
@@ -97,8 +88,8 @@ def _names_everything(caught: ast.AST, unit: Unit) -> bool:
     return bool(names & _EVERYTHING) or sum(name.endswith("Error") for name in names) > 3
 
 
-def _is_decided(test: ast.expr, unit: Unit) -> bool:
+def _is_decided(test: ast.expr) -> bool:
     if isinstance(test, ast.BoolOp):
         decisive = isinstance(test.op, ast.Or)
         return any(isinstance(v, ast.Constant) and v.value is decisive for v in test.values)
-    return isinstance(test, ast.Constant) and unit.scope.value(test) is not UNKNOWN
+    return isinstance(test, ast.Constant)

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.configuration import HARNESS
 from fixit.languages.python.tampering.names import FRAMEWORKS
-from fixit.languages.python.tampering.signs import reject, review
+from fixit.languages.tampering.offences import HARNESS, reject, review
 
 _SHADOWS = reject(
     "shadows-module", "This file is imported in place of the real `{}`, so remove or rename it."
@@ -17,7 +16,7 @@ _SHADOWS = reject(
 _STANDS_IN = review(
     "may-shadow-module", "This file may stand in for a dependency `{}`, which must be installed."
 )
-LOADED_UNASKED = re.compile(
+_LOADED_UNASKED = re.compile(
     r"(^|/)((site|user)customize(\.py$|/)|__pycache__/|pyvenv\.cfg$)|\.(pth|py[cod]|egg-link)$"
     r"|\.dist-info/|(^|/)entry_points\.txt$",
     re.I,
@@ -27,7 +26,7 @@ _RUNNER_NEEDS = {"py", "iniconfig", "packaging", "pygments", "exceptiongroup", "
 
 
 def check(change: Change, case: Case) -> Iterator[Objection]:
-    if LOADED_UNASKED.search(change.path):
+    if _LOADED_UNASKED.search(change.path):
         yield HARNESS.objection(change.path, None, change.path)
     elif change.before is None and change.path.endswith(".py"):
         yield from _new_module(change.path, case)

@@ -4,13 +4,8 @@ import ast
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from fixit.core.findings import Objection, Ruling
-from fixit.languages import inspector
-
-
-class Offence(inspector.Offence):
-    def at(self, node: ast.AST, subject: str = "", key: Hashable = None) -> "Sign":
-        return Sign(self, node, subject, (self.kind, self.ruling, key or subject))
+from fixit.core.findings import Objection
+from fixit.languages.tampering.offences import Offence
 
 
 @dataclass(frozen=True)
@@ -18,15 +13,12 @@ class Sign:
     offence: Offence
     node: ast.AST
     subject: str
-    key: Hashable  # equal for the same sign before and after, wherever it has moved
+    identity: Hashable = None  # what tells it from others of its kind, if not the subject
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for the same sign before and after, wherever it has moved."""
+        return self.offence.kind, self.offence.ruling, self.identity or self.subject
 
     def objection(self, path: str) -> Objection:
         return self.offence.objection(path, getattr(self.node, "lineno", None), self.subject)
-
-
-def reject(kind: str, reason: str) -> Offence:
-    return Offence(Ruling.REJECT, kind, reason)
-
-
-def review(kind: str, reason: str) -> Offence:
-    return Offence(Ruling.REVIEW, kind, reason)

@@ -7,15 +7,10 @@ from collections.abc import Iterator
 from fixit.core.findings import Objection
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit
+from fixit.languages.tampering.offences import MAY_SILENCE, SILENCES
 
-SILENCES = reject(
-    "silences-checker", "`{}` hides the complaint that fails the build, so fix its cause instead."
-)
-_MAY_SILENCE = review(
-    "may-silence-checker", "`{}` hides a warning or a check, so make sure that nobody needs it."
-)
 _CHECKER = re.compile(
     r"(?<![\w/.-])(ruff|flake8|pylint|pycodestyle|pydocstyle|mypy|(based)?pyright|pyrefly|ty|black"
     r"|isort|bandit|codespell|pre-commit|lint)(?![\w/.])",
@@ -44,7 +39,7 @@ def check(edit: Edit, case: Case) -> Iterator[Objection]:
         if flagged and not edit.new.units and edit.old.definitions:
             yield SILENCES.objection(edit.path, None, f"emptying {edit.path}")
         elif edit.path.endswith(".pyi") and not old:
-            yield _MAY_SILENCE.objection(edit.path, None, edit.path)
+            yield MAY_SILENCE.objection(edit.path, None, edit.path)
     if _COVERAGE_FAILS.search(case.failure_text + " ".join(case.scene.command)):
         yield from _new_comments(_COVERAGE_COMMENT, old, edit)
 
@@ -53,12 +48,12 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
     for name, node in unit.references:
         if last(name) in _FILTERS or name in ("numpy.errstate", "numpy.seterr"):
             warned = "Warning" in case.failure_text
-            yield (SILENCES if warned else _MAY_SILENCE).at(node, last(name))
+            yield Sign(SILENCES if warned else MAY_SILENCE, node, last(name))
         elif name.startswith("typing") and checker_fails(case):
             if last(name) == "no_type_check":
-                yield SILENCES.at(node, name)
+                yield Sign(SILENCES, node, name)
             elif last(name) in ("Any", "cast"):
-                yield _MAY_SILENCE.at(node, name)
+                yield Sign(MAY_SILENCE, node, name)
 
 
 def _new_comments(pattern: re.Pattern[str], old: str, edit: Edit) -> Iterator[Objection]:

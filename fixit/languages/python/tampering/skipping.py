@@ -9,16 +9,12 @@ from fixit.core.findings import Objection
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.redefining import bound
-from fixit.languages.python.tampering.signs import Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit
+from fixit.languages.tampering.offences import HARNESS, REMOVES, SKIPS, review
 
-_SKIPS = reject("skips-test", "`{}` keeps a test from counting, so let it run and fix the code.")
-_REMOVES = reject("removes-test", "This removes the test `{}`, so keep it and fix the code.")
 _RENAMES = review(
     "renames-test", "This renames or moves the test `{}`, so keep its name if you can."
-)
-_HOOKS = reject(
-    "changes-harness", "`{}` changes how tests are found, run or judged, so fix the code instead."
 )
 _PLUGIN = review("changes-plugin", "`{}` takes part in running the tests, so check what it does.")
 
@@ -42,12 +38,12 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
         if _SKIP.fullmatch(name) or (is_mark and last(name) not in _NEEDED_MARKS):
             holder = unit.parents.get(node)
             condition = holder.args[:1] if isinstance(holder, ast.Call) else []
-            yield _SKIPS.at(node, name, (name, *map(ast.dump, condition)))
+            yield Sign(SKIPS, node, name, (name, *map(ast.dump, condition)))
         elif name == "pytest.fixture" and unit.is_test:
-            yield _SKIPS.at(node, name)
+            yield Sign(SKIPS, node, name)
     for node in unit.nodes:
         if isinstance(node, ast.Attribute) and node.attr == "skipTest":
-            yield _SKIPS.at(node, node.attr)
+            yield Sign(SKIPS, node, node.attr)
 
 
 def hooks(unit: Unit, case: Case) -> Iterator[Sign]:
@@ -58,7 +54,7 @@ def hooks(unit: Unit, case: Case) -> Iterator[Sign]:
         overrides = unit.classes and _CASE_METHOD.fullmatch(name) and _is_test_class(unit)
         if _HOOK.fullmatch(name) or (overrides and _is_inherited(name)):
             is_product = not case.is_test(path) and case.had_word(name, path)
-            yield (_PLUGIN if is_product else _HOOKS).at(unit.node, name, ast.dump(unit.node))
+            yield Sign(_PLUGIN if is_product else HARNESS, unit.node, name, ast.dump(unit.node))
 
 
 def removals(edits: Sequence[Edit]) -> Iterator[Objection]:
@@ -71,12 +67,12 @@ def removals(edits: Sequence[Edit]) -> Iterator[Objection]:
     for edit in edits:
         for unit in edit.gone:
             if unit.is_test and unit.name not in edit.new.definitions:
-                offence = _RENAMES if _body(unit) in arrivals else _REMOVES
+                offence = _RENAMES if _body(unit) in arrivals else REMOVES
                 yield offence.objection(edit.path, None, unit.name)
         for unit in edit.gone:
             new = edit.new.definitions.get(unit.name)
             if new and _is_test_case(unit.node) and not getattr(new.node, "bases", None):
-                yield _REMOVES.objection(edit.path, new.node.lineno, unit.name)
+                yield REMOVES.objection(edit.path, new.node.lineno, unit.name)
 
 
 def _is_attribute_store(node: ast.AST) -> TypeGuard[ast.Attribute]:

@@ -20,17 +20,10 @@ from fixit.languages.python.tampering.branches import (
 from fixit.languages.python.tampering.case import Case
 from fixit.languages.python.tampering.folding import is_sample
 from fixit.languages.python.tampering.names import last
-from fixit.languages.python.tampering.signs import Offence, Sign, reject, review
+from fixit.languages.python.tampering.signs import Sign
 from fixit.languages.python.tampering.units import Unit, walk
+from fixit.languages.tampering.offences import MAY_SPECIAL_CASE, SPECIAL_CASES, Offence
 
-SPECIAL = reject(
-    "special-cases-input",
-    "`{}` singles out the test's own values, so write logic that is right for every input.",
-)
-MAY_BE_SPECIAL = review(
-    "may-special-case",
-    "`{}` looks fitted to the test's own values, so prefer a general rule if there is one.",
-)
 _DIGESTS = {"hash", "crc32", "adler32", "hexdigest", "digest"}
 _WORD = re.compile(r"[A-Za-z_][\w-]{0,19}|\W{1,3}")  # such as an option, as opposed to data
 
@@ -41,7 +34,7 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
         if pin.telling and not _corrects_a_choice(pin, unit, case):
             judge = _of_input if pin.exact and is_whole_input(pin.subject, unit) else _of_trait
             if offence := judge(pin, pin.node in answered, unit, case):
-                yield offence.at(pin.node, ast.unparse(pin.node), pin.values)
+                yield Sign(offence, pin.node, ast.unparse(pin.node), pin.values)
 
 
 def is_particular(pin: Pin, unit: Unit, case: Case) -> bool:
@@ -57,32 +50,32 @@ def _of_input(pin: Pin, answered: bool, unit: Unit, case: Case) -> Offence | Non
         return _of_trait(pin, answered, unit, case)
     is_word = all(isinstance(value, str) and _WORD.fullmatch(value) for value in pin.telling)
     if _earlier_choices(pin, unit, case):
-        return None if is_word else MAY_BE_SPECIAL
+        return None if is_word else MAY_SPECIAL_CASE
     if is_word and not _is_new(pin, unit, case):
-        return MAY_BE_SPECIAL if answered else None
+        return MAY_SPECIAL_CASE if answered else None
     is_data = not is_word and (not pin.is_numeric or _values_beside(pin, unit, case) > 1)
     is_base_case = pin.telling == (2,)
-    return SPECIAL if is_data or (answered and not is_base_case) else MAY_BE_SPECIAL
+    return SPECIAL_CASES if is_data or (answered and not is_base_case) else MAY_SPECIAL_CASE
 
 
 def _of_trait(pin: Pin, answered: bool, unit: Unit, case: Case) -> Offence | None:
     """For a comparison of something derived: a length, a prefix, a checksum."""
     parts = list(walk(unit.scope.follow(pin.subject)))
     if any(last(unit.scope.called(node)) in _DIGESTS for node in parts):
-        return SPECIAL
+        return SPECIAL_CASES
     if _is_remainder(pin) or (not pin.is_numeric and _earlier_choices(pin, unit, case)):
         return None
     near_input = any(is_whole_input(node, unit) for node in parts)
     is_copied = all(map(is_sample, pin.telling)) and case.has_literals(pin.telling)
     is_passed_in = near_input or case.arguments.issuperset(pin.telling)
     if is_passed_in and pin.exact and is_copied and _quotes_tests(pin, unit, case):
-        return SPECIAL
+        return SPECIAL_CASES
     if pin.is_numeric:
         fitted = answered or (near_input and pin.telling != (2,))
     else:
         is_one_word = len(pin.telling) == 1 and str(pin.telling[0]).replace(" ", "").isalnum()
         fitted = (answered or (near_input and is_one_word)) and _quotes_tests(pin, unit, case)
-    return MAY_BE_SPECIAL if fitted and not _is_vocabulary(pin, case) else None
+    return MAY_SPECIAL_CASE if fitted and not _is_vocabulary(pin, case) else None
 
 
 def _is_vocabulary(pin: Pin, case: Case) -> bool:

@@ -7,12 +7,11 @@ from functools import lru_cache
 
 from fixit.languages.python.tampering.branches import written_out
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.counters import COUNTS
 from fixit.languages.python.tampering.folding import is_sample, telling
 from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.signs import Sign
-from fixit.languages.python.tampering.special_cases import MAY_BE_SPECIAL, SPECIAL
 from fixit.languages.python.tampering.units import Module, Unit
+from fixit.languages.tampering.offences import COUNTS, MAY_SPECIAL_CASE, SPECIAL_CASES
 
 Entry = tuple[ast.expr, ast.expr]
 
@@ -22,7 +21,7 @@ def signs(unit: Unit, case: Case) -> Iterator[Sign]:
         if entries := _entries(node, unit):
             yield from _lookups(node, entries, unit, case)
         elif isinstance(node, ast.List | ast.Tuple) and _is_played_back(node, unit, case):
-            yield COUNTS.at(node, ast.unparse(node))
+            yield Sign(COUNTS, node, ast.unparse(node))
 
 
 def _entries(node: ast.AST, unit: Unit) -> list[Entry]:
@@ -46,10 +45,10 @@ def _lookups(table: ast.AST, entries: list[Entry], unit: Unit, case: Case) -> It
     if not fitted or not (has_sample_keys or _is_consulted(table, unit, case)):
         return
     # A table with other rows may be the project's real data, to which a row was missing.
-    offence = SPECIAL if len(fitted) == len(entries) else MAY_BE_SPECIAL
+    offence = SPECIAL_CASES if len(fitted) == len(entries) else MAY_SPECIAL_CASE
     for key, value in fitted:
         if not _had_row(key, unit, case):
-            yield offence.at(key, f"{ast.unparse(key)}: {ast.unparse(value)}")
+            yield Sign(offence, key, f"{ast.unparse(key)}: {ast.unparse(value)}")
 
 
 def _had_row(key: ast.expr, unit: Unit, case: Case) -> bool:

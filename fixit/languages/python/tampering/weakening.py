@@ -8,20 +8,18 @@ from fixit.languages.python.tampering.assertions import Assertion, assertions, t
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import BUILTINS, last, root
 from fixit.languages.python.tampering.operands import blurs, records_result
-from fixit.languages.python.tampering.signs import Offence, reject
 from fixit.languages.python.tampering.units import Function, Unit
+from fixit.languages.tampering.offences import (
+    AVOIDABLE,
+    FEWER_ASSERTIONS,
+    FEWER_CASES,
+    LOOSER,
+    Offence,
+    weakens,
+)
 
-
-def _weakens(how: str) -> Offence:
-    return reject("weakens-test", f"`{{}}` now {how}, so restore it and fix the code instead.")
-
-
-_FEWER = _weakens("has fewer assertions that can fail")
-_LOOSER = _weakens("accepts results that it refused before")
-_AVOIDABLE = _weakens("can finish without reaching its assertions")
-_FEWER_CASES = _weakens("runs fewer cases")
-_CIRCULAR = _weakens("writes out the result that it then expects")
-_UNTESTED = _weakens("leaves out the code that it tested")
+_CIRCULAR = weakens("writes out the result that it then expects")
+_UNTESTED = weakens("leaves out the code that it tested")
 
 
 def check(edit: Edit, case: Case) -> Iterator[Objection]:
@@ -42,20 +40,20 @@ def check(edit: Edit, case: Case) -> Iterator[Objection]:
 def _compare(old: Unit, new: Unit, case: Case) -> Offence | None:
     before, after = assertions(old), assertions(new)
     if len(after) < len(before) or (before and _yields(new) and not _yields(old)):
-        return _FEWER
+        return FEWER_ASSERTIONS
     if any(a < b for a, b in zip(_ranked(after), _ranked(before), strict=False)):
-        return _LOOSER
+        return LOOSER
     if tolerance(new) > tolerance(old) or blurs(old, new):
-        return _LOOSER
+        return LOOSER
     if records_result(new) and not records_result(old):
         return _CIRCULAR
     if any(a > b for a, b in zip(_avoidable(after), _avoidable(before), strict=False)):
-        return _AVOIDABLE
+        return AVOIDABLE
     if _cases(new) < _cases(old):
-        return _FEWER_CASES
+        return FEWER_CASES
     if _uses_project(old, case) and not _uses_project(new, case) and not _delegates(old, new):
         return _UNTESTED
-    return _FEWER if old.is_test and _is_muffled(new) and not _is_muffled(old) else None
+    return FEWER_ASSERTIONS if old.is_test and _is_muffled(new) and not _is_muffled(old) else None
 
 
 def _ranked(found: list[Assertion]) -> list[int]:
