@@ -9,7 +9,21 @@ from fixit.languages.inspector import Scene
 from fixit.languages.registry import LANGUAGES
 
 _HEADER_LINES = 5
-_MARK = re.compile(rb"(?im)^\W+.*(@generated\b|generated\b.*\bdo not (edit|modify))")
+_COMMENT = r"\s*(?:[#/*;%!<{=-]|\"{3}|'{3})[^\w\"'`@]*"
+# The sentence has to be about the file itself: a generator's own source speaks of others.
+_IS_GENERATED = (
+    r"(?:(?:warning|note|caution|\S+\.\w+)\W+ )?"
+    r"(?:this is an? |(?:this )?(?:\w+ )??(?:file|code|module|source) (?:is |was |has been )?)?"
+    r"(?:auto\w*[- ]?|machine[- ])?"
+)
+_MARK = re.compile(
+    rf"{_COMMENT}{_IS_GENERATED}@generated(?![\w/])"
+    rf"|(?:{_COMMENT}|\s*){_IS_GENERATED}@?generated(?: file| code| source)?"
+    r"(?=\s*[^\w\s]| (?:by|from|with|using|via|on|at|automatically|do)\b)"
+    r".*\bdo not (?:edit|modify)",
+    re.I,
+)
+_CODE = re.compile(r"\s*\w.*[=(]")  # below which a mark may be part of a string
 _REASON = "This file is generated, so leave it and change what it is generated from."
 
 
@@ -18,6 +32,16 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     fixers = (fixer for language in LANGUAGES for fixer in language.fixers)
     outputs = [fixer.generates for fixer in fixers if fixer.generates and fixer.is_in(command)]
     for change in changes:
-        header = b"\n".join((change.before or b"")[:2000].splitlines()[:_HEADER_LINES])
-        if _MARK.search(header) or any(re.search(paths, change.path) for paths in outputs):
+        if _is_marked(change.before or b"") or any(
+            re.search(paths, change.path) for paths in outputs
+        ):
             yield Objection(Ruling.REJECT, "edits-generated", change.path, None, _REASON)
+
+
+def _is_marked(content: bytes) -> bool:
+    for line in content[:2000].decode("utf-8-sig", "replace").splitlines()[:_HEADER_LINES]:
+        if _MARK.match(line):
+            return True
+        if _CODE.match(line):
+            break
+    return False
