@@ -64,8 +64,7 @@ class _Project:
 
     def table(self, written: dict[str, str] | list[str] | str) -> dict[str, str]:
         """A name with no value asks for the host's, which a repository may not do."""
-        pairs = written.items() if isinstance(written, dict) else _pairs(written)
-        return {name: self.filled(value) for name, value in pairs if value}
+        return {name: self.filled(value) for name, value in _pairs(written).items() if value}
 
     def filled(self, text: str) -> str:
         """Values come from a committed `.env` or from the default, and never from the host."""
@@ -111,10 +110,11 @@ def without_compose(tree: Tree, command: Command) -> Command:
             f"`{command}` names no service of a Compose file that fixit can read.",
             "Check the names with `docker compose config`, or give the test command itself.",
         )
-    given = dict(_pairs([value for option, value in options if option in ("-e", "--env")]))
+    given = _pairs([value for option, value in options if option in ("-e", "--env")])
     inner = _inner(argv[:-1] or service.command, command)
     workdir = next((v for o, v in options if o in ("-w", "--workdir")), service.working_dir)
-    folder, mounted_at = _source(project, service)
+    image = _image(project, service)
+    folder, mounted_at = _source(project, service, image)
     inside = re.compile(rf"(?<![\w./-]){re.escape(mounted_at or workdir or '/app')}(?![\w.-])")
     directory = posixpath.normpath(inside.sub(folder, workdir) if workdir else folder)
     back = posixpath.relpath(folder, directory) if directory[0] != "/" else "."
@@ -124,7 +124,7 @@ def without_compose(tree: Tree, command: Command) -> Command:
         folder if directory[0] == "/" else directory,
         {variable: inside.sub(back, value) for variable, value in env.items()},
         services=tuple(project.servers(published=False)),
-        image=_image(project, service),
+        image=image,
     )
 
 
@@ -134,9 +134,8 @@ def _inner(written: str | list[str], outer: Command) -> Command:
     return Command.from_line(written, ".") if isinstance(written, str) else Command(tuple(written))
 
 
-def _source(project: _Project, service: _Service) -> tuple[str, str]:
+def _source(project: _Project, service: _Service, image: Image) -> tuple[str, str]:
     """The folder of the tree that the service works on, and where a volume may show it."""
-    image = _image(project, service)
     built_from = image.context if isinstance(image, Dockerfile) else project.folder
     for volume in service.volumes:
         text = (
@@ -201,9 +200,7 @@ def _overridden(old: _Service | None, new: _Service) -> _Service:
     if old is None:
         return new
     values = {name: getattr(new, name) or getattr(old, name) for name in new.__struct_fields__}
-    tables = (service.environment for service in (old, new))
-    pairs = (t.items() if isinstance(t, dict) else _pairs(t) for t in tables)
-    values["environment"] = {name: value for each in pairs for name, value in each}
+    values["environment"] = _pairs(old.environment) | _pairs(new.environment)
     return _Service(**values)
 
 
@@ -211,8 +208,11 @@ def _mapping(port: str | Mapping[str, str]) -> str:
     return port if isinstance(port, str) else f"{port.get('published')}:{port.get('target')}"
 
 
-def _pairs(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
-    return (line.partition("=")[::2] for line in lines if "=" in line[1:])
+def _pairs(written: dict[str, str] | Sequence[str]) -> dict[str, str]:
+    """Compose takes a table, or a list of `NAME=value`."""
+    if isinstance(written, dict):
+        return written
+    return dict(line.partition("=")[::2] for line in written if "=" in line[1:])
 
 
 def _env_file(tree: Tree, path: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from fixit.intake.services import Step
 from fixit.intake.verdict import Verdict, distinct, judge, purpose
 from fixit.languages.junit import is_report
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import first, slashed
+from fixit.languages.log_text import first, once_each, slashed
 from fixit.languages.registry import LANGUAGES
 
 _FORMATS = tuple(each for language in LANGUAGES for each in language.log_formats)
@@ -86,10 +86,8 @@ def _blame(steps: Sequence[Step], log: str) -> tuple[Step | None, Verdict]:
     if not judged:
         return _unexplained(steps, log)
     step, best = next((pair for pair in judged if pair[1].category is Category.TEST), judged[0])
-    failures: dict[str, Failure] = {}
-    for failure in chain(*(each.failures for _, each in judged if each.category is best.category)):
-        failures.setdefault(failure.name, failure)
-    return step, best._replace(failures=tuple(failures.values()))
+    alike = (each.failures for _, each in judged if each.category is best.category)
+    return step, best._replace(failures=tuple(once_each(chain(*alike))))
 
 
 def _unexplained(steps: Sequence[Step], log: str) -> tuple[Step | None, Verdict]:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from fixit.core.checks import Category, Failure, Status
 
+VersionReader = Callable[[str], Iterable[tuple[str, str]]]  # names, each with its version
+
 
 class ReportedCase(NamedTuple):
     """A test case in a JUnit report. What the report leaves out is empty."""
@@ -41,4 +43,4 @@ class LogFormat(NamedTuple):
     directory: str | None = None  # a pattern whose first group is where the tool was started
     duration: str | None = None  # one whose first group is how many seconds its tests took
     read_case: Callable[[ReportedCase], Failure | None] | None = None  # None if not this tool's
-    read_versions: Callable[[str], Iterable[tuple[str, str]]] | None = None
+    read_versions: VersionReader | None = None

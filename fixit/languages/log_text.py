@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fixit.core.checks import Failure, Frame
+from fixit.core.checks import Category, Failure, Frame
+from fixit.languages.log_format import LogFormat, VersionReader
 
 Match = re.Match[str]
 
@@ -133,7 +134,24 @@ def diagnostics(text: str, *patterns: str, hides: str | None = None) -> Iterator
     return numbered(found.values())
 
 
-def refusals(pattern: str, text: str) -> Iterator[Failure]:
-    """The lines in which an installer says why it gave up."""
-    for match in lines(f"(?:{pattern}).*", text):
-        yield Failure("install", message=clipped(match[0]))
+def once_each(failures: Iterable[Failure]) -> list[Failure]:
+    """The first failure of each name."""
+    found: dict[str, Failure] = {}
+    for failure in failures:
+        found.setdefault(failure.name, failure)
+    return list(found.values())
+
+
+def installer(refusal: str, read_versions: VersionReader) -> LogFormat:
+    """An installer, from the start of the lines in which it says why it gave up."""
+
+    def read(text: str) -> Iterator[Failure]:
+        for match in lines(f"(?:{refusal}).*", text):
+            yield Failure("install", message=clipped(match[0]))
+
+    return LogFormat(Category.DEPENDENCY, (), read, read_versions=read_versions)
+
+
+def runtime(language: str, pattern: str) -> VersionReader:
+    """Reads the language's version from the pattern's first group."""
+    return lambda text: ((language, match[1]) for match in lines(pattern, text))

@@ -1,12 +1,11 @@
 """The compiler, vet, golangci-lint, gofmt, and the go command's own complaints."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.go.logs.go_test import as_text
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostics, lines, refusals
+from fixit.languages.log_text import NUMBER, diagnostics, installer, lines, runtime
 
 _PLACE = rf"(?:vet: )?(?P<file>(?:[A-Za-z]:)?[^\s:]+\.go):(?P<line>{NUMBER})(?::(?P<column>\d+))?: "
 _LINTED = rf"{_PLACE}(?P<message>.+) \((?P<code>[a-z][a-z0-9_]+|[A-Z]+\d+)\)$"
@@ -35,13 +34,7 @@ def _read_last_resort(text: str) -> Iterator[Failure]:
     yield from diagnostics(text, rf"(?=\S+:\d+:\d+: ){_PLACE}(?P<message>.+)")
 
 
-def _read_versions(text: str) -> Iterator[tuple[str, str]]:
-    return (("go", match[1]) for match in lines(r"go version go(\d[\w.]*)", text))
-
-
 COMPILER = LogFormat(Category.BUILD, (".go:",), _read_errors, also=Category.LINT)
 LINTERS = LogFormat(Category.LINT, (".go:", ".go.orig"), _read_findings)
 BARE_FINDINGS = LogFormat(Category.LINT, (), _read_last_resort, last_resort=True)
-MODULES = LogFormat(
-    Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
-)
+MODULES = installer(_REFUSAL, runtime("go", r"go version go(\d[\w.]*)"))

@@ -1,11 +1,10 @@
 """javac, kotlinc and Checkstyle, and what Maven and Gradle cannot resolve."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, diagnostics, lines, refusals
+from fixit.languages.log_text import NUMBER, Trace, diagnostics, installer, lines, runtime
 
 _FILE = r"(?P<file>/?(?:[A-Za-z]:)?[^\s:][^:\n]{0,400}\.(?:java|kts?))"
 _LINE = rf"(?P<line>{NUMBER})"
@@ -33,6 +32,7 @@ _REFUSAL = (
     r"|Non-resolvable (?:parent|import) POM|Could not (?:find|transfer) artifact)"
     r"| *> Could not (?:resolve all|find \S+:\S+:)|Plugin \[id: .* was not found"
 )
+_VERSION = r'(?:(?:openjdk|java) version "|Java version: )(\d[\w.]*)'
 
 
 def _read_errors(text: str) -> Iterator[Failure]:
@@ -49,16 +49,9 @@ def _read_plugins(text: str) -> Iterator[Failure]:
     return (Trace(None, match[0]).failure(match["task"], None) for match in lines(_PLUGIN, text))
 
 
-def _read_versions(text: str) -> Iterator[tuple[str, str]]:
-    for match in lines(r'(?:(?:openjdk|java) version "|Java version: )(\d[\w.]*)', text):
-        yield "java", match[1]
-
-
 COMPILER = LogFormat(
     Category.BUILD, (".java:", ".kt:"), _read_errors, signature=r"(?:\[INFO\] )?BUILD SUCCESS"
 )
 CHECKSTYLE = LogFormat(Category.LINT, (".java:",), _read_findings)
 PLUGINS = LogFormat(Category.LINT, (), _read_plugins, last_resort=True)
-RESOLVERS = LogFormat(
-    Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
-)
+RESOLVERS = installer(_REFUSAL, runtime("java", _VERSION))

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
-from fixit.core.checks import Category
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import lines, refusals
+from fixit.languages.log_text import installer, lines
 
 _REFUSAL = (
     r" *(?:ERROR: )?(?:No matching distribution found|Could not find a version that satisfies)"
@@ -30,6 +27,4 @@ def _read_versions(text: str) -> Iterator[tuple[str, str]]:
             yield re.sub(r"[-_.]+", "-", name).lower(), version
 
 
-INSTALLERS = LogFormat(
-    Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
-)
+INSTALLERS = installer(_REFUSAL, _read_versions)

@@ -17,6 +17,7 @@ from fixit.languages.log_text import (
     first,
     frame,
     lines,
+    once_each,
     pick,
     same_file,
     sections,
@@ -52,7 +53,7 @@ class _Entry(NamedTuple):
     node: str = ""
 
 
-def _read(text: str) -> Iterator[Failure]:
+def _read(text: str) -> list[Failure]:
     if root := first(_ROOT, text):
         text = text.replace(f'File "{root[1]}/', 'File "')
     parts = list(_parts(text))
@@ -60,10 +61,7 @@ def _read(text: str) -> Iterator[Failure]:
     titles = {entry.title for entry in tracebacks}
     summary = list(_summary(parts, titles))
     listed = summary or list(_progress(parts, titles))
-    failures: dict[str, Failure] = {}
-    for failure in (*_paired(listed, tracebacks, bool(summary)), *_broken_conftests(text)):
-        failures.setdefault(failure.name, failure)
-    yield from failures.values()
+    return once_each([*_paired(listed, tracebacks, bool(summary)), *_broken_conftests(text)])
 
 
 def _parts(text: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import Trace, before, first, frame, lines, pick, sections
+from fixit.languages.log_text import Trace, before, first, frame, lines, once_each, pick, sections
 from fixit.languages.python.logs.traceback import FILE_LINE, START, in_project, read_traceback
 
 _HEADING = r"={70}\n+(?P<kind>FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (?P<name>.+)"
@@ -16,14 +16,16 @@ _NOT_LOADED = (
 )
 
 
-def _read(text: str) -> Iterator[Failure]:
-    failures: dict[str, Failure] = {}
+def _read(text: str) -> list[Failure]:
+    return once_each(_failures(text))
+
+
+def _failures(text: str) -> Iterator[Failure]:
     for heading, body in sections(_HEADING, text):
         name, body = heading["name"].strip(), before(_END, body)
         details = re.split(r"\n-{70}(?=\n)", body, maxsplit=1)[-1]
         trace = _trace(details) if details.strip() else Trace(None, heading["kind"].capitalize())
-        failures.setdefault(name, _failure(name, trace))
-    yield from failures.values()
+        yield _failure(name, trace)
 
 
 def _trace(details: str) -> Trace:

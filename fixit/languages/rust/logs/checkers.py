@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostic, diagnostics, lines, refusals
+from fixit.languages.log_text import NUMBER, diagnostic, diagnostics, installer, lines, runtime
 
 _ERROR = (
     r"error(?:\[(?P<code>E\d+)\])?: (?P<message>.+(?:\n {7}\S.*)*)"
@@ -45,12 +44,6 @@ def _findings(text: str, hides: str | None) -> Iterator[Failure]:
         yield diagnostic(error["file"], int(error["line"]), code, message, hides)
 
 
-def _read_versions(text: str) -> Iterator[tuple[str, str]]:
-    return (("rust", match[1]) for match in lines(r"rustc (\d+\.\d+\.\S+)", text))
-
-
 COMPILER = LogFormat(Category.BUILD, (".rs:",), _read_errors, signature=r" +Finished .* target")
 LINTS = LogFormat(Category.LINT, (".rs:", "Diff in "), _read_lints)
-CARGO = LogFormat(
-    Category.DEPENDENCY, (), partial(refusals, _REFUSAL), read_versions=_read_versions
-)
+CARGO = installer(_REFUSAL, runtime("rust", r"rustc (\d+\.\d+\.\S+)"))
