@@ -41,7 +41,7 @@ _KEY_LINE = re.compile(r"[A-Za-z0-9/][A-Za-z0-9+/=]{31,}")  # a leading + may be
 _TOKENS = [re.compile(shape) for shape in _SHAPES]
 
 
-def find_secrets(text: str) -> Iterator[str]:
+def _find_secrets(text: str) -> Iterator[str]:
     """Strings shaped like credentials. None spans lines, so redaction keeps line numbers."""
     for pattern in _TOKENS:
         for match in pattern.finditer(text):
@@ -70,7 +70,7 @@ class Redactor:
 
     def secrets_in(self, text: str) -> dict[str, str]:
         """Each secret in the text by its placeholder, longest first."""
-        found = {*find_secrets(text), *(part for s in self._known for part in _parts_in(text, s))}
+        found = {*_find_secrets(text), *(part for s in self._known for part in _parts_in(text, s))}
         return {_placeholder(s): s for s in sorted(found, key=lambda s: (-len(s), s))}
 
     def __call__(self, text: str) -> str:
@@ -92,17 +92,16 @@ def _parts_in(text: str, secret: str) -> Iterator[str]:
     """The secret, and any end of it that is left where a runner cut a long value short."""
     if secret in text:
         yield secret
-    for step in (1, -1) if len(secret) > 2 * _SHORTEST_END else ():
-        whole = secret[::step]
-        if whole[:_SHORTEST_END][::step] in text:
-            oriented = text[::step]
-            for match in re.finditer(re.escape(whole[:_SHORTEST_END]), oriented):
-                pairs = zip(
-                    whole, oriented[match.start() : match.start() + len(whole)], strict=False
-                )
-                yield "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))[
-                    ::step
-                ]
+    if len(secret) > 2 * _SHORTEST_END:
+        yield from _starts_in(text, secret)
+        if secret[-_SHORTEST_END:] in text:
+            yield from (end[::-1] for end in _starts_in(text[::-1], secret[::-1]))
+
+
+def _starts_in(text: str, secret: str) -> Iterator[str]:
+    for match in re.finditer(re.escape(secret[:_SHORTEST_END]), text):
+        pairs = zip(secret, text[match.start() : match.start() + len(secret)], strict=False)
+        yield "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _replace(text: str, secrets: Mapping[str, str]) -> str:

@@ -26,11 +26,8 @@ def prose(text: str) -> str:
     """One paragraph. Its code spans stay, and every word that could act becomes one."""
     pieces = _CODE_SPAN.split(" ".join(printable(text).split()))
     words = [
-        word
+        (code(piece) or " ") if position % 2 else " ".join(map(_inert, piece.split(" ")))
         for position, piece in enumerate(pieces)
-        for word in [
-            (code(piece) or " ") if position % 2 else " ".join(map(_inert, piece.split(" ")))
-        ]
     ]
     # Two spans that touch would be read as one with a longer delimiter.
     joined = "".join(

@@ -47,7 +47,11 @@ class Refused(GitHubError):
         remedy = _REMEDIES.get(status, "Mend that and try again.")
         cause = f"GitHub refused {request} ({status}): {detail.rstrip('.')}."
         super().__init__(cause, _ACTIONS_SETTING if "not permitted to create" in detail else remedy)
-        self.status, self.detail = status, detail
+        self.status = status
+
+
+class NotFound(Refused):
+    """It is not there, or the token may not see it."""
 
 
 class _Problem(msgspec.Struct):
@@ -77,9 +81,7 @@ class Api:
         """A list that is not there is empty. The write that follows explains a 404 better."""
         try:
             return [item for page in self.pages(path, shape, **query) for item in page]
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
+        except NotFound:
             return []
 
     def post(self, path: str, shape: type[T], /, **body: object) -> T:
@@ -154,7 +156,7 @@ def _check(response: httpx2.Response, request: str) -> None:
         raise RateLimited("GitHub's rate limit has been reached.", remedy, wait)
     if status >= 500:
         raise GitHubError(f"GitHub failed on {request} ({status}).")
-    raise Refused(status, detail, request)
+    raise (NotFound if status == 404 else Refused)(status, detail, request)
 
 
 def _rate_limit_wait(response: httpx2.Response, detail: str) -> float | None:

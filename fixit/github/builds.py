@@ -8,7 +8,7 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from fixit.core.errors import UsageError
-from fixit.github.api import Api, Refused
+from fixit.github.api import Api, NotFound, Refused
 from fixit.github.shapes import Build, Job
 
 _RED = ("failure", "timed_out")
@@ -51,9 +51,7 @@ def find(api: Api, address: Address, job: Job) -> Build:
     """Failing that, one of its jobs tells the commit and the branch."""
     try:
         return api.get(address.path, Build)
-    except Refused as refusal:
-        if refusal.status != 404:
-            raise
+    except NotFound:
         return Build(head_sha=job.head_sha, head_branch=job.head_branch)
 
 
@@ -72,9 +70,7 @@ def latest_red(api: Api, branch: str | None, commit: str) -> Address:
 def failed_jobs(api: Api, address: Address) -> list[Job]:
     try:
         jobs = [job for page in api.pages(f"{address.path}/jobs", _Jobs) for job in page.jobs]
-    except Refused as refusal:
-        if refusal.status != 404:
-            raise
+    except NotFound:
         cause = f"{api.access.repository} has no run {address.run} that the token may read."
         raise UsageError(cause, "Check the number, and the token's `actions: read`.") from None
     return [job for job in jobs if job.conclusion in _RED and address.job in (None, str(job.id))]
@@ -86,11 +82,11 @@ def download_log(api: Api, job: Job, file: BinaryIO) -> bool:
         time.sleep(delay)
         try:
             api.download(f"actions/jobs/{job.id}/logs", file)
+        except NotFound:
+            continue
         except Refused as refusal:
-            if refusal.status == 410:
-                return False
-            if refusal.status != 404:
+            if refusal.status != 410:  # it has expired
                 raise
-        else:
-            return True
+            return False
+        return True
     return False

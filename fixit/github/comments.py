@@ -54,7 +54,7 @@ class Thread:
 
     def retire(self, kin: str, keep: str, text: str) -> None:
         """Replace the comments whose markers start with `kin`, but for the one marked `keep`."""
-        for each in list(self.api.items(self.path, list[_Comment])):
+        for each in self.api.items(self.path, list[_Comment]):
             if each.body.startswith(kin) and not each.body.startswith(keep) and self._is_ours(each):
                 self.api.patch(f"{self.edit_path}/{each.id}", body=text)
 
