@@ -10,6 +10,8 @@ import warnings
 from importlib.util import decode_source
 from typing import TYPE_CHECKING
 
+from fixit.languages.python import syntax_tree
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -36,11 +38,8 @@ def _parse(text: str) -> ast.Module:
 
 
 def _in_older_syntax(text: str) -> str:
-    import tree_sitter_python
-    from tree_sitter import Language, Parser
-
-    source = _BARE_EXCEPTIONS.sub(r"\1(\2):", _LAZY_IMPORT.sub(r"\1", text)).encode()
-    root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
+    text = _BARE_EXCEPTIONS.sub(r"\1(\2):", _LAZY_IMPORT.sub(r"\1", text))
+    source, root = text.encode(), syntax_tree.parse([text])
     return source[: root.start_byte].decode() + _respell(root, source)
 
 
