@@ -45,11 +45,13 @@ def told(text, copies=1, fixed=True):
         remedy=text,
     )
     log = events.Log("test", (), drift=(text,))
+    kept, rival = (events.Find("id", text, 1, text, diff) for diff in ("kept", f"+rival {text}"))
     happened = [
         events.Started(1, Settings(), Command((text,)), "abc", "main", "tree", log),
         events.Tested(events.Purpose.BASELINE, "tree", Report({}, {text: failure}, 1, True)),
         events.Located(Evidence((Suspect(text, text, 1, text),), "")),
-        *[events.Attempted(1, "model", events.Verdict.BETTER, text, text)] * copies,
+        events.Searched(2, 2, 0, (kept, *[rival] * copies)),
+        *[events.Attempted(1, "model", events.Verdict.BETTER, text, text, kept.diff)] * copies,
         end,
     ]
     story = Story([events.Entry(0, event) for event in happened])
@@ -71,6 +73,10 @@ def test_foreign_text_cannot_mention_close_load_or_break_out(text):
         assert not re.search(r"@|#\d|://", " ".join(t.content for t in tokens if t.type == "text"))
         assert {token.info for token in tokens if token.type == "fence"} <= {"", "diff"}
         assert "model calls" in blocks[-2].content  # no block was left open
+
+
+def test_a_pull_request_shows_the_rivals_of_a_search():
+    assert "+rival a" in all_bodies("a")[0].partition("### Rivals")[2]
 
 
 def test_huge_input_still_gives_whole_bodies_within_githubs_limit():

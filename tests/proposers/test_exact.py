@@ -247,6 +247,11 @@ def test_a_module_that_is_not_installed_or_not_written_is_no_slip(repairs, modul
     assert [is_sure for _, is_sure in repairs(files | {"shop/prices.py": PRICES})] == [False]
 
 
+def test_a_module_that_a_test_asks_for_is_no_slip(repairs):
+    files = {"shop/prices.py": PRICES, "test_a.py": "from shop.pricse import levy\n"}
+    assert [is_sure for _, is_sure in repairs(files | cart("import test_a\n"))] == [False]
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [
@@ -266,12 +271,13 @@ def test_a_neighbour_that_reads_as_a_name_of_its_own_is_no_slip(repairs, right, 
     ("red", "earlier"),
     [
         ("logger.info('x')\n", None),
+        ("_('x')\n", None),
         ("class C:\n    def mean(self):\n        pass\nmean([1])\n", None),
         ("mean([1])\n", "def mean(values):\n    return values[0]\nmean([1])\n"),
     ],
 )
 def test_a_name_that_the_file_should_bind_itself_is_not_surely_an_import(repairs, red, earlier):
-    other = {"shop/other.py": "import logging\nlogger = logging.getLogger(__name__)\n"}
+    other = {"shop/other.py": "import logging\nlogger = logging.getLogger(__name__)\n_ = str\n"}
     found = repairs(cart(red) | other, earlier and cart(earlier) | other)
     assert [is_sure for _, is_sure in found] == [False]
 

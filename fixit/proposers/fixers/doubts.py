@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from fixit.core.trees import Change, Tree
-from fixit.languages.fixing import Fixer
+from fixit.languages.fixing import HOOKS, Fixer
 from fixit.languages.grammar import Files
 from fixit.languages.inspector import TEST_FOLDER
 from fixit.languages.registry import language_of
@@ -30,8 +30,9 @@ def doubts(
     for path in (c.path for c in changes if generates or not language_of(c.path)):
         if _EXPECTED.search(path):
             yield f"{path} may be what a test expects: check that the code is right."
-    if generates:
+    if generates or HOOKS in fixers:  # a hook can be any program
         yield from _losses(changes, fixers)
+    if generates:
         yield from _undoings(changes, task.recent)
     if any(fixer.drops_imports for fixer in fixers):
         yield from _dropped_imports(index, tree, changes)
@@ -79,9 +80,9 @@ def _takers(index: SymbolIndex, tree: Tree, path: str, name: str) -> Iterator[st
     """The files that import a name from this one, or that reach it as `module.name`."""
     stem = PurePosixPath(path).stem
     files, dotted = Files(tree), re.compile(rf"\b{re.escape(f'{stem}.{name}')}\b".encode())
-    for other in sorted({*tree.files_with([stem])} & {*tree.files_with([name])} - {path}):
+    for other in (p for p in tree.files_with([stem]) if name.encode() in tree.read(p)):
         module = index.module(tree, other)
-        if grammar := module.grammar:
+        if other != path and (grammar := module.grammar):
             targets = (item.target[1:] for item in module.outline.imports)
             places = (place for each in targets for place in grammar.modules(each, other, files))
             if (path, (name,)) in places or dotted.search(tree.read(other)):

@@ -87,7 +87,7 @@ def exported(site: Site, module: str, name: str) -> list[Mend]:
 
 def _is_variable(home: Source, name: str) -> bool:
     assigned = (n.id for n in home.nodes if isinstance(n, ast.Name) and bound_name(n))
-    return name.islower() and name in assigned
+    return name == name.lower() and name in assigned
 
 
 def _installed(tree: Tree, source: Source, name: str, used: Sequence[str]) -> list[Import]:

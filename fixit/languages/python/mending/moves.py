@@ -123,19 +123,21 @@ def _is_alike(old: bytes, new: bytes) -> bool:
 def _stand_ins(site: Site, old: str) -> list[Mend]:
     """With no history: the modules that define all that is asked of this one."""
     tree, (package, _, stem) = site.tree, old.rpartition(".")
-    asked = {
-        alias.name
+    asking = [
+        (source.path, alias.name)
         for source in mentioning(tree, stem)
         for node in source.imports
         if isinstance(node, ast.ImportFrom) and imported_from(tree, source.path, node) == old
         for alias in node.names
-    }
+    ]
+    asked = {name for _, name in asking}
     homes = mentioning(tree, min(asked)) if asked else ()
     defining = {module_name(tree, source.path) for source in homes if asked <= source.defined}
     modules = {module_name(tree, path) for path in tree.entries if path.endswith(".py")}
     alike = {*near_misses(old, modules), *(m for m in modules if m.rpartition(".")[2] == stem)}
-    # Outside a package of the project's, it may as well be a library that is not installed.
-    slips = {m for m in defining if package and site.is_slip(stem, m.removeprefix(f"{package}."))}
+    # It may as well be a library that is not installed, or what a test asks to have written.
+    is_ours = package and not any(PythonGrammar().is_test(path) for path, _ in asking)
+    slips = {m for m in defining if is_ours and site.is_slip(stem, m.removeprefix(f"{package}."))}
     return [_follow(tree, old, new, new in slips) for new in sorted(defining or alike)]
 
 
