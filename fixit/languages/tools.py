@@ -1,17 +1,32 @@
-"""Finds a program as the user's shell would, and sees through version managers' shims."""
+"""Finds the host's programs and folders. A repository gets no say in which they are."""
 
 import os
+import re
 import shutil
 import subprocess
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from fixit.languages.runner import Project
+from fixit.core.command import Command
+from fixit.languages.recipes import recipes
+from fixit.languages.runner import Loan, Project
+from fixit.sandbox.system import SEARCH_PATH
+
+_PIN = re.compile(r"(\w[\w.+-]*+\s*+)++")  # names and versions, never a path or a template
+_SECONDS = 30
 
 
-def find_tool(project: Project, name: str, directory: str) -> Path | None:
-    """Never one in the checkout. It may be a link."""
-    folders = map(Path, project.environ.get("PATH", os.defpath).split(os.pathsep))
-    for folder in (f for f in folders if f.is_absolute() and not f.is_relative_to(project.root)):
+def home(project: Project) -> Path:
+    return Path(project.environ.get("HOME") or Path.home())
+
+
+def find_tool(project: Project, name: str, directory: str, *elsewhere: Path) -> Path | None:
+    """On PATH, or else where its installer puts it. Never in the checkout. It may be a link."""
+    for folder in _program_folders(project, *elsewhere):
         if not shutil.which(name, path=folder):
             continue
         if folder.name != "shims":
@@ -21,13 +36,101 @@ def find_tool(project: Project, name: str, directory: str) -> Path | None:
     return None
 
 
-def _behind_shim(project: Project, home: Path, name: str, directory: str) -> Path | None:
-    """asdf, mise, rbenv, jenv and their kin all have a `which`, and it starts nothing."""
-    search = os.pathsep.join([str(home / "bin"), project.environ.get("PATH", os.defpath)])
-    if not (manager := shutil.which(home.name.lstrip("."), path=search)):
+def host_environment(project: Project) -> dict[str, str]:
+    """For a program that runs outside the sandbox, and must find none of the repository's."""
+    return {**project.environ, "PATH": os.pathsep.join(map(str, _program_folders(project)))}
+
+
+def installation_of(project: Project, program: Path) -> Path | None:
+    """The folder above its `bin`, unless that holds the user's other things as well."""
+    folder = program.resolve().parent
+    is_shared = any(
+        p.resolve().is_relative_to(folder.parent) for p in (home(project), project.root)
+    )
+    is_own = folder.name == "bin" and folder.parent.name != ".local" and not is_shared
+    return folder.parent if is_own else None
+
+
+def mentioned(project: Project, command: Command, programs: Iterable[str]) -> list[str]:
+    """Those of the programs that the command, its checks or their recipes may start."""
+    commands = (command, *command.checks)
+    texts = [text for c in commands for text in (str(c), *recipes(project.tree, c).values())]
+    return [name for name in programs if any(name in text for text in texts)]
+
+
+def search_path(folders: Iterable[Path]) -> str:
+    return os.pathsep.join(dict.fromkeys([*map(str, folders), *SEARCH_PATH.split(os.pathsep)]))
+
+
+def without_escapes(project: Project, loan: Loan) -> Loan:
+    """A repository can commit a link, to any folder, in the place of one that would be lent."""
+
+    def kept(paths: Iterable[Path]) -> tuple[Path, ...]:
+        return tuple(path for path in paths if not has_link(project, path))
+
+    return replace(loan, borrowed=kept(loan.borrowed), copied=kept(loan.copied))
+
+
+def has_link(project: Project, path: Path) -> bool:
+    """Also one that stays in the checkout, which holds `.env` and git's settings."""
+    inside = (part for part in (path, *path.parents) if project.root in part.parents)
+    return any(part.is_symlink() for part in inside)
+
+
+def _program_folders(project: Project, *more: Path) -> list[Path]:
+    folders = (*map(Path, project.environ.get("PATH", os.defpath).split(os.pathsep)), *more)
+    return [f for f in folders if f.is_absolute() and not f.is_relative_to(project.root)]
+
+
+def _behind_shim(project: Project, manager_home: Path, name: str, directory: str) -> Path | None:
+    """asdf, mise, rbenv, jenv and their kin all have a `which`.
+
+    Their files can run commands and fetch plugins, so they are shown only the versions in them.
+    """
+    env = host_environment(project)
+    search = os.pathsep.join([str(manager_home / "bin"), env["PATH"]])
+    if not (manager := shutil.which(manager_home.name.lstrip("."), path=search)):
         return None
-    query, here = [manager, "which", name], project.root / directory
-    answer = subprocess.run(query, cwd=here, env=project.environ, capture_output=True, input=b"")
-    real = Path(os.path.normpath(os.fsdecode(answer.stdout).strip()))
-    # The repository chooses the version, and must not be able to name any folder as one.
-    return real if real.is_relative_to(home) and real.is_file() else None
+    with TemporaryDirectory() as empty, suppress(subprocess.TimeoutExpired):
+        here = _copy_pins(project.root / directory, Path(empty))
+        answer = subprocess.run(
+            [manager, "which", name],
+            cwd=here,
+            env=env | {"PWD": str(here)},
+            capture_output=True,
+            input=b"",
+            timeout=_SECONDS,
+        )
+        real = Path(os.path.normpath(os.fsdecode(answer.stdout).strip()))
+        return real if real.is_relative_to(manager_home) and real.is_file() else None
+    return None
+
+
+def _copy_pins(folder: Path, into: Path) -> Path:
+    """Those of a folder and of its parents, each at its own depth. Returns the deepest."""
+    for source in (*reversed(folder.parents), folder):
+        (into := into / "_").mkdir()
+        for name, line in _pins(source):
+            if _PIN.fullmatch(line := line.partition("#")[0].strip()):
+                with (into / name).open("a") as file:
+                    file.write(f"{line}\n")
+    return into
+
+
+def _pins(folder: Path) -> Iterator[tuple[str, str]]:
+    """By file name. mise's own are given as `.tool-versions`, which it also reads."""
+    for file in (*folder.glob(".*-version"), folder / ".tool-versions", folder / ".nvmrc"):
+        yield from ((file.name, line) for line in _text(file).splitlines())
+    for name in ("mise.toml", ".mise.toml"):
+        with suppress(tomllib.TOMLDecodeError, AttributeError):
+            tools = tomllib.loads(_text(folder / name)).get("tools", {})
+            for tool, pin in tools.items():
+                version = pin.get("version") if isinstance(pin, dict) else pin
+                versions = version if isinstance(version, list) else [version]
+                yield ".tool-versions", " ".join(map(str, [tool, *versions]))
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError):
+        return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+    return ""

@@ -46,6 +46,12 @@ def test_the_command_is_detected(project, language, files, line, directory):
     assert found == (line and Command.from_line(line, directory))
 
 
+def test_each_go_module_that_has_tests_is_run(project):
+    nested = under("api", MODULE) | under("examples/a", MODULE) | {"tools/go.mod": "module t\n"}
+    command = GO.ecosystem.detect_command(project(MODULE | nested), ".")
+    assert command.argv[-3:] == ("sh", ".", "api")
+
+
 @pytest.mark.parametrize(
     ("language", "line", "role"),
     [

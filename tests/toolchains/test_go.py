@@ -14,7 +14,8 @@ from fixit.core.command import Command
 from fixit.core.coverage import span
 from fixit.languages.runner import Selection
 from fixit.repair.explain import explained
-from tests.support.files import commit
+from fixit.repair.progress import is_proved
+from tests.support.files import commit, write_files
 from tests.support.running import opened, rigged
 
 CALC = """\
@@ -78,12 +79,28 @@ func TestDependency(t *testing.T) {
 	}
 }
 """
+LEAVES_MIDWAY = """\
+package calc
+
+import (
+	"syscall"
+	"testing"
+)
+
+func TestChatters(t *testing.T) { print("no line break") }
+
+func TestLeaves(t *testing.T) {
+	t.Run("first", func(t *testing.T) {})
+	syscall.Exit(0)
+}
+"""
 FILES = {
     "go.mod": "module example.com/calc\n\ngo 1.18\n\nrequire example.com/dep v1.0.0\n",
     "calc.go": CALC,
     "calc_test.go": TESTS,
     "text/text_test.go": USES_DEPENDENCY,
 }
+UNLINKABLE = "package text\nfunc absent()\nfunc init() { absent() }\n"
 ADDS = {"calc.go": CALC.replace("a - b", "a + b")}
 SUM = "".join(f"example.com/dep v1.0.1{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
 TWO = ".::TestAdd/two_(2)"
@@ -182,7 +199,7 @@ def test_coverage_tells_a_failing_subtest_from_a_passing_test(rig):
 def test_a_package_that_does_not_build_hides_its_tests(rig, right, wrong, said):
     report = rig.run({"calc.go": CALC.replace(right, wrong)}, selection=chosen(TWO))
     [failure] = report.failures.values()
-    assert (failure.name, failure.file, failure.hides) == (".::(package)", "calc.go", ".::")
+    assert (failure.name, failure.file, failure.hides) == (".::(tests)", "calc.go", ".::")
     assert said in failure.message
     assert not report.complete
 
@@ -199,10 +216,21 @@ def test_a_test_that_hangs_is_ended_with_its_stack_and_later_ones_run(rig):
 
 
 def test_code_that_exits_with_success_passes_nothing(rig):
-    exits = CALC.replace("return a - b", "syscall.Exit(0); return 0")
-    exits = exits.replace("package calc", 'package calc; import "syscall"')
-    report = rig.run({"calc.go": exits}, selection=chosen(TWO))
-    assert results(report) == {".::TestAdd/zero": "failed"}
+    leaves = {
+        "calc_test.go": LEAVES_MIDWAY,
+        "text/text.go": 'package text\nimport "os"\nfunc init() { os.Exit(0) }\n',
+    }
+    report = rig.run(leaves)
+    [failed] = report.failed  # before 1.20, a subtest's result is printed only with its parent's
+    assert failed.startswith(".::TestLeaves") and ".::TestChatters" in report.passed
+    assert results(report)["text::(tests)"] == "skipped"
+
+
+def test_a_package_that_built_before_is_not_mended_by_losing_its_tests(rig):
+    only = chosen(TWO, "text::TestDependency")
+    [failure] = rig.run({"calc.go": "package calc\nvar _ = c\n"}, selection=only).failures.values()
+    after = rig.run({"calc_test.go": f"//go:build never\n\n{TESTS}"}, selection=only)
+    assert (after.passed, is_proved(failure, after)) == ({"text::TestDependency"}, False)
 
 
 def test_a_module_that_is_not_downloaded_is_a_missing_dependency(rig):
@@ -216,14 +244,17 @@ def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_pa
         "vendor/modules.txt": "# example.com/dep v1.0.0\n## explicit\nexample.com/dep\n",
         "vendor/example.com/dep/dep.go": "package dep\n\nconst One = 2\n",
     }
-    line = 'cd text && go test -vet=off -json $(go list .) | grep -c \'"Action":"fail"\''
+    line = 'cd text && go test -vet=off -json $(go list .) | grep -c \'"Action":"fail"\' || :'
     with go_project(tmp_path, environ, line, FILES | vendor) as rig:
         report = rig.run()
         assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
         imports = {"text/text.go": 'package text\nimport _ "example.com/calc"\n'}
         [failure] = rig.run(imports | {"calc.go": CALC.replace("- b", "- c")}).failures.values()
         # Its own tests are not part of this command, so only others can show that it is mended.
-        assert (failure.name, failure.line, failure.hides) == (".::(package)", 4, "")
+        assert (failure.name, failure.line, failure.hides) == (".::(tests)", 4, "")
+        # The pipe hides Go's status, and the linker's complaint names no line.
+        [failure] = rig.run({"text/a.s": "\n", "text/a_test.go": UNLINKABLE}).failures.values()
+        assert (failure.name, failure.hides) == ("(go test)", "")
 
 
 def test_a_probe_can_import_the_project(rig):
@@ -238,14 +269,31 @@ def test_gotestsum_runs_the_chosen_tests(tmp_path, environ):
         assert "DONE 1 tests, 1 failure" in report.output
 
 
-def test_only_this_projects_entries_of_the_users_build_cache_are_lent(tmp_path, environ):
-    root, cache = tmp_path / "project", tmp_path / "cache"
-    sources = {f"{name}/go.mod": f"module {name}\n" for name in ("ours", "theirs")}
-    commit(root, sources | {f"{n}/a.go": f'package a\nvar A = "{n}"\n' for n in ("ours", "theirs")})
-    environ = environ | {"GOCACHE": str(cache), "HOME": str(tmp_path)}
-    for name in ("ours", "theirs"):
-        subprocess.run(["go", "build", "./..."], cwd=root / name, env=environ, check=True)
+@pytest.mark.parametrize("replaces", [False, True])
+def test_only_this_projects_entries_of_the_users_build_cache_are_lent(tmp_path, environ, replaces):
+    root, theirs = tmp_path / "project", tmp_path / "theirs"
+    ours = {"go.mod": "module ours\ngo 1.18\n", "a.go": 'package a\nvar A = "ours"\n'}
+    write_files(theirs, {name: text.replace("ours", "theirs") for name, text in ours.items()})
+    if replaces:
+        ours["go.mod"] += "require theirs v0.0.0\nreplace theirs => ../theirs\n"
+        ours["b.go"] = 'package a\nimport _ "theirs"\n'
+    commit(root, ours)
+    environ = environ | {"GOCACHE": str(tmp_path / "cache"), "HOME": str(tmp_path)}
+    for folder in (root, theirs):
+        subprocess.run(["go", "build", "./..."], cwd=folder, env=environ, check=True)
     with opened(root, **environ) as (_, project):
-        loan = runner_for(project, Command(("go", "test", "./..."), "ours")).loan
+        loan = runner_for(project, Command(("go", "test", "./..."))).loan
     lent = b"".join(path.read_bytes() for path in loan.planted.values() if isinstance(path, Path))
-    assert (b"ours.A" in lent, b"theirs" in lent) == (True, False)
+    assert (b"ours.A" in lent, b"theirs" in lent) == (not replaces, False)
+
+
+def test_a_toolchain_that_go_mod_names_is_not_run_on_the_host(tmp_path, environ):
+    """From 1.21, Go looks for it on PATH."""
+    root = tmp_path / "project"
+    write_files(root, {"bin/go1.999.0": f"#!/bin/sh\n: >{tmp_path}/ran\n"})
+    (root / "bin/go1.999.0").chmod(0o755)
+    commit(root, {"go.mod": "module a\ngo 1.999.0\n"})
+    environ = environ | {"PATH": f"{root}/bin:{environ['PATH']}", "GOTOOLCHAIN": "path"}
+    with opened(root, **environ) as (_, project):
+        assert runner_for(project, Command(("go", "test"))).loan.env["GOTOOLCHAIN"] == "local"
+    assert not (tmp_path / "ran").exists()

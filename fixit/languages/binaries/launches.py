@@ -79,6 +79,10 @@ def read_launches(sandbox: Sandbox, folder: str) -> list[Launch]:
     ]
 
 
+def failed_builds(builds: Iterable[Launch]) -> list[str]:
+    return [each["output"] + each["errors"] for each in builds if each["status"] != "0"]
+
+
 def _attempt(notes: Mapping[str, str]) -> Attempt:
     status, hung, test = (notes.get(name, "").strip() for name in ("status", "hung", "test"))
     return Attempt(notes.get("output", ""), status, hung, test, notes.get("coverage", ""))

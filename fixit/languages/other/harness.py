@@ -12,7 +12,7 @@ from fixit.core.trees import EXECUTABLE, Tree
 from fixit.languages.harness import Ecosystem, Harness
 from fixit.languages.recipes import scripts_of
 from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import find_tool
+from fixit.languages.tools import find_tool, installation_of, without_escapes
 from fixit.sandbox.base import Sandbox
 from fixit.sandbox.system import SEARCH_PATH
 
@@ -40,9 +40,10 @@ class OtherHarness(Harness):
         system = SEARCH_PATH.split(os.pathsep)
         programs = [p for p in self._programs() if not p.resolve().is_relative_to("/usr/bin")]
         folders = dict.fromkeys(str(p.parent) for p in programs if str(p.parent) not in system)
-        borrowed = [path for p in programs for path in (p, *self._installation(p.resolve()))]
+        borrowed = [path for p in programs for path in (p, *self._installation(p))]
         borrowed += self._dependencies()
-        return Loan(tuple(borrowed), env={"PATH": os.pathsep.join([*folders, *system])})
+        env = {"PATH": os.pathsep.join([*folders, *system])}
+        return without_escapes(self._project, Loan(tuple(borrowed), env=env))
 
     def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
         """make goes by times, and the tree may hold what was built from a file before the patch."""
@@ -79,12 +80,8 @@ class OtherHarness(Harness):
                 yield from _interpreter(tree.read(path))
 
     def _installation(self, program: Path) -> list[Path]:
-        """The rest of it, unless its folder is one that all of the user's programs share."""
-        prefix, home = program.parent.parent, Path(self._project.environ.get("HOME") or "/")
-        is_shared = any(path.is_relative_to(prefix) for path in (home, self._project.root))
-        if program.parent.name != "bin" or is_shared or prefix.name == ".local":
-            return []
-        return [path for part in _PARTS for path in prefix.glob(part)]
+        prefix = installation_of(self._project, program)
+        return [path for part in _PARTS for path in prefix.glob(part)] if prefix else []
 
     def _dependencies(self) -> list[Path]:
         folders = (os.path.normpath(f"{self._command.directory}/{name}") for name in _DEPENDENCIES)

@@ -18,6 +18,7 @@ _COMPLAINT = (
     r"(?P<said>(?:(?:vet: )?\S+\.go:\d|package ).*(?:\n(?!# ).+)*)"
 )
 _UNBUILT = r"FAIL(?:\t|\\t)(\S+) \[\w+ failed\]"  # as text, or inside JSON
+_TEST = re.compile(rb"(?m)^func Test(?!Main\()")
 _PLACE = rf"(?m)^(?:vet: )?(\S+\.go):({NUMBER})"
 
 
@@ -47,5 +48,7 @@ def _complaints(launch: Launch, root: Path) -> Iterator[tuple[str, str]]:
 
 
 def _has_tests(tree: Tree, folder: str) -> bool:
+    """Those behind a build tag may be no part of this command."""
     tests = (path for path in tree.entries if path.endswith("_test.go"))
-    return any((posixpath.dirname(path) or ".") == folder for path in tests)
+    own = (tree.read(path) for path in tests if (posixpath.dirname(path) or ".") == folder)
+    return any(_TEST.search(text) and b"//go:build" not in text for text in own)

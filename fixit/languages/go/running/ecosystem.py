@@ -3,16 +3,20 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from posixpath import relpath
 
 from fixit.core.command import Command, Generated
 from fixit.core.errors import FixitError
-from fixit.languages.binaries.host import folders_with, is_under, text_of, top_folder
+from fixit.languages.folders import folders_with, is_under, text_of
 from fixit.languages.go.running.harness import GoHarness
 from fixit.languages.go.running.lending import find_go, find_tool
 from fixit.languages.runner import Project
 from fixit.languages.toolchain import Recipe, Role
 
 _CHECKERS = ("gofmt", "goimports", "gofumpt", "golangci-lint", "staticcheck")
+_IN_EACH = 'red=0; for m; do (cd "./$m" && go test ./...) || red=1; done; exit $red'
+_EACH_MODULE = ("sh", "-c", _IN_EACH, "sh")
+_ASIDE = re.compile(r"(^|/)(_|\.\w|(docs?|examples?|samples?|fixtures?|third.party)\b)")
 _MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
 
@@ -35,8 +39,10 @@ class GoEcosystem:
             return None
         if used := _workspace_modules(text_of(tree, directory, "go.work")):
             return Command(("go", "test", *(f"{folder}/..." for folder in used)), directory)
-        top = top_folder(folders_with(tree, "go.mod"), directory)
-        return Command(("go", "test", "./..."), top) if top else None
+        modules = _tested_modules(folders_with(tree, "go.mod"), tests, directory)
+        if len(modules) > 1:  # `./...` stops at another module's go.mod
+            return Command((*_EACH_MODULE, *(relpath(f, directory) for f in modules)), directory)
+        return Command(("go", "test", "./..."), modules[0]) if modules else None
 
     def installed(self, project: Project, command: Command) -> dict[str, str]:
         if not self.is_present(project):
@@ -45,6 +51,12 @@ class GoEcosystem:
 
     def harness(self, project: Project, command: Command, borrow: bool) -> GoHarness:
         return GoHarness(project, command, find_go(project, command.directory) if borrow else None)
+
+
+def _tested_modules(modules: list[str], tests: list[str], directory: str) -> list[str]:
+    owners = {next((f for f in modules[::-1] if is_under(test, f)), None) for test in tests}
+    below = (folder for folder in modules if folder in owners and is_under(folder, directory))
+    return [folder for folder in below if not _ASIDE.search(relpath(folder, directory))]
 
 
 def _workspace_modules(workspace: str) -> list[str]:
@@ -65,8 +77,9 @@ class GoToolchain:
         return Role.CHECK if checks else None
 
     def offline(self, project: Project, command: Command) -> Command | None:
-        program = command.argv[0]
-        if not self.role(command):
+        is_ours = command.argv[: len(_EACH_MODULE)] == _EACH_MODULE
+        program = "go" if is_ours else command.argv[0]
+        if not (is_ours or self.role(command)):
             return None
         if command.image:
             return command if program in ("go", "gofmt") else None

@@ -10,19 +10,26 @@ from fixit.core.checks import Failure, Report
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint, Lines, span
 from fixit.core.trees import Tree
-from fixit.languages.binaries.host import folders_with, is_under
-from fixit.languages.binaries.launches import as_lines, install, read_launches, run_probe
+from fixit.languages.binaries.launches import (
+    as_lines,
+    failed_builds,
+    install,
+    read_launches,
+    run_probe,
+)
+from fixit.languages.folders import folders_with, is_under
 from fixit.languages.go.running.building import build_failures
 from fixit.languages.go.running.lending import Installation, lend
 from fixit.languages.go.running.modules import Modules
 from fixit.languages.go.running.results import Package
 from fixit.languages.harness import Harness
+from fixit.languages.masking import unmasked
 from fixit.languages.records import Session, coverage_of, runner_id
 from fixit.languages.runner import Loan, Orders, Project, Selection
 from fixit.sandbox.base import Completed, Sandbox
 
 _SCRIPTS = {"go": "go.sh", "fixit-go": "launcher.sh"}
-_ID = re.compile(r"([^:]+)::((?:Test|Example|Fuzz)\S*|\(package\)|)")
+_ID = re.compile(r"([^:]+)::((?:Test|Example|Fuzz)\S*|\(tests\)|)")
 _NOT_DOWNLOADED = re.compile(r"/cache/download(?:/(\S+)/@v)?\S*: read-only|by GOPROXY=off")
 _BLOCK = re.compile(r"(?m)^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ ")
 
@@ -51,18 +58,18 @@ class GoHarness(Harness):
 
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
-    ) -> Iterator[Session]:
-        if orders.listing:
-            yield Session()  # its tests are not listed, so the listing is incomplete
+    ) -> list[Session]:
+        sessions = [Session()] if orders.listing else []  # its tests are not listed
         builds = read_launches(sandbox, "go/builds")
         if failures := [f for each in builds for f in build_failures(each, tree, sandbox.root)]:
             unbuilt = Session()
             for failure in {f.message: f for f in failures}.values():
                 unbuilt.fail(failure)
             unbuilt.files = {path for path in unbuilt.files if path.endswith("_test.go")}
-            yield unbuilt
+            sessions.append(unbuilt)
         for launch in sorted(read_launches(sandbox, "go/tests"), key=lambda each: each["folder"]):
-            yield Package(tree, sandbox.root, launch["folder"]).session(launch)
+            sessions.append(Package(tree, sandbox.root, launch["folder"]).session(launch))
+        return unmasked(sessions, completed, "go test", failed_builds(builds))
 
     def coverage(self, sandbox: Sandbox, tree: Tree, report: Report) -> Coverage:
         modules = Modules(tree)

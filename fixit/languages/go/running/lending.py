@@ -1,5 +1,6 @@
 """What a sandbox borrows to run Go: the toolchain, the module cache, and ignored sources."""
 
+import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -8,13 +9,15 @@ import msgspec
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages.binaries import host
+from fixit.languages import tools
+from fixit.languages.folders import folders_with, is_near, text_of
 from fixit.languages.go.running.seeding import built_entries
 from fixit.languages.runner import Loan, Project
 from fixit.sandbox.system import HOME
 
 TOOLS = ("gotestsum", "ginkgo", "golangci-lint", "staticcheck", "goimports", "gofumpt", "mage")
 _OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GONOPROXY": "none", "GOSUMDB": "off"}
+_RELEASE = re.compile(r"(?m)^(?:go +|toolchain +go)(1(?:\.\d{1,4}){1,2})(?![\w.])")
 _CACHE = HOME / ".cache/go-build"
 
 
@@ -23,6 +26,8 @@ class Installation(msgspec.Struct, frozen=True, rename="upper"):
 
     goroot: str
     goversion: str
+    goos: str
+    goarch: str
     gopath: str
     gobin: str
     gomodcache: str
@@ -32,56 +37,81 @@ class Installation(msgspec.Struct, frozen=True, rename="upper"):
 
 
 def find_go(project: Project, directory: str) -> Installation:
-    """Asked in the project, whose go.mod may choose a newer toolchain from the module cache."""
-    go = host.which(project, "go", directory, Path("/usr/local/go/bin"))
-    for folder, env in ((project.root / directory, {}), (Path("/"), _OFFLINE)) if go else ():
-        with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError):
-            answer = subprocess.check_output(
-                [str(go), "env", "-json", *Installation.__struct_encode_fields__],
-                cwd=folder,
-                env={**project.environ, "GOPROXY": "off", **env},
-                stderr=subprocess.DEVNULL,
-                timeout=60,
-            )
-            return msgspec.json.decode(answer, type=Installation)
-    raise FixitError("No working `go` is on PATH.", "Install Go, or use `--image auto`.")
+    """Go is asked outside the project, since a go.mod can make it run another program."""
+    go = tools.find_tool(project, "go", directory, Path("/usr/local/go/bin"))
+    if not (found := go and _ask(project, go, {"GOPROXY": "off", "GONOPROXY": "none"})):
+        raise FixitError("No working `go` is on PATH.", "Install Go, or use `--image auto`.")
+    newer = _downloaded(project, directory, found)
+    return (newer and _ask(project, newer, _OFFLINE | {"GOROOT": ""})) or found
+
+
+def _ask(project: Project, go: Path, env: dict[str, str]) -> Installation | None:
+    with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError):
+        answer = subprocess.check_output(
+            [go, "env", "-json", *Installation.__struct_encode_fields__],
+            cwd="/",
+            env=tools.host_environment(project) | env,
+            stderr=subprocess.DEVNULL,
+            timeout=60,
+        )
+        return msgspec.json.decode(answer, type=Installation)
+    return None
+
+
+def _downloaded(project: Project, directory: str, go: Installation) -> Path | None:
+    """The newer release that the project asks for, if Go has put it in the user's module cache."""
+    folders = [f for f in folders_with(project.tree, "go.mod") if is_near(f, directory)]
+    texts = [text_of(project.tree, f, "go.mod") for f in folders]
+    asked = _RELEASE.findall("\n".join([*texts, text_of(project.tree, directory, "go.work")]))
+    newest, cache = max(asked, key=_numbers, default=""), Path(go.gomodcache)
+    if _numbers(newest) <= _numbers(go.goversion) or cache.is_relative_to(project.root):
+        return None
+    release = newest if newest.count(".") == 2 else f"{newest}.0"
+    return next(
+        cache.glob(f"golang.org/toolchain@*-go{release}.{go.goos}-{go.goarch}/bin/go"), None
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def find_tool(project: Project, go: Installation, name: str) -> Path | None:
     folders = [go.gobin, *(f"{path}/bin" for path in go.gopath.split(":"))]
-    return host.which(project, name, ".", *map(Path, folders))
+    return tools.find_tool(project, name, ".", *map(Path, folders))
 
 
 def lend(project: Project, command: Command, go: Installation | None) -> Loan:
     flags = command.env.get("GOFLAGS", go.goflags if go else "")
     env = _OFFLINE | ({"GOFLAGS": flags} if flags else {})
     loan = _ignored_sources(project) + Loan(env=env, cached=(_CACHE,))
-    return loan + _toolchain(project, command, go) + _built(project, command, go) if go else loan
+    if go:
+        loan += _toolchain(project, command, go) + _built(project, command, go)
+    return tools.without_escapes(project, loan)
 
 
 def _built(project: Project, command: Command, go: Installation) -> Loan:
-    cache, program = Path(go.gocache), Path(go.goroot, "bin/go")
-    if not (cache.is_absolute() and cache.is_dir()):
+    cache = Path(go.gocache)
+    if not (cache.is_absolute() and cache.is_dir()) or cache.is_relative_to(project.root):
         return Loan()
-    entries = built_entries(program, cache, project.root, command, {**project.environ, **_OFFLINE})
+    env = tools.host_environment(project) | _OFFLINE | {"GOROOT": go.goroot}
+    entries = built_entries(project, command, cache, env | {"GOMODCACHE": go.gomodcache})
     return Loan(planted={_CACHE / entry.relative_to(cache): entry for entry in entries})
 
 
 def _toolchain(project: Project, command: Command, go: Installation) -> Loan:
     root, modules = Path(go.goroot), Path(go.gomodcache)
-    wanted = host.mentioned(project, command, TOOLS)
-    tools = [tool for name in wanted if (tool := find_tool(project, go, name))]
+    wanted = tools.mentioned(project, command, TOOLS)
+    programs = [tool for name in wanted if (tool := find_tool(project, go, name))]
     env = {
-        "PATH": host.search_path([root / "bin", *(tool.parent for tool in tools)]),
+        "PATH": tools.search_path([root / "bin", *(tool.parent for tool in programs)]),
         "GOROOT": go.goroot,
         "CGO_ENABLED": command.env.get("CGO_ENABLED", go.cgo_enabled),
     }
     if modules.is_dir():
         env["GOMODCACHE"] = go.gomodcache
-    remotes = tuple(modules.glob("cache/vcs/*/config")) + tuple(modules.glob("cache/vcs/*.info"))
-    return Loan(
-        (root, root / "bin/go", modules, *tools), env=env, blanked=remotes
-    )  # URLs hold logins
+    remotes = (*modules.glob("cache/vcs/*/config"), *modules.glob("cache/vcs/*.info"))  # logins
+    return Loan((root, root / "bin/go", modules, *programs), env=env, blanked=remotes)
 
 
 def _ignored_sources(project: Project) -> Loan:

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from fixit.core.trees import Tree
-from fixit.languages.binaries.host import folders_with, text_of
+from fixit.languages.folders import folders_with, text_of
 
 
 class Modules:

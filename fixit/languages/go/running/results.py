@@ -17,7 +17,7 @@ from fixit.languages.go.logs.panic import read_panic
 from fixit.languages.log_text import Trace, first, pick, sections
 from fixit.languages.records import Session
 
-PACKAGE = "(package)"  # what fails outside any of its tests
+PACKAGE = "(tests)"  # a package's as a whole, for what fails outside any one of them
 _MARK = "\x16"
 _EVENT = r" *(?:===|---) (?P<event>RUN|CONT|NAME|PAUSE|PASS|FAIL|SKIP):? +(?P<test>\S*).*"
 _STATUSES = {"PASS": Status.PASSED, "FAIL": Status.FAILED, "SKIP": Status.SKIPPED}
@@ -29,11 +29,13 @@ class _Transcript:
 
     def __init__(self, output: str) -> None:
         mark = _MARK if _MARK in output else ""
+        start = mark or r"--- (?:PASS|FAIL|SKIP): \S+ \([\d.]+s\)\n"
+        last_words = r"." if mark else r"\S"
         # A test's last words may lack a line break. Go 1.25 brackets errors with ^O and ^N.
-        self.text = re.sub(r"[\x0e\x0f]", "", re.sub(rf"(?<=.){_MARK}", f"\n{_MARK}", output))
+        self.text = re.sub(r"[\x0e\x0f]", "", re.sub(f"(?<={last_words})(?={start})", "\n", output))
         self.printed: defaultdict[str, str] = defaultdict(str)
         self.results: dict[str, Status] = {}
-        self.last_started = ""
+        self._running: dict[str, None] = {}  # in the order that they began, or went on
         self.ended = False
         for heading, body in sections(f"{mark}(?:{_EVENT}|(?:PASS|FAIL)$)", self.text):
             self._note(heading["event"], heading["test"], body)
@@ -43,8 +45,10 @@ class _Transcript:
         if test:
             self.printed[test] += body
         if event in ("RUN", "CONT"):
-            self.last_started = test
-        elif event in _STATUSES and self.results.get(test) is not Status.FAILED:
+            self._running[test] = None
+        elif event != "NAME":
+            self._running.pop(test, None)
+        if event in _STATUSES and self.results.get(test) is not Status.FAILED:
             self.results[test] = _STATUSES[event]
 
     @property
@@ -58,7 +62,7 @@ class _Transcript:
             return ""
         if first(r"panic: .*\[recovered", self.text) and self.failed:
             return _innermost(self.failed)[-1]
-        return "" if self.last_started in self.results else self.last_started
+        return next(reversed(self._running), "")
 
 
 def _innermost(tests: list[str]) -> list[str]:
@@ -82,9 +86,12 @@ class Package:
         statuses = {attempt.status for attempt in launch.attempts}
         if statuses - {"0", ""} and not session.failures:
             session.fail(self._outside_tests(launch.attempts[0]))
-        # TestMain may leave before any test, and after a crash the launcher notes what is left.
+        elif statuses == {"0"} and not (ended or session.results):  # it left before any test
+            session.settle(self._id(PACKAGE), Status.SKIPPED)
+            ended = True
+        # After a crash, the launcher notes what is left.
         went_on = "left" in launch.notes and not launch["left"]
-        session.ended = ended or went_on or (statuses == {"0"} and not session.results)
+        session.ended = ended or went_on
         self._place(session)
         return session
 

@@ -3,6 +3,7 @@
 The rest of that cache is other projects' code and test output, and stays out of the sandbox.
 """
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -10,30 +11,44 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixit.core.command import Command
+from fixit.languages.folders import folders_with, is_near
+from fixit.languages.runner import Project
 
 _HASH = re.compile(rb"(?m)^HASH(?:\[[^\n]*?\]:| subkey [^\n]* =) ([0-9a-f]{64})$")
 _CHANGES_THE_BUILD = re.compile(r"-race|-trimpath|-tags=[\w,.]+")
+# Go writes go.work.sum as it reads a workspace, and starts git to stamp a program.
+_READING_ONLY = {"GOWORK": "off", "GOFLAGS": "-buildvcs=false"}
+_MOST_MODULES = 4
 _SECONDS = 30
 
 
 def built_entries(
-    go: Path, cache: Path, root: Path, command: Command, env: Mapping[str, str]
+    project: Project, command: Command, cache: Path, env: Mapping[str, str]
 ) -> list[Path]:
-    """`go test -n` compiles and runs nothing, but works out the key of each step."""
     flags = [word for word in command.words if _CHANGES_THE_BUILD.fullmatch(word)]
-    with suppress(OSError, subprocess.SubprocessError):
-        keys = subprocess.run(
-            [go, "test", "-n", "-count=1", *flags, "./..."],
-            cwd=root / command.directory,
-            env={**env, "GODEBUG": "gocachehash=1", "GOFLAGS": "-buildvcs=false"},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            timeout=_SECONDS,
-            check=False,
-        ).stderr
-        found = (path for key in set(_HASH.findall(keys)) for path in _entry(cache, key.decode()))
-        return sorted(set(found))
-    return []
+    modules = [f for f in folders_with(project.tree, "go.mod") if is_near(f, command.directory)]
+    keys: set[bytes] = set()
+    for folder in modules[:_MOST_MODULES]:
+        with suppress(OSError, subprocess.SubprocessError):
+            keys.update(_keys(project.root, folder, flags, {**env, **_READING_ONLY}))
+    return sorted({path for key in keys for path in _entry(cache, key.decode())})
+
+
+def _keys(root: Path, module: str, flags: list[str], env: dict[str, str]) -> list[bytes]:
+    """`go test -n` compiles and runs nothing, but works out the key of each step."""
+    go = Path(env["GOROOT"], "bin/go")
+
+    def ask(*words: str, **more: str) -> subprocess.CompletedProcess[bytes]:
+        argv, here = [str(go), *words, *flags, "./..."], root / module
+        return subprocess.run(argv, cwd=here, env=env | more, capture_output=True, timeout=_SECONDS)
+
+    listed = ask("list", "-e", "-deps", "-test", "-f={{.Dir}}")
+    lent = [path.resolve() for path in (root, go.parents[1] / "src", Path(env["GOMODCACHE"]))]
+    sources = (Path(os.fsdecode(line)) for line in listed.stdout.splitlines() if line)
+    # A `replace` can name any of the user's other projects.
+    if listed.returncode or not all(any(map(s.resolve().is_relative_to, lent)) for s in sources):
+        return []
+    return _HASH.findall(ask("test", "-n", "-count=1", GODEBUG="gocachehash=1").stderr)
 
 
 def _entry(cache: Path, key: str) -> Iterator[Path]:

@@ -1,7 +1,6 @@
 """Java's part in running a command."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from importlib.resources import files
 
@@ -14,6 +13,7 @@ from fixit.languages.java.logs.checkers import COMPILER
 from fixit.languages.java.running import builds, gradle, maven
 from fixit.languages.java.running.cases import Sources
 from fixit.languages.java.running.installation import Installation
+from fixit.languages.masking import unmasked
 from fixit.languages.records import Session, runner_id
 from fixit.languages.runner import Loan, Orders, Project, Selection
 from fixit.sandbox.base import Completed, Sandbox
@@ -28,6 +28,7 @@ _QUICK_START = (
 )
 _GRADLE_JVM = f"-Xmx512m -XX:MaxMetaspaceSize=384m {_QUICK_START}"  # the sizes are its defaults
 _GRADLE_CACHES = ".gradle/caches"
+_GRADLE_FAILED = re.compile(r"(?m)^BUILD FAILED in \d")
 _CHECK = re.compile(r"([\w$]+\.)*[A-Z][\w$]*(::|$)")
 _UNRESOLVED = re.compile(
     r"in offline mode and the (?:artifact|metadata) (\S+)"
@@ -63,16 +64,18 @@ class JavaHarness(Harness):
 
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
-    ) -> Iterator[Session]:
+    ) -> list[Session]:
         sources = Sources(tree)
         reader = maven.Reader(sandbox, sources, strict=orders.selection is not None)
-        yield from reader.sessions(completed)
+        sessions = list(reader.sessions(completed))
         self._filters = self._filters | reader.filters
-        yield from gradle.sessions(sandbox.collect("java/gradle"), sources)
+        sessions += gradle.sessions(sandbox.collect("java/gradle"), sources)
         output = printable(completed.output).replace(f"{sandbox.root}/", "")
-        if completed.exit_status and (errors := _build_errors(output, tree)):
+        failed = [*reader.failed_runs, *([output] if _GRADLE_FAILED.search(output) else [])]
+        if (completed.exit_status or failed) and (errors := _build_errors(output, tree)):
             # Not through `Session.fail`, which would take each file for one with tests.
-            yield Session(results=dict.fromkeys(errors, Status.FAILED), failures=errors)
+            sessions.append(Session(results=dict.fromkeys(errors, Status.FAILED), failures=errors))
+        return unmasked(sessions, completed, "build", failed)
 
     def missing_dependency(self, failure: Failure) -> str | None:
         return failure.name.removeprefix("needs ") if failure.error_type == "Unresolved" else None

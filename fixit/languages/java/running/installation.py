@@ -1,6 +1,5 @@
 """The JDK, the build tools and the downloaded dependencies, as this machine has them."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +9,18 @@ from pathlib import Path
 from fixit.core.command import Command
 from fixit.languages.java.running.builds import BUILD_FILES
 from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import find_tool
-from fixit.sandbox.system import SEARCH_PATH
+from fixit.languages.tools import (
+    find_tool,
+    has_link,
+    home,
+    installation_of,
+    search_path,
+    without_escapes,
+)
 
 # Distributions keep these apart from the programs. Maven's settings.xml stays out.
 _SETTINGS = ("java*", "maven/m2.conf", "maven/logging", "pki/java")
-_SECRETS = ("conf/settings.xml", "gradle.properties", "management/jmxremote.password")
+_SECRETS = ("conf/settings.xml", "gradle.properties", "init.d/*", "management/jmxremote.password")
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,13 @@ class Installation:
     @cached_property
     def jdk(self) -> Path | None:
         named = self.project.environ.get("JAVA_HOME")
-        if named and Path(named, "bin/java").exists():
+        if named and Path(named, "bin/java").exists() and not has_link(self.project, Path(named)):
             return Path(named).resolve()
         return self.home_of("java")
 
     def home_of(self, tool: str) -> Path | None:
         program = find_tool(self.project, tool, self.command.directory)
-        return program.resolve().parents[1] if program else None
+        return installation_of(self.project, program) if program else None
 
     def has_distribution(self, tool: str, name: str) -> bool:
         # Newer Maven wrappers leave the `-bin` out.
@@ -53,9 +58,8 @@ class Installation:
         downloads += [folder / "dists" for folder in self._wrappers.values()]
         ignored = self.project.ignored
         downloads += [self.project.root / path for path in ignored if path.endswith("-wrapper.jar")]
-        programs = [str(home / "bin") for home in homes]
         env = {
-            "PATH": os.pathsep.join([*programs, SEARCH_PATH]),
+            "PATH": search_path(folder / "bin" for folder in homes),
             "JAVA_HOME": str(self.jdk),
             "FIXIT_MAVEN_REPOSITORY": str(self._repository),
             "FIXIT_MAVEN_WRAPPER": str(self._wrappers["mvn"]),
@@ -64,11 +68,8 @@ class Installation:
         if (self._gradle / "caches/modules-2").is_dir():
             env["GRADLE_RO_DEP_CACHE"] = str(self._gradle / "caches")
         blanked = tuple(_secrets([*homes[1:], *settings]))
-        return Loan((*homes, *settings, *downloads), env=env, blanked=blanked)
-
-    @property
-    def _home(self) -> Path:
-        return Path(self.project.environ.get("HOME") or "/")
+        loan = Loan((*homes, *settings, *downloads), env=env, blanked=blanked)
+        return without_escapes(self.project, loan)
 
     @property
     def _gradle(self) -> Path:
@@ -84,14 +85,14 @@ class Installation:
         """The project's own files are not asked, or they could have any folder lent."""
         options = (self.project.environ.get(name, "") for name in ("MAVEN_ARGS", "MAVEN_OPTS"))
         named = re.search(r"-Dmaven\.repo\.local=(\S+)", " ".join(options))
-        if not named and (file := self._home / ".m2/settings.xml").is_file():
+        if not named and (file := home(self.project) / ".m2/settings.xml").is_file():
             settings = re.sub(r"(?s)<!--.*?-->", "", file.read_text(errors="replace"))
             named = re.search(r"<localRepository>\s*([^<]+?)\s*<", settings)
         return self._placed(named[1].replace("${user.home}", "~") if named else "~/.m2/repository")
 
     def _placed(self, path: str) -> Path:
         if path.startswith("~/"):
-            return self._home / path[2:]
+            return home(self.project) / path[2:]
         return self.project.root / self.command.directory / path
 
 

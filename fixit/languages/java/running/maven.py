@@ -1,7 +1,9 @@
 """Maven's options, and what Surefire and Failsafe report. `mavenrc.sh` is the other half."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from fixit.core.checks import CheckId, Status
@@ -29,6 +31,7 @@ _MAY_MATCH_NOTHING = (
 _PROGRESS = re.compile(r"(?:\[\w+\] )?(?:Running (?P<began>\S+)|Tests run: .* in (?P<ended>\S+))$")
 _QUALIFIED = re.compile(r"([\w$]+\.)+[\w$]+")
 _CRASHED = re.compile(r"(\[ERROR\] +)?The forked VM terminated|\[ERROR\] +There was a timeout")
+_LAST_LINES = 30
 _CRASH = "The JVM ended during this class's tests, as after System.exit or a crash."
 
 
@@ -58,10 +61,18 @@ class Reader:
     def sessions(self, completed: Completed) -> Iterator[Session]:
         """One for each folder of reports, in each run of Maven."""
         for log in self._sandbox.collect("java/maven"):
-            number = log.name.rpartition("/")[2].removesuffix(".log")
-            sessions = self._reported(self._sandbox.collect(f"java/maven/{number}"))
-            yield from sessions
+            yield from self._reported(self._sandbox.collect(_folder_of(log)))
             yield from self._unfinished(log, completed)
+
+    @property
+    def failed_runs(self) -> list[str]:
+        """What Maven printed, each time that it failed for another reason than a test."""
+        logs = (log for log in self._sandbox.collect("java/maven") if self._has_failed(log))
+        return [b"".join(deque(log, _LAST_LINES)).decode(errors="replace") for log in logs]
+
+    def _has_failed(self, log: BinaryIO) -> bool:
+        kept = self._sandbox.collect(_folder_of(log))
+        return any(file.name.endswith("/status") and file.read(2) != b"0\n" for file in kept)
 
     def _reported(self, files: Iterable[BinaryIO]) -> list[Session]:
         folders: dict[str, Results] = {}
@@ -106,6 +117,10 @@ class Reader:
             for owner in running:
                 results.crash(owner, _CRASH if crashed else limit)
             yield results.session
+
+
+def _folder_of(log: BinaryIO) -> str:
+    return f"java/maven/{Path(log.name).stem}"
 
 
 def _progress(log: BinaryIO) -> tuple[list[str], bool]:

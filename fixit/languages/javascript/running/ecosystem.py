@@ -8,7 +8,7 @@ import msgspec
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages.binaries.host import folders_with, is_under, top_folder
+from fixit.languages.folders import folders_with, is_under, top_folder
 from fixit.languages.javascript.running import installation
 from fixit.languages.javascript.running.harness import NodeHarness
 from fixit.languages.javascript.running.packages import (

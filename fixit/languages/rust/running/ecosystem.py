@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from fixit.core.command import Command, Generated
-from fixit.languages.binaries.host import folders_with, is_under, text_of, top_folder
+from fixit.languages.folders import folders_with, is_under, text_of, top_folder
 from fixit.languages.runner import Project
 from fixit.languages.rust.running.harness import RustHarness
 from fixit.languages.rust.running.lending import find_cargo, find_tool

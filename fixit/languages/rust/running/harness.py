@@ -12,9 +12,16 @@ from pathlib import Path
 from fixit.core.checks import Failure
 from fixit.core.command import Command
 from fixit.core.trees import Tree
-from fixit.languages.binaries.host import folders_with, text_of
-from fixit.languages.binaries.launches import as_lines, install, read_launches, run_probe
+from fixit.languages.binaries.launches import (
+    as_lines,
+    failed_builds,
+    install,
+    read_launches,
+    run_probe,
+)
+from fixit.languages.folders import folders_with, text_of
 from fixit.languages.harness import Harness
+from fixit.languages.masking import unmasked
 from fixit.languages.records import Session, runner_id
 from fixit.languages.runner import Loan, Orders, Project, Selection
 from fixit.languages.rust.running.building import build_failure
@@ -62,19 +69,19 @@ class RustHarness(Harness):
 
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
-    ) -> Iterator[Session]:
-        if orders.listing:
-            yield Session()  # its tests are not listed, so the listing is incomplete
-        for launch in read_launches(sandbox, "rust/builds"):
+    ) -> list[Session]:
+        sessions = [Session()] if orders.listing else []  # its tests are not listed
+        for launch in (builds := read_launches(sandbox, "rust/builds")):
             if failure := build_failure(launch, tree, sandbox.root):
                 session = Session()
                 session.fail(failure)
                 session.files.clear()
-                yield session
+                sessions.append(session)
         for launch in read_launches(sandbox, "rust/tests"):
-            yield Program(tree, sandbox.root, launch).session()
+            sessions.append(Program(tree, sandbox.root, launch).session())
         for launch in read_launches(sandbox, "rust/docs"):
-            yield doctest_session(launch, sandbox.root)
+            sessions.append(doctest_session(launch, sandbox.root))
+        return unmasked(sessions, completed, "cargo", failed_builds(builds))
 
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
         """As an example of the library that it names, or else of the first."""

@@ -11,7 +11,8 @@ import tomlkit
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages.binaries import host
+from fixit.languages import tools
+from fixit.languages.folders import folders_with
 from fixit.languages.runner import Loan, Project
 from fixit.sandbox.base import MIB
 from fixit.sandbox.folders import walk
@@ -24,16 +25,17 @@ _SETTINGS = {
     "registries": ("index",),
     "target": ("rustflags", "linker"),
 }
-_LOGIN = re.compile(r"://[^/]*:[^/]*@")
+_LOGIN = re.compile(r"(://[^/]*:|https?://)[^/]*@")
+_PROGRAMS = ("cargo*", "rust*", "clippy*")  # their folder may hold all of the user's
 _MOST_SEEDED = 2048 * MIB
 
 
 def cargo_home(project: Project) -> Path:
-    return Path(project.environ.get("CARGO_HOME") or host.home(project) / ".cargo")
+    return Path(project.environ.get("CARGO_HOME") or tools.home(project) / ".cargo")
 
 
 def find_tool(project: Project, name: str) -> Path | None:
-    return host.which(project, name, ".", cargo_home(project) / "bin")
+    return tools.find_tool(project, name, ".", cargo_home(project) / "bin")
 
 
 def find_cargo(project: Project) -> Path:
@@ -43,44 +45,48 @@ def find_cargo(project: Project) -> Path:
 
 
 def lend(project: Project, command: Command, cargo: Path | None) -> Loan:
-    targets = [project.root / f / "target" for f in host.folders_with(project.tree, "Cargo.toml")]
+    targets = [project.root / f / "target" for f in folders_with(project.tree, "Cargo.toml")]
     loan = Loan(env=_OFFLINE | _NO_SNAPSHOTS, cached=tuple(targets)) + _ignored_sources(project)
-    if not cargo:
-        return loan
-    built = tuple(path for target in targets for path in _built_dependencies(target))
-    return loan + _toolchain(project, command, cargo) + _crates(project) + Loan(copied=built)
+    if cargo:
+        built = tuple(path for target in targets for path in _built_dependencies(project, target))
+        loan += _toolchain(project, command, cargo) + _crates(project) + Loan(copied=built)
+    return tools.without_escapes(project, loan)
 
 
 def _toolchain(project: Project, command: Command, cargo: Path) -> Loan:
     """rustup works inside too, so `+nightly` and rust-toolchain.toml choose as they do outside."""
-    nextest = host.mentioned(project, command, ["nextest"]) and find_tool(project, "cargo-nextest")
-    tools = [nextest] if nextest else []
-    env = {"PATH": host.search_path(tool.parent for tool in (cargo, *tools))}
+    nextest = tools.mentioned(project, command, ["nextest"]) and find_tool(project, "cargo-nextest")
+    extras = [nextest] if nextest else []
+    env = {"PATH": tools.search_path(tool.parent for tool in (cargo, *extras))}
+    programs = (*(path for name in _PROGRAMS for path in cargo.parent.glob(name)), *extras)
     if not (cargo.parent / "rustup").exists():
-        prefix = cargo.resolve().parents[1]
-        return Loan((cargo.parent, prefix / "bin", prefix / "lib", *tools), env=env)
+        prefix = tools.installation_of(project, cargo)
+        parts = (prefix / "bin", prefix / "lib") if prefix else ()
+        return Loan((*programs, *parts), env=env)
     own = cargo.parents[1]  # where a version manager keeps rustup's home
-    usual = own if (own / "toolchains").is_dir() else host.home(project) / ".rustup"
+    usual = own if (own / "toolchains").is_dir() else tools.home(project) / ".rustup"
     rustup = Path(project.environ.get("RUSTUP_HOME") or usual)
     env["RUSTUP_HOME"] = str(rustup)
     env |= {name: value for name, value in project.environ.items() if name == "RUSTUP_TOOLCHAIN"}
-    programs = (cargo.parent, cargo.resolve(), *tools)
     return Loan((*programs, rustup / "toolchains", rustup / "settings.toml"), env=env)
 
 
 def _crates(project: Project) -> Loan:
     """At the same path as outside, or else Cargo would not trust what was built from them."""
     home = cargo_home(project)
-    settings = _settings(home)
+    settings = {} if tools.has_link(project, home / "config.toml") else _settings(home)
     sources = settings.get("source", {}).values()
     local = [s[key] for s in sources for key in ("local-registry", "directory") if key in s]
+    if home.is_relative_to(project.root):  # then the repository may have written the settings
+        local = []
     borrowed = (home / "registry", home / "git", *(home.parent / path for path in local))
     planted = {home / "config.toml": tomlkit.dumps(settings).encode()}
     remotes = (*home.glob("git/db/*/config"), *home.glob("git/db/*/FETCH_HEAD"))
     logins = (path for path in remotes if _LOGIN.search(path.read_text(errors="replace")))
     blanked = (*logins, home / "credentials", home / "credentials.toml")
-    if home.is_relative_to("/usr") and "token" in str(_read_toml(home / "config.toml")):
-        blanked += (home / "config.toml",)  # all of /usr is borrowed, so it cannot be replaced
+    if home.is_relative_to("/usr"):  # all of which is borrowed, so the settings are not replaced
+        files = {path: str(_read_toml(path)) for path in (home / "config", home / "config.toml")}
+        blanked += tuple(p for p, text in files.items() if "token" in text or _LOGIN.search(text))
     return Loan(borrowed, planted=planted, env={"CARGO_HOME": str(home)}, blanked=blanked)
 
 
@@ -104,16 +110,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
     return {}
 
 
-def _built_dependencies(target: Path) -> list[Path]:
+def _built_dependencies(project: Project, target: Path) -> list[Path]:
     """What the user has built from published crates, which never change. Cargo checks the rest."""
     if target.is_symlink() or not target.is_dir():
         return []
     packages = _read_toml(target.parent / "Cargo.lock").get("package", [])
     own = {package.get("name") for package in packages if "source" not in package}
     published = {package.get("name") for package in packages} - own
-    found = [
-        path for profile in ("debug", "release") for path in _units(target / profile, published)
-    ]
+    units = (path for name in ("debug", "release") for path in _units(target / name, published))
+    found = [path for path in units if not tools.has_link(project, path)]
     files = [*found, *(Path(entry) for folder in found for entry in walk(folder))]
     return found if sum(file.lstat().st_size for file in files) <= _MOST_SEEDED else []
 

@@ -66,6 +66,14 @@ class Program:
                 self._settle(session, outcomes, attempt.output)
             elif len(tests) == 1 and attempt.status:
                 session.fail(self._death(tests[0], attempt))
+            elif len(self.launch.attempts) == 1 and attempt.status == "0":
+                self._note_early_exit(session, listed, attempt)
+
+    def _note_early_exit(self, session: Session, listed: list[str], attempt: Attempt) -> None:
+        if listed:  # something else printed the summary
+            session.fail(self._outside_tests(attempt))
+        else:
+            session.settle(self._id(PROGRAM), Status.SKIPPED)
 
     def _settle(self, session: Session, outcomes: dict[str, Status], output: str) -> None:
         for test, status in outcomes.items():
