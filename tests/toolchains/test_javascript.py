@@ -170,6 +170,7 @@ def test_a_typescript_suite_is_reported_traced_and_chosen_from(bench, runner):
     wrong, thrown = report.failures[calc + "adds"], report.failures[calc + "refuses"]
     assert (wrong.file, wrong.line, wrong.error_type) == (FILE, 5, "AssertionError")
     assert "-1" in wrong.message and "5" in wrong.message
+    assert wrong.message.count("-1") == 1 or runner == "jest"  # which words it twice itself
     assert thrown.error_type == "RangeError"
     assert [(f.file, f.line) for f in thrown.frames] == [(FILE, 9), ("src/calc.ts", 5)]
     assert report.failures[calc + "hangs"].error_type == "Timeout"
@@ -219,6 +220,26 @@ def test_a_snapshot_is_never_written(bench, script):
     [failure] = bench({"a.test.js": test}, script).run().failures.values()
     assert failure.name == "a.test.js::shows"
     assert "old" in failure.message and "new" in failure.message
+
+
+@pytest.mark.parametrize(("ci", "passes"), [("", True), ("true", False)])
+def test_an_old_snapshot_header_fails_only_where_jest_would_fail(bench, monkeypatch, ci, passes):
+    monkeypatch.setenv("CI", ci)
+    snapshot = "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`shows 1`] = `1`;\n"
+    test = 'it("shows", () => { expect(1).toMatchSnapshot(); });'
+    report = bench({"a.test.js": test, "__snapshots__/a.test.js.snap": snapshot}, "jest").run()
+    assert (report.passed == {"a.test.js::shows"}) is passes, report.output
+
+
+def test_a_title_with_the_time_or_a_random_value_is_the_same_in_every_run(bench):
+    test = """const now = new Date(), uuid = require("crypto").randomUUID();
+    for (const value of [now, now.toISOString(), +now, uuid, Math.random(), 1700000000000])
+      it(`takes ${value}`.replace(/ GMT.*/, ""), () => {});"""
+    project = bench({"test/a.test.js": test}, "mocha")
+    titles = ["*", "* (2)", "* (3)", "* (4)", "* (5)", "1700000000000"]
+    ids = [f"test/a.test.js::takes {title}" for title in titles]
+    assert list(project.run().results) == ids
+    assert project.run(selection=Selection((ids[2],))).passed == {ids[2]}
 
 
 def test_vitest_loads_its_configuration_with_aliases_and_jsx(bench):

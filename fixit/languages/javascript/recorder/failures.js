@@ -56,12 +56,15 @@ function framesOf(stack, text) {
 }
 
 // Assertion libraries shorten the values in a message, or leave them to the reporter.
-function comparison(error) {
+function comparison(error, text) {
+  if (error.code === "ERR_ASSERTION" && error.generatedMessage) return ""; // Node has shown them
   if (error.diff) return `\n\n${error.diff}`;
   if (error.showDiff === false || (error.expected === undefined && error.actual === undefined))
     return "";
   const show = (value) => inspect(value, { depth: 8, breakLength: 100 }).slice(0, LONGEST_VALUE);
-  return `\n\nExpected: ${show(error.expected)}\nReceived: ${show(error.actual)}`;
+  const [expected, actual] = [show(error.expected), show(error.actual)];
+  const isSaid = text.includes(`expected ${actual} to `) && text.endsWith(` ${expected}`);
+  return isSaid ? "" : `\n\nExpected: ${expected}\nReceived: ${actual}`;
 }
 
 function typeOf(error, text) {
@@ -85,7 +88,7 @@ function describe(thrown, file) {
   const type = String(typeOf(error, text));
   const frames = framesOf(stack, `${heading}\n${text}`);
   const cause = error.cause?.message ? `\n\nCaused by: ${error.cause.message}` : "";
-  const message = text.replace(/^\w*Error: /, "").trim() + comparison(error) + cause;
+  const message = text.replace(/^\w*Error: /, "").trim() + comparison(error, text) + cause;
   const line = frames.find((frame) => frame.file === file)?.line ?? null;
   return { error_type: type, message: message.slice(0, LONGEST_MESSAGE), frames, line };
 }

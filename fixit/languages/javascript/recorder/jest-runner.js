@@ -1,6 +1,9 @@
 // Runs one of Jest's test files, and listens to jest-circus as it does.
 "use strict";
 
+const { existsSync, readFileSync, writeFileSync } = require("fs");
+const path = require("path");
+
 const { isChosen, namer } = require("./orders");
 const { testFile } = require("./sources");
 const watch = require("./watch");
@@ -27,8 +30,17 @@ function listener(file) {
   };
 }
 
+// Jest 30 renews the link at the top of a snapshot file, but refuses the file if it may not write.
+function renewLink(testPath) {
+  const file = `${path.dirname(testPath)}/__snapshots__/${path.basename(testPath)}.snap`;
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const [oldLink] = /(?<=^\/\/ Jest Snapshot v1, )https:\/\/goo\.gl\/\w+/.exec(text) ?? [];
+  if (oldLink) writeFileSync(file, text.replace(oldLink, "https://jestjs.io/docs/snapshot-testing"));
+}
+
 module.exports = (globalConfig, config, environment, runtime, testPath, ...rest) => {
   watch.start(globalConfig.collectCoverage && globalConfig.coverageProvider === "v8");
+  if (config.renewsLinks) renewLink(testPath);
   const listen = listener(testFile(testPath));
   const handle = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (event, state) => {

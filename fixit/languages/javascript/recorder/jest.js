@@ -2,9 +2,10 @@
 "use strict";
 
 const { mkdirSync } = require("fs");
+const { createRequire } = require("module");
 const { homedir } = require("os");
 
-const { cache, selection } = require("./orders");
+const { cache, inCi, selection } = require("./orders");
 
 const FOR_EVERY_RUN = {
   bail: 0,
@@ -20,7 +21,12 @@ const FOR_A_SELECTION = {
   testSequencer: require.resolve("./jest-sequencer"),
 };
 
-function adjust({ globalConfig, configs, ...rest }) {
+const circusVersion = (runner) =>
+  /\/jest-circus\//.test(runner)
+    ? parseInt(createRequire(runner)("jest-circus/package.json").version)
+    : 0;
+
+function adjust({ globalConfig, configs, ...rest }, argv) {
   process.env.FIXIT_IN_SESSION = "1";
   if (cache) mkdirSync(`${homedir()}/${cache}`, { recursive: true });
   const reporters = [
@@ -30,6 +36,7 @@ function adjust({ globalConfig, configs, ...rest }) {
   const withRunner = (config) => ({
     ...config,
     ...(cache && { cacheDirectory: `${homedir()}/${cache}` }),
+    renewsLinks: !inCi && !argv.ci && circusVersion(config.testRunner) >= 30,
     testRunner: require.resolve("./jest-runner"),
     wrappedTestRunner: config.testRunner,
   });
@@ -50,7 +57,7 @@ function attach(exported) {
   if (!exported.readConfigs) return exported;
   async function readConfigs(argv, ...rest) {
     Object.assign(argv, { watch: false, watchAll: false }); // with these, Jest sets no exit status
-    return adjust(await exported.readConfigs(argv, ...rest));
+    return adjust(await exported.readConfigs(argv, ...rest), argv);
   }
   return { __esModule: true, ...exported, readConfigs };
 }

@@ -6,7 +6,7 @@ const vm = require("vm");
 const orders = require("./orders");
 const { RecordFile } = require("./session");
 
-const { uptime } = process;
+const { cpuUsage, uptime } = process;
 // In a whole run, tests go untraced while tracing has taken more than this.
 const FREE_SECONDS = 2;
 const SHARE_OF_TIME = 0.25;
@@ -14,10 +14,12 @@ const SHARE_OF_TIME = 0.25;
 let marker, tracer, traced, context;
 let spent = 0;
 
+// In processor time, so that a busy machine does not use up the allowance.
 function timed(work) {
-  const start = uptime();
+  const start = cpuUsage();
   work();
-  spent += uptime() - start;
+  const { user, system } = cpuUsage(start);
+  spent += (user + system) / 1e6;
 }
 
 // Call it before the project's code loads. V8 has one set of counts, which the project may be using.

@@ -176,6 +176,7 @@ def _for_the_recorder(sandbox: Sandbox, orders: Orders) -> bytes:
             "excused": [runner_id(check) for check in orders.excused],
             "trace": orders.trace,
             "timeout": orders.test_timeout,
+            "inCi": bool(os.environ.get("CI")),  # the sandbox always has it
             "cache": None if orders.cold else _CACHE,
         }
     )
