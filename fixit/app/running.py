@@ -123,7 +123,13 @@ def describe_start(repository: Repository, job: Job) -> events.Started:
         borrows = not (settings.image or command.image)
         unlike = drift.differences(job.log, repository.project(tree), command) if borrows else ()
         log = events.Log(
-            job.log.category, names, job.log.cause, job.log_url, tuple(unlike), job.log.seconds
+            job.log.category,
+            names,
+            job.log.cause,
+            job.log_url,
+            tuple(unlike),
+            job.log.seconds,
+            job.log.skipped,
         )
     return events.Started(
         events.FORMAT_VERSION,

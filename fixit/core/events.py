@@ -14,7 +14,7 @@ from fixit.core.findings import Evidence, Objection
 from fixit.core.outcome import Outcome
 from fixit.core.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Purpose(StrEnum):
@@ -77,6 +77,7 @@ class Log(Struct, frozen=True):
     url: str = ""  # of the build, when the log was fetched
     drift: tuple[str, ...] = ()  # versions that differ between the build and this machine
     seconds: int = 0  # that its tests took
+    skipped: int = 0
 
 
 class Proof(Struct, frozen=True):
@@ -91,11 +92,12 @@ class Proof(Struct, frozen=True):
 class Precedent(Struct, frozen=True):
     """A fix that an earlier run proved. The trees are in the store that runs share."""
 
-    run: str
+    origin: str
     base: str
     fixed: str
     repairs: tuple[CheckId, ...]
     cause: str
+    is_doubted: bool = False
 
 
 class Recollection(Struct, frozen=True, omit_defaults=True):
@@ -166,6 +168,7 @@ class Asking(_Event, frozen=True):
 class Replied(_Event, frozen=True):
     reply: Reply
     seconds: float
+    model: str = ""
 
 
 class Overflowed(_Event, frozen=True):
@@ -223,6 +226,13 @@ class Executed(_Event, frozen=True):
     tree: str
 
 
+class Screened(_Event, frozen=True):
+    """Of several groups that were asked about at once, each named by its first check."""
+
+    answered: tuple[CheckId, ...]
+    joined: tuple[CheckId, ...]  # those whose edits are offered as one
+
+
 class Attempted(_Event, frozen=True):
     round: int
     origin: str
@@ -246,6 +256,7 @@ class Finished(_Event, frozen=True):
     kept_rounds: tuple[int, ...] = ()
     proof: Proof | None = None  # present exactly when there is a patch
     remedy: str = ""
+    is_doubted: bool = False  # a part of the patch may end `proposed` at best
 
 
 class Halted(_Event, frozen=True):
@@ -295,6 +306,7 @@ Event = (
     | Searching
     | Searched
     | Executed
+    | Screened
     | Attempted
     | Finished
     | Halted

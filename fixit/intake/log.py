@@ -18,6 +18,7 @@ from fixit.languages.log_text import first, once_each, slashed
 from fixit.languages.registry import LANGUAGES
 
 _FORMATS = tuple(each for language in LANGUAGES for each in language.log_formats)
+_UNCOUNTED = re.compile(r"(\d{1,9}) (?:skipped|xfailed)|(?:skipped|expected failures)=(\d{1,9})")
 _CUES = frozenset(chain(services.CUES, *(each.cues for each in _FORMATS)))
 
 
@@ -31,6 +32,7 @@ class ParsedLog(Struct, frozen=True):
     runtimes: dict[str, str] = {}  # versions by language name
     packages: dict[str, str] = {}  # versions by package name
     seconds: int = 0  # that the failing step's tests took, if it says
+    skipped: int = 0
 
 
 def read_log(source: BinaryIO) -> ParsedLog:
@@ -58,6 +60,7 @@ def _parse_text(log: str) -> ParsedLog:
     seen = steps is not None or step is not None or any(_ran(each, log) for each in _FORMATS)
     versions = dict(chain(*(each.read_versions(log) for each in _FORMATS if each.read_versions)))
     runtimes = {each.name: versions.pop(each.name) for each in LANGUAGES if each.name in versions}
+    seconds, skipped = _totals(step.output if step else "")
     return ParsedLog(
         category=verdict.category,
         command=step.command if step else None,
@@ -67,13 +70,17 @@ def _parse_text(log: str) -> ParsedLog:
         recognised=seen,
         runtimes=runtimes,
         packages=versions,
-        seconds=_duration(step.output) if step else 0,
+        seconds=seconds,
+        skipped=skipped,
     )
 
 
-def _duration(output: str) -> int:
-    found = (first(each.duration, output) for each in _FORMATS if each.duration)
-    return max((int(match[1]) for match in found if match), default=0)
+def _totals(output: str) -> tuple[int, int]:
+    """The seconds that the tests took, and how many of them did not count."""
+    found = (first(each.totals, output) for each in _FORMATS if each.totals)
+    if not (summary := next(filter(None, found), None)):
+        return 0, 0
+    return int(summary[1]), sum(int(a or b) for a, b in _UNCOUNTED.findall(summary[0]))
 
 
 def _ran(tool: LogFormat, log: str) -> bool:

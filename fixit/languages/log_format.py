@@ -41,6 +41,6 @@ class LogFormat(NamedTuple):
     also: Category | None = None  # the category instead, when the step's command names it
     last_resort: bool = False  # green runs print this too, so any other explanation wins
     directory: str | None = None  # a pattern whose first group is where the tool was started
-    duration: str | None = None  # one whose first group is how many seconds its tests took
+    totals: str | None = None  # one for its summary, with the seconds as its first group
     read_case: Callable[[ReportedCase], Failure | None] | None = None  # None if not this tool's
     read_versions: VersionReader | None = None

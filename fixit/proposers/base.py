@@ -1,11 +1,11 @@
 """What the repair loop and a source of patches know of each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from fixit.core.checks import Failure
+from fixit.core.checks import CheckId, Failure
 from fixit.core.command import Command
 from fixit.core.events import Executed
 from fixit.core.findings import Evidence
@@ -76,6 +76,10 @@ class Task(Protocol):
 
     def evidence(self, budget: int | None = None) -> Evidence:
         """Suspects and context for `tree`, within the usual number of tokens or this one."""
+
+    @property
+    def red_at_first(self) -> Set[CheckId]:
+        """All that failed before any patch, in any group."""
 
     def independent(self) -> Sequence["Task"]:
         """Other groups that are still to be worked on, and whose suspects lie elsewhere."""

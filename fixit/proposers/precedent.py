@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
-from fixit.core.errors import Conflict
+from fixit.core.errors import FixitError
 from fixit.core.events import Precedent
+from fixit.core.outcome import Outcome
 from fixit.proposers.base import Candidate, Task
 from fixit.workspace.store import changes_between
 from fixit.workspace.transplant import transplanted
-
-ORIGIN = "earlier run"
 
 
 class PrecedentProposer:
@@ -17,9 +17,12 @@ class PrecedentProposer:
         self._fixes = fixes
 
     def propose(self, task: Task) -> Iterator[Candidate]:
+        """Only if all that it repaired was red again, since the rest of it would be untested."""
         names, tree = {failure.name for failure in task.failures}, task.tree
-        for fix in [each for each in self._fixes if names.intersection(each.repairs)][:1]:
-            with suppress(Conflict):
+        due = (f for f in self._fixes if names & {*f.repairs} and {*f.repairs} <= task.red_at_first)
+        for fix in islice(due, 1):
+            with suppress(FixitError):  # it conflicts, or its trees are gone
                 made = changes_between(tree.other(fix.base), tree.other(fix.fixed))
                 if changes := transplanted(made, tree):
-                    yield Candidate(tree, changes, f"{ORIGIN} {fix.run}", fix.cause, is_free=True)
+                    ceiling = Outcome.PROPOSED if fix.is_doubted else Outcome.FIXED
+                    yield Candidate(tree, changes, fix.origin, fix.cause, ceiling, is_free=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fixit.core.checks import Category, CheckId, Failure
-from fixit.core.events import Finished, Started
+from fixit.core.events import Attempted, Finished, Started
 from fixit.core.findings import Evidence
 from fixit.core.redaction import Redactor
 from fixit.guard.judge import Scene
@@ -59,10 +59,11 @@ class Case:
         if not all(map(is_static, base.report.failures.values())):
             require_reach(self.bench, base.tree, *self.diagnose())
         gate = Gate(self.bench, triage, self._scene(), self._long_suite)
-        loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, best=base)
+        earlier = Story(self.journal.entries).before_reopening
+        rounds = len(earlier.all(Attempted)) if earlier else 0
+        loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, base, rounds)
         self.bench.warm_up()
-        for _ in range(1 + len(Story(self.journal.entries).all(Finished))):  # a hint reopens a run
-            loop.run()
+        loop.run()
         triage.settle()
         # What looked like a repair may since have turned out to be luck.
         best = minimise(gate, base, loop.best) if triage.real(loop.best.repaired) else base

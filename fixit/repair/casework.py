@@ -1,10 +1,10 @@
 """Splits failures into groups, and finds the evidence for each."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from fixit.core.checks import Failure, Status
+from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage
 from fixit.core.events import Executed, Grouped, Located
@@ -121,6 +121,10 @@ class Assignment:
 
     def evidence(self, budget: int | None = None) -> Evidence:
         return self.casework.evidence(self.state, self.failures, budget)
+
+    @property
+    def red_at_first(self) -> Set[CheckId]:
+        return self.casework.base.report.failures.keys()
 
     def independent(self) -> list["Assignment"]:
         groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]]

@@ -51,6 +51,7 @@ class Conclusion:
             kept_rounds=rounds,
             diff=as_diff(self.best.changes_with()),
             proof=self._proof,
+            is_doubted=self._is_capped,
         )
 
     def _with_patch(self) -> tuple[Outcome, str]:
@@ -81,8 +82,7 @@ class Conclusion:
             yield f"the command still exits with status {after.exit_status}"
 
     def _doubts(self) -> Iterator[str]:
-        capped = (candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps)
-        if self.best.objections or any(capped):
+        if self.best.objections or self._is_capped:
             yield "a person must judge it"
         by_tools = all(candidate.by_tool for _, candidate in self.best.steps)
         is_static = by_tools or all(map(progress.is_static, self._repaired))
@@ -118,6 +118,10 @@ class Conclusion:
         if excuse and excuse.cause is Cause.SANDBOX:  # red in CI too, so not only in the sandbox
             return not any(check in checks for checks in (self.logged or {}).values())
         return self.triage.is_flaky(check)
+
+    @property
+    def _is_capped(self) -> bool:
+        return any(candidate.ceiling is Outcome.PROPOSED for _, candidate in self.best.steps)
 
     @property
     def _repaired(self) -> list[Failure]:

@@ -40,6 +40,7 @@ class Gate:
     def __init__(self, bench: Bench, triage: Triage, scene: Scene, long: LongSuite | None) -> None:
         self._bench, self._triage, self._scene, self._long = bench, triage, scene, long
         self._seen: dict[tuple[str, ...], int] = {}  # the round, by tree and group
+        self._cold: dict[str, Report] = {}  # by tree, where a warm trial was wrong
 
     def judge(
         self, round_: int, candidate: Candidate, group: Sequence[Failure], tip: State, best: State
@@ -61,7 +62,8 @@ class Gate:
             return self._uncompilable(candidate, tree) or refusal
         if objections:  # a person will look at it
             group = [progress.under_any_id(failure) for failure in group]
-        report = self._bench.run(tree, self._triage.selection(group), Purpose.TRIAL)
+        chosen = self._triage.selection(group)
+        report = self._cold.pop(tree.id, None) or self._bench.run(tree, chosen, Purpose.TRIAL)
         state = State(tree, report, (*tip.steps, (round_, candidate)), tuple(objections))
         judgement = replace(self._weigh(state, group, tip, best), tree=tree)
         # Tests that load, and fail, need no second opinion. A file that none loads may be broken.
@@ -69,6 +71,20 @@ class Gate:
         if candidate.by_tool or (loads and not judgement.state):
             return judgement
         return self._uncompilable(candidate, tree) or judgement
+
+    def misjudged(self, candidate: Candidate, group: Sequence[Failure]) -> bool:
+        """Whether one that failed its trial passes cold. It may then be judged again."""
+        if not self._bench.runner.can_stay_warm:
+            return False
+        tree, chosen = candidate.parent.changed(candidate.changes), self._triage.selection(group)
+        tried = self._bench.run(tree, chosen, Purpose.TRIAL)
+        if progress.resolved(group, tried):
+            return False
+        if not progress.resolved(group, cold := self._bench.run(tree, chosen, Purpose.RERUN, 1)):
+            return False
+        self._bench.warmth.agrees, self._cold[tree.id] = False, cold
+        self._seen.pop((tree.id, *(failure.name for failure in group)), None)
+        return True
 
     def as_good_as(self, best: State, steps: Steps, base: State) -> State | None:
         """The state that these steps reach, if it fixes all that the best one does."""

@@ -10,6 +10,7 @@ from fixit.core.trees import Tree
 from fixit.languages.runner import Selection
 from fixit.repair.bench import Bench
 from fixit.repair.logged import match_names
+from fixit.repair.other_checks import without_broken_steps
 from fixit.repair.state import State
 from fixit.repair.tracks import neighbours
 
@@ -21,6 +22,7 @@ class LongSuite:
     bench: Bench
     base: State  # its report has the log's failures and their neighbours
     tests: tuple[CheckId, ...]  # all of them
+    skipped_in_ci: int
 
     @classmethod
     def sample(cls, bench: Bench, tree: Tree, log: Log | None) -> "LongSuite | None":
@@ -39,7 +41,7 @@ class LongSuite:
         # The listing has loaded every test module, and with them all the project's own hooks.
         files, hooks = listing.test_files, listing.intrusions + report.intrusions
         report = replace(report, seconds=log.seconds, test_files=files, intrusions=hooks)
-        return cls(bench, State(tree, report), tuple(listing.results))
+        return cls(bench, State(tree, report), tuple(listing.results), log.skipped)
 
     def widened(self, proof: Report) -> Report:
         """The base's report, with each test that failed, vanished or was skipped in the proof."""
@@ -49,5 +51,12 @@ class LongSuite:
         if not (doubtful := tuple(check for check in others if check not in passed)):
             return replace(known, results=results)
         more = self.bench.run(self.base.tree, Selection(doubtful), Purpose.RERUN, seed=1)
-        failures = known.failures | more.failures
-        return replace(known, results=results | more.results, failures=failures)
+        # Alone, a test may fail or skip itself for want of those before it. Only skips that CI
+        # had as many of are believed.
+        skipped = proof.having(Status.SKIPPED)
+        believed = (
+            skipped & more.having(Status.SKIPPED) if len(skipped) <= self.skipped_in_ci else set()
+        )
+        if not believed.union(more.passed).issuperset(doubtful):
+            return without_broken_steps(self.bench.run(self.base.tree, None, Purpose.BASELINE))
+        return replace(known, results=results | more.results)

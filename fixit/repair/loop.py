@@ -13,10 +13,12 @@ from fixit.proposers.base import Candidate, Feedback, Misfire, Obstacle, Propose
 from fixit.repair.casework import Assignment, Casework
 from fixit.repair.gate import Gate, Judgement
 from fixit.repair.metering import BudgetSpent
+from fixit.repair.second_thoughts import SecondThoughts
 from fixit.repair.state import State
 
 _PATIENCE = 5  # rounds with no gain before a group is given up; a repeat counts twice
 _MOST_UNPROVED_STEPS = 2
+_FAILED_ITS_TRIAL = (Verdict.FURTHER, Verdict.SAME, Verdict.WORSE)
 _OBSTACLES = {
     Obstacle.TEST: ("the test is wrong", "Check whether the test asks for what you want."),
     Obstacle.ENVIRONMENT: ("the environment is at fault", "Check the tests' environment."),
@@ -37,20 +39,30 @@ class Loop:
     why_stopped: str = ""
     remedy: str = ""
 
+    def __post_init__(self) -> None:
+        self.free_rounds, self._second_thoughts = self.rounds, SecondThoughts(self.gate)
+
     def run(self) -> None:
-        """Each call has the whole budget of rounds, and takes up what an earlier one gave up."""
-        self.free_rounds, self.given_up, self.why_stopped, self.remedy = self.rounds, set(), "", ""
         try:
             while failures := self._open(self.best.report.failures.values()):
-                group, *later = self.casework.groups(self.best, failures)
-                tip = self.best
-                for proposer in self.proposers:
-                    task = self._assign(tip, group, later)
-                    self._work(proposer, task)
-                    tip = task.state
-                self.given_up.update(failure.name for failure in self._open(group))
+                self._repair(*self.casework.groups(self.best, failures))
         except BudgetSpent as spent:
             self.why_stopped, self.remedy = str(spent), spent.remedy
+            self._think_again(failures)
+
+    def _repair(self, group: Sequence[Failure], *later: Sequence[Failure]) -> None:
+        tip = self.best
+        for proposer in self.proposers:
+            task = self._assign(tip, group, later)
+            self._work(proposer, task)
+            tip = task.state
+        self._think_again(group)
+        self.given_up.update(failure.name for failure in self._open(group))
+
+    def _think_again(self, failures: Sequence[Failure]) -> None:
+        task = self._assign(self.best, failures, ())
+        for candidate in self._second_thoughts.propose(task):
+            self._play(candidate, task)
 
     def _open(self, failures: Iterable[Failure]) -> list[Failure]:
         """Those that still fail in the best state and are worth more work, as they fail there."""
@@ -59,7 +71,7 @@ class Loop:
         return self.casework.triage.real(still)
 
     def _assign(
-        self, tip: State, group: Sequence[Failure], later: list[list[Failure]]
+        self, tip: State, group: Sequence[Failure], later: Iterable[Sequence[Failure]]
     ) -> Assignment:
         """What a tool mended of a step that still fails is not left for a model to do again."""
         unproved = [candidate for _, candidate in tip.steps[len(self.best.steps) :]]
@@ -79,16 +91,22 @@ class Loop:
                 return
             if (proposal := next(proposals, None)) is None:
                 return
-            self.rounds += 1
-            self.free_rounds += isinstance(proposal, Candidate) and proposal.is_free
-            judgement = self._judge(proposal, task)
-            self._record(proposal, judgement)
+            judgement = self._play(proposal, task)
             if isinstance(proposal, Surrender):
                 self.why_stopped, self.remedy = judgement.reason, _OBSTACLES[proposal.obstacle][1]
                 return
-            self._keep_or_roll_back(judgement, task)
             cost = {Verdict.BETTER: -frustration, Verdict.REPEATED: 2}
             frustration += cost.get(judgement.verdict, 1)
+
+    def _play(self, proposal: Candidate | Misfire | Surrender, task: Assignment) -> Judgement:
+        self.rounds += 1
+        self.free_rounds += isinstance(proposal, Candidate) and proposal.is_free
+        judgement = self._judge(proposal, task)
+        self._record(proposal, judgement)
+        self._keep_or_roll_back(judgement, task)
+        if isinstance(proposal, Candidate) and judgement.verdict in _FAILED_ITS_TRIAL:
+            self._second_thoughts.failed.append(proposal)
+        return judgement
 
     def _judge(self, proposal: Candidate | Misfire | Surrender, task: Assignment) -> Judgement:
         match proposal:
@@ -109,7 +127,7 @@ class Loop:
             self.casework.triage.examine(reached.tree, reached.report)
         elif reached and len(reached.steps) - len(self.best.steps) <= _MOST_UNPROVED_STEPS:
             task.state = reached
-        elif judgement.verdict in (Verdict.FURTHER, Verdict.SAME, Verdict.WORSE):
+        elif judgement.verdict in _FAILED_ITS_TRIAL:
             task.state = self.best
         applied = task.state is reached
         rewound = not applied and task.state is not tip

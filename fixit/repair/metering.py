@@ -3,11 +3,11 @@
 import threading
 import time
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from fixit.core.conversation import Model, Prompt, Reply, Request, Usage, estimate_tokens
 from fixit.core.errors import ContextOverflow, ModelError
-from fixit.core.events import Asking, Overflowed, Replied, Unanswered
+from fixit.core.events import Asking, Finished, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
 from fixit.core.settings import Settings
 from fixit.runs.journal import Journal
@@ -22,37 +22,65 @@ class BudgetSpent(Exception):
         self.remedy = f"Raise it with {option}."
 
 
-@dataclass
 class Meter:
-    """What all of a run's models have used."""
+    """Keeps all of a run's models within its budgets, also when they are called at once."""
 
-    settings: Settings
-    journal: Journal
-    redact: Redactor
-    replies: list[Reply] = field(default_factory=list)
-    calls: Counter[str] = field(default_factory=Counter)  # by lane
-    in_flight: dict[str, Usage] = field(default_factory=dict)  # the most that each lane may use
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    def __init__(self, settings: Settings, journal: Journal) -> None:
+        self.settings, self.journal = settings, journal
+        story = Story(journal.entries)
+        self._reopenings = "+" * len(story.all(Finished))
+        self._calls: Counter[str] = Counter()  # by lane
+        self._reserved: dict[str, Usage] = {}  # the most that each lane may be about to use
+        self._lock = threading.Lock()
+
+    def next_key(self, lane: str) -> str:
+        self._calls[lane] += 1
+        return f"call{self._reopenings}:{self._calls[lane]}{lane and ':'}{lane}"
+
+    def reserve(self, request: Request, model: Model) -> int:
+        """The longest reply that stays inside every budget."""
+        sent = estimate_tokens(request.system + "".join(map(_text_of, request.turns)))
+        with self._lock:
+            replies = Story(self.journal.entries).all(Replied)
+            usages = [*(each.reply.usage for each in replies), *self._reserved.values()]
+            used = sum(usage.input_tokens + usage.output_tokens for usage in usages)
+            room = min(request.max_output_tokens, self.settings.max_tokens - used - sent)
+            if room < _SMALLEST_USEFUL_REPLY:
+                raise BudgetSpent(f"{self.settings.max_tokens:,} tokens", "--max-tokens")
+            dollars = self.settings.max_cost - sum(usage.cost_usd or 0 for usage in usages)
+            while (price := model.price(sent, room) or 0) > dollars:
+                room = room * 3 // 4
+                if room < _SMALLEST_USEFUL_REPLY:
+                    raise BudgetSpent(f"${self.settings.max_cost:g}", "--max-cost")
+            self._reserved[request.lane] = Usage(sent, room, cost_usd=price)
+        return room
+
+    def release(self, lane: str) -> None:
+        with self._lock:
+            self._reserved.pop(lane, None)
+
+    def seconds_left(self) -> float:
+        story = Story(self.journal.entries)
+        spent = story.seconds + time.time() - story.entries[-1].at
+        if (left := self.settings.max_minutes * 60 - spent) <= 0:
+            raise BudgetSpent(f"{self.settings.max_minutes:g} minutes", "--max-minutes")
+        return left
 
 
 class MeteredModel:
-    def __init__(self, model: Model, meter: Meter, is_last: bool) -> None:
-        self._model, self._is_last, self.name = model, is_last, model.name
-        self._settings, self._journal, self._redact = meter.settings, meter.journal, meter.redact
-        self._meter, self._replies = meter, meter.replies
+    def __init__(self, model: Model, meter: Meter, redact: Redactor, is_last: bool) -> None:
+        self._model, self._meter, self._redact, self._is_last = model, meter, redact, is_last
+        self.name = model.name
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._model.price(input_tokens, output_tokens)
 
     def complete(self, request: Request, timeout: float = 1800) -> Reply:
-        self._meter.calls[request.lane] += 1
-        key = f"call:{self._meter.calls[request.lane]}{request.lane and ':'}{request.lane}"
+        key = self._meter.next_key(request.lane)
         try:
-            answer = self._journal.step(key, lambda: self._ask(request, timeout))
-            self._replies += [answer.reply] if isinstance(answer, Replied) else []
+            answer = self._meter.journal.step(key, lambda: self._ask(request, timeout))
         finally:
-            with self._meter.lock:
-                self._meter.in_flight.pop(request.lane, None)
+            self._meter.release(request.lane)
         match answer:
             case Overflowed():
                 raise ContextOverflow(answer.cause, answer.remedy)
@@ -63,52 +91,25 @@ class MeteredModel:
         return answer.reply
 
     def _ask(self, request: Request, timeout: float) -> Replied | Overflowed | Unanswered:
-        with self._meter.lock:
-            seconds_left, allowed = self._seconds_left(), self._within_budget(request)
-        self._journal.record(Asking(self.name))
+        turns = [self._redacted(t) if isinstance(t, Prompt) else t for t in request.turns]
+        request, timeout = replace(request, turns=turns), min(timeout, self._meter.seconds_left())
+        request = replace(request, max_output_tokens=self._meter.reserve(request, self._model))
+        self._meter.journal.record(Asking(self.name))
         began = time.monotonic()
         try:
-            reply = self._model.complete(allowed, min(timeout, seconds_left))
+            reply = self._model.complete(request, timeout)
         except ContextOverflow as overflow:
             return Overflowed(overflow.cause, overflow.remedy)
         except ModelError as error:
-            self._seconds_left()  # if that is why, the run ends with what it has
+            self._meter.seconds_left()  # if that is why, the run ends with what it has
             if self._is_last:
                 raise
             return Unanswered(error.cause, error.remedy)
-        return Replied(reply, round(time.monotonic() - began, 3))
-
-    def _within_budget(self, request: Request) -> Request:
-        """Cap the reply, so that even the longest one stays inside every budget."""
-        turns = [
-            self._redacted(turn) if isinstance(turn, Prompt) else turn for turn in request.turns
-        ]
-        sent = estimate_tokens(request.system + "".join(map(_text_of, turns)))
-        usages = [*(reply.usage for reply in self._replies), *self._meter.in_flight.values()]
-        used = sum(usage.input_tokens + usage.output_tokens for usage in usages)
-        room = min(request.max_output_tokens, self._settings.max_tokens - used - sent)
-        if room < _SMALLEST_USEFUL_REPLY:
-            raise BudgetSpent(f"{self._settings.max_tokens:,} tokens", "--max-tokens")
-        dollars = self._settings.max_cost - sum(usage.cost_usd or 0 for usage in usages)
-        while (self.price(sent, room) or 0) > dollars:
-            room = room * 3 // 4
-            if room < _SMALLEST_USEFUL_REPLY:
-                raise BudgetSpent(f"${self._settings.max_cost:g}", "--max-cost")
-        self._meter.in_flight[request.lane] = Usage(sent, room, cost_usd=self.price(sent, room))
-        return replace(request, turns=turns, max_output_tokens=room)
+        return Replied(reply, round(time.monotonic() - began, 3), self.name)
 
     def _redacted(self, prompt: Prompt) -> Prompt:
         answers = tuple((call, self._redact(answer)) for call, answer in prompt.answers)
         return Prompt(self._redact(prompt.text), answers)
-
-    def _seconds_left(self) -> float:
-        story = Story(self._journal.entries)
-        left = (
-            self._settings.max_minutes * 60 - story.seconds - (time.time() - story.entries[-1].at)
-        )
-        if left <= 0:
-            raise BudgetSpent(f"{self._settings.max_minutes:g} minutes", "--max-minutes")
-        return left
 
 
 def _text_of(turn: Prompt | Reply) -> str:

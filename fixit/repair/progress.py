@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fixit.core.checks import HOOK_FAILED, CheckId, Failure, Report, Status
 from fixit.repair.explain import COMMAND
 from fixit.repair.other_checks import is_step
+from fixit.symbols.index import is_test
 
 
 def is_resolved(failure: Failure, after: Report) -> bool:
@@ -40,7 +41,8 @@ def is_proved(failure: Failure, after: Report) -> bool:
 
 def _is_source(unloadable: Failure) -> bool:
     """Runners also load modules that hold no tests, in search of some."""
-    return bool(unloadable.hides) and "test" not in unloadable.name.lower()
+    holds_tests = "test" in unloadable.name.lower() or is_test(unloadable.name)
+    return bool(unloadable.hides) and not holds_tests
 
 
 def under_any_id(failure: Failure) -> Failure:

@@ -10,6 +10,7 @@ from fixit.repair.bench import Bench
 from fixit.repair.progress import resolved
 
 _MOST_COVERING = 200
+_BUILD_SECONDS = 30
 
 
 class Screen:
@@ -37,7 +38,7 @@ class Screen:
         bench, control = self._bench, self._bench.warmth.control
         usual = bench.suite_seconds if is_long or not control else control.report.seconds
         seconds = min(bench.patience.for_a_test, max(1, 2 * usual))
-        orders = Orders(3 * seconds + 5, seconds, FIRST_SEED, chosen, stop_early=True)
+        orders = Orders(3 * seconds + _BUILD_SECONDS, seconds, FIRST_SEED, chosen, stop_early=True)
         return bench.unrecorded(tree, replace(orders, warm=bench.warmth.for_trial()))
 
     def _covering(self, tree: Tree) -> tuple[CheckId, ...]:

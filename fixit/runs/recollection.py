@@ -19,8 +19,15 @@ def recollect(archive: Archive) -> events.Recollection:
             story = Story.of(run)
             excuses = (pair for each in story.all(events.Triaged) for pair in each.excuses.items())
             flaky |= {check for check, excuse in excuses if excuse.cause is events.Cause.FLAKY}
-            if (end := story.end) and end.proof and end.outcome is Outcome.FIXED:
-                trees = story.start.tree, end.proof.tree
-                repairs, cause = end.failing_before[:_MOST_CHECKS], "\n\n".join(story.causes)
-                fixes.append(events.Precedent(run.id, *trees, repairs, cause))
+            fixes += precedents(f"run {run.id}", story) if story.outcome is Outcome.FIXED else []
     return events.Recollection(tuple(sorted(flaky)), tuple(fixes))
+
+
+def precedents(origin: str, story: Story) -> list[events.Precedent]:
+    """The run's patch, if it has one."""
+    if not (end := story.end) or not end.proof:
+        return []
+    unrepaired = {*end.failing_after, *end.excuses}
+    repairs = [check for check in end.failing_before if check not in unrepaired][:_MOST_CHECKS]
+    trees, cause = (story.start.tree, end.proof.tree), "\n\n".join(story.causes)
+    return [events.Precedent(origin, *trees, tuple(repairs), cause, end.is_doubted)]

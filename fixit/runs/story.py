@@ -50,6 +50,12 @@ class Story:
         return last if isinstance(last, events.Finished) else None
 
     @property
+    def before_reopening(self) -> "Story | None":
+        """As far as its last ending, if a hint has reopened it since."""
+        ends = [n for n, e in enumerate(self.entries) if isinstance(e.event, events.Finished)]
+        return Story(self.entries[: ends[-1] + 1]) if ends and not self.end else None
+
+    @property
     def hints(self) -> list[str]:
         return [resumed.hint for resumed in self.all(events.Resumed) if resumed.hint]
 
@@ -93,11 +99,9 @@ class Story:
     def by_model(self) -> dict[str, "Story"]:
         """Each model's replies."""
         replies: dict[str, list[Entry]] = {}
-        model = ""
         for entry in self.entries:
-            model = entry.event.model if isinstance(entry.event, events.Asking) else model
             if isinstance(entry.event, events.Replied):
-                replies.setdefault(model, []).append(entry)
+                replies.setdefault(entry.event.model, []).append(entry)
         return {name: Story(own) for name, own in replies.items()}
 
     @property

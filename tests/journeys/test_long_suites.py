@@ -16,7 +16,7 @@ AssertionError: -1 != 5
 ----------------------------------------------------------------------
 Ran 5 tests in 1800.123s
 
-FAILED (failures=1)
+FAILED (failures=1, skipped=1)
 """
 FAR = unit_tests("assert calc.double(1) == 2", "self.skipTest('needs a printer')")
 CHOSEN_BY_SOURCE = """
@@ -71,3 +71,12 @@ def test_a_far_test_that_was_red_already_does_not_count_against_the_patch(make_p
     result = repair(make_project, [FIX, block("src/calc.py", "LIMIT = 3", "LIMIT = 4")], files)
     assert result.verdicts == ["better", "better"]
     assert result.json["failing_after"] == []
+
+
+def test_a_far_test_that_skips_itself_when_alone_is_not_taken_for_skipped_before(make_project):
+    needy = unit_tests(
+        "calc.SEEN = calc.LIMIT", "if getattr(calc, 'SEEN', 0) != 3: self.skipTest('')"
+    )
+    harmful = FIX + block("src/calc.py", "LIMIT = 3", "LIMIT = 4")
+    result = repair(make_project, [harmful, FIX], FILES | {"tests/test_limit.py": needy})
+    assert result.verdicts == ["worse", "better"]

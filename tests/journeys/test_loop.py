@@ -149,3 +149,16 @@ def test_a_failure_of_another_group_that_passes_once_by_the_way_is_rerun_too(mak
     project = make_project(TWO_BUGS)
     endings = [project.repair([reply], "--max-rounds", "1", *UNITTEST).ending for reply in replies]
     assert sorted(endings) == [("partial", 4), ("unfixed", 1)]
+
+
+def test_a_right_patch_that_fails_only_when_warm_is_not_lost(make_project):
+    test = "import os\nos.environ['MODE'] = 'on'\nimport calc, mode\n\ndef test_add():\n"
+    test += "    assert calc.add(2, 3) == 5 and mode.IS_ON\n"
+    project = make_project({"src/calc.py": RED["src/calc.py"], "tests/test_calc.py": test})
+    (project.site / "mode.py").write_text("import os\nIS_ON = 'MODE' in os.environ\n")
+    wrong = block("src/calc.py", "    return a - b", "    return a * b")
+    result = project.repair([wrong, FIX, "STOP needs_a_person: no idea"])
+    assert (result.verdicts, result.ending) == (
+        ["same", "same", "surrendered", "better"],
+        ("fixed", 0),
+    )

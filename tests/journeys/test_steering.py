@@ -1,6 +1,7 @@
 """A ladder of models, a fresh start when stuck, and a person's hint."""
 
 import threading
+import time
 
 from fixit.core import events
 from tests.support.model_server import Fault, ScriptedServer, block
@@ -89,6 +90,29 @@ def test_one_groups_wrong_edit_stays_out_of_the_others_fix(make_project):
     result = make_project(TWO_FAULTS, packages=()).repair([answer], *UNITTEST)
     assert (result.ending, len(result.prompts)) == (("partial", 4), 3)
     assert b"calc.py" not in result.patch
+
+
+def test_a_group_that_finds_no_budget_at_first_is_asked_about_in_its_turn(make_project):
+    def answer(request):
+        time.sleep(1)
+        return SHOUT if "def shout" in prompt_text(request) else FIX
+
+    project = make_project(TWO_FAULTS, packages=())
+    result = project.repair([answer], "--max-tokens", "12000", *UNITTEST)
+    assert (result.ending, len(result.prompts)) == (("fixed", 0), 2)
+
+
+def test_a_hint_keeps_a_partial_fix_and_reaches_another_model(make_project):
+    def answer(request):
+        return SHOUT if "def shout" in prompt_text(request) else STOP
+
+    project = make_project(TWO_FAULTS, packages=())
+    assert climb(project, [answer])[0].ending == ("partial", 4)
+    with ScriptedServer(
+        [lambda request: FIX if "plus" in prompt_text(request) else STOP]
+    ) as server:
+        result = project.fixit("resume", "--hint", "add means plus", *model_options(server))
+    assert (result.ending, b"upper" in result.patch) == (("fixed", 0), True)
 
 
 def test_a_fix_that_was_proved_before_is_tried_first_on_the_changed_tree(make_project):

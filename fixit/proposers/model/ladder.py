@@ -13,6 +13,7 @@ Attempt = tuple[str, Feedback]  # the rationale, and what became of the edit
 class Ladder:
     models: list[Model]  # without those that stayed down
     hints: Sequence[str] = ()
+    before_the_hint: Sequence[Attempt] = ()
     _attempts: list[tuple[set[str], list[Attempt]]] = field(default_factory=list)
 
     def attempts_on(self, task: Task) -> list[Attempt]:
@@ -21,5 +22,5 @@ class Ladder:
         for group, attempts in self._attempts:
             if names <= group:
                 return attempts
-        self._attempts.append((names, attempts := []))
+        self._attempts.append((names, attempts := [*self.before_the_hint]))
         return attempts

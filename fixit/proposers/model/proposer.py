@@ -36,10 +36,12 @@ class ModelProposer:
         self._index = index
         self._redact = redact
 
-    def propose(self, task: Task, lane: str = "") -> Iterator[Candidate | Misfire | Surrender]:
+    def propose(
+        self, task: Task, lane: str = "", first_rung: int = 0
+    ) -> Iterator[Candidate | Misfire | Surrender]:
         """Each conversation opens with a summary of what the earlier ones tried."""
         *cheaper, strongest = self.ladder.models
-        for model in cheaper:
+        for model in cheaper[first_rung:]:
             try:
                 yield from self._converse(model, task, lane, patience=1)
             except ContextOverflow:

@@ -231,7 +231,7 @@ PYTEST = LogFormat(
     _read,
     signature=rf"=+ test session starts|(?:=+ )?{_TOTALS}",
     directory=_ROOT,
-    duration=r"(?:=+ )?\d+ (?:failed|passed|errors?)\b.{0,200} in (\d{1,9})\.\d+ ?s",
+    totals=r"(?:=+ )?\d+ (?:failed|passed|errors?)\b.{0,200} in (\d{1,9})\.\d+ ?s",
     read_case=_read_case,
     read_versions=_read_versions,
 )

@@ -62,6 +62,6 @@ UNITTEST = LogFormat(
     ("=" * 70,),
     _read,
     signature=_SUMMARY,
-    duration=r"Ran \d+ tests? in (\d{1,9})\.\d+s",
+    totals=r"Ran \d+ tests? in (\d{1,9})\.\d+s\s+.*",
     read_case=_read_case,
 )

@@ -11,7 +11,7 @@ from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Tree
 from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
-from fixit.languages.python.running.forking import configuration, imports_alike
+from fixit.languages.python.running.forking import configuration, imports_alike, prepares_imports
 from fixit.languages.python.running.setup import PTH, Setup
 from fixit.languages.records import runner_id
 from fixit.languages.runner import Orders, Selection
@@ -47,6 +47,7 @@ class Stage:
         }
         wishes["note_imports"] = bool(orders.selection and not self._imports)
         preloads = orders.warm and imports_alike(self._setup.project.tree, tree)
+        preloads = preloads and not prepares_imports(tree)
         wishes["preload"] = self._imports if preloads else ()
         files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
         files |= {f"bin/{n}": os.fsencode(t) for n, t in managers.shims(self._setup.tools).items()}
