@@ -34,7 +34,7 @@ def work(case, tool, folder, arguments):
     shutil.rmtree(root, ignore_errors=True)
     with redirect_stdout(None):
         redbench.make(case, root, case.get("history", False))
-    peer = environment(folder / "peer", PEER).parents[1] if tool == "mini" else None
+    peer = environment(folder / "peer", PEER).parents[1].resolve() if tool == "mini" else None
     with Meter(arguments.base_url) as meter:
         began = time.monotonic()
         patch, outcome = TOOLS[tool](case, root, meter.url, arguments.model or case["id"], peer)
