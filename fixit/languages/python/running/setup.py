@@ -15,7 +15,10 @@ from fixit.sandbox.system import EXCHANGE, HOME
 
 _GENERATED = re.compile(
     r"(^|/)_*(\w*_)?version_*\.py$|_pb2(_grpc)?\.pyi?$|\.(mo|egg-info|dist-info)$"
+    r"|(^|/)webpack-stats[\w.-]*\.json$"
 )
+# Django renders no page without the list that `collectstatic` or a bundler has written.
+_ASSET_LISTS = ("staticfiles.json", ".vite/manifest.json")
 _LOGINS = ("pip.conf", "uv.toml", ".condarc", "condarc")  # where an index's password is kept
 # A `.pth` file starts the recorder even where a wrapper replaces PYTHONPATH.
 PTH = "{tools}\nimport fixit_recorder.boot as boot; boot.start()\n"
@@ -93,7 +96,7 @@ class Setup:
         """Ignored files that tests need. Any other ignored file may be private, and stays out."""
         root, ignored = self.project.root, self.project.ignored
         compiled = tuple(root / path for path in ignored if extensions.COMPILED.search(path))
-        generated = tuple(root / path for path in ignored if _GENERATED.search(path))
+        generated = tuple(root / path for path in ignored if _is_generated(root, path))
         rebuilt = tuple(m for each in self.extensions for m in each.modules if m in compiled)
         return Loan(compiled, generated) + Loan(copied=rebuilt)
 
@@ -139,6 +142,11 @@ class Setup:
         pth = PTH.format(tools=EXCHANGE / "tools").encode()
         planted = {site / "fixit.pth": pth for each in private for site in each.site_packages}
         return Loan(copied=tuple(copied), planted=planted)
+
+
+def _is_generated(root: Path, path: str) -> bool:
+    lists = (root / path / name for name in _ASSET_LISTS)
+    return bool(_GENERATED.search(path)) or any(map(os.path.isfile, lists))
 
 
 def _history(root: Path) -> Loan:
