@@ -79,7 +79,10 @@ class JobTests:
         return {name: value for name, value in env.items() if starts({name: value})}
 
     def _unproved(self, command: Command, left: list[Step]) -> Iterator[str]:
-        yield from (f"the step `{step.command}` of the job {self.job.name}" for step in left)
+        # A script may name the command itself, in one of its branches.
+        own = replace(self.step.command, argv=command.argv, directory=command.directory)
+        steps = (step.command for step in left if step.command != own)
+        yield from (f"the step `{step}` of the job {self.job.name}" for step in steps)
         yield from (f"the tests against the service {name}" for name in self.job.other_services)
         if self.job.container and not command.image:
             yield f"the job {self.job.name} in its container, {self.job.container}"

@@ -32,7 +32,8 @@ def failures(found: Sequence[Failure], most: int, stderr: bool = False) -> None:
         named = failure.file and failure.name.startswith(failure.file)
         say(failure.name, ("" if named else place, "dim"), indent=2, stderr=stderr)
         first_line = failure.message.strip().partition("\n")[0][:_LONGEST_MESSAGE]
-        if message := ": ".join(filter(None, [failure.error_type, first_line])):
+        kind = "" if first_line.startswith(failure.error_type or "") else failure.error_type
+        if message := ": ".join(filter(None, [kind, first_line])):
             say((message, "dim"), indent=4, stderr=stderr)
     if len(found) > most:
         say(f"and {len(found) - most:,} more", indent=2, stderr=stderr)

@@ -66,9 +66,11 @@ def rivals(story: Story) -> list[events.Find]:
 def proof(story: Story, proved: events.Proof, end: events.Finished | None = None) -> str:
     red = len(ending.failing_after) if (ending := end or story.end) else 0
     counts = [f"{proved.passed:,} passed", f"{red:,} failed", f"{proved.skipped:,} skipped"]
+    has_tests = proved.passed or red or proved.skipped
+    result = f": {', '.join(counts)}" if has_tests else ", and succeeded"
     place = "on a fresh copy" if story.sandbox == "none" else f"in a fresh {story.sandbox} sandbox"
     return (
-        f"The whole command ran {place}: {', '.join(counts)}. The repaired checks failed"
+        f"The whole command ran {place}{result}. The repaired checks failed"
         f" {counted(proved.runs_before, 'run')} out of {proved.runs_before} without the patch,"
         f" and passed {proved.runs_after} out of {proved.runs_after} with it."
     )

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fixit.core.command import Command, Service
+from fixit.core.text import some
 from fixit.core.trees import Tree
 from fixit.intake.documents import read_yaml
 from fixit.intake.scripts import commands_in, is_literal, is_straight
@@ -123,7 +124,7 @@ def _job(name: str, job: _Job, workflow: _Workflow, workspace: str) -> Job:
         others,
         image if image and "${{" not in image else None,
         dict(_versions(job, known)),
-        tuple(f"{axis}: {', '.join(values)}" for axis, values in axes.items() if len(values) > 1),
+        tuple(f"{axis}: {some(values, 6)}" for axis, values in axes.items() if len(values) > 1),
         not _is_foreign(_filled(str(job.runs_on), known)),
     )
 

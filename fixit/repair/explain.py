@@ -31,7 +31,7 @@ def explained(report: Report, root: Path, directory: str) -> Report:
     elif parsed.category is Category.LINT and parsed.failures:
         found = [in_tree(finding, root, directory) for finding in parsed.failures]
     elif parsed.failures:
-        found = [replace(parsed.failures[0], name=COMMAND)]
+        found = [replace(_from_the_root(parsed.failures[0], root), name=COMMAND)]
     else:
         ending = report.output[-_OUTPUT_SHOWN:].strip()
         found = [Failure(COMMAND, message=f"It exited with status {report.exit_status}.\n{ending}")]
@@ -39,6 +39,12 @@ def explained(report: Report, root: Path, directory: str) -> Report:
     failures = {failure.name: replace(failure, hides="") for failure in found}
     results = report.results | dict.fromkeys(failures, Status.FAILED)
     return replace(report, results=results, failures=failures)
+
+
+def _from_the_root(failure: Failure, root: Path) -> Failure:
+    frames = tuple(replace(f, file=f.file.removeprefix(f"{root}/")) for f in failure.frames)
+    file = failure.file and failure.file.removeprefix(f"{root}/")
+    return replace(failure, file=file, frames=frames)
 
 
 def with_mentions(report: Report, tree: Tree, root: Path, directory: str) -> Report:

@@ -122,6 +122,14 @@ def test_checks_that_can_run_are_kept_and_all_else_is_named_as_unproved(choose):
     )
 
 
+def test_the_command_itself_is_never_unproved_and_a_long_matrix_is_cut_short(choose):
+    job = "strategy: {matrix: {seed: [1, 2, 3, 4, 5, 6, 7, 8]}}"
+    command = choose("pytest", "pytest", job=job)
+    assert command.unproved == (
+        "the job test (ci.yml) with each seed: 1, 2, 3, 4, 5, 6 and 2 more",
+    )
+
+
 def test_in_an_image_nothing_leads_into_the_hosts_environment(choose):
     command = choose("pytest --cov", image="example/ci")
     assert (str(command), command.image) == ("python3 -m pytest", Prebuilt("example/ci"))

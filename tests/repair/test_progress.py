@@ -110,3 +110,9 @@ def test_the_chance_of_a_gap_is_fishers():
 def test_a_logs_name_finds_its_check_and_no_other(name, check):
     others = ["tests/test_b.py::U::test_x", "tests/test_a.py::T::test_x[other]", "test_b.py"]
     assert match_names([name], [*others, check]) == {name: [check]}
+
+
+def test_a_crash_of_the_command_is_placed_in_the_tree():
+    stack = ["TypeError: no", "    at add (/r/lib/a.js:2:3)", "    at run (/r/check.js:7:1)"]
+    crash = linted("/r/lib/a.js:2", "  a.b", "  ^", "", *stack).failures[COMMAND]
+    assert (crash.file, [f.file for f in crash.frames]) == ("lib/a.js", ["check.js", "lib/a.js"])
