@@ -103,6 +103,9 @@ class Conclusion:
         if self.logged is not None:
             names = some(self.logged) or "The log's failure"
             return Outcome.NOT_REPRODUCED, f"{names} did not fail here."
+        if report.test_files and not report.complete:
+            remedy = "Run the command yourself, and see what ends it early."
+            raise FixitError("No test failed, but the tests did not run to the end.", remedy)
         return Outcome.GREEN, f"Nothing fails: {counted(len(report.passed), 'test')} passed."
 
     @property

@@ -23,6 +23,8 @@ def match_names(names: Iterable[str], checks: Iterable[CheckId]) -> dict[str, li
         words, parameters = _parts(name)
         rivals = index["".join(words[-1:]), parameters]
         matches[name] = [check for check, own in rivals if _same_ending(words, own)]
+        if not (matches[name] or "::" in name):  # the root's package, by its import path
+            matches[name] = [check for check, _ in index["", ""] if check.startswith(".::")]
     return matches
 
 
@@ -35,7 +37,7 @@ def _parts(name: str) -> tuple[list[str], str]:
     name = re.sub(r"^([\w.$ >]+\w)[({][\w.$, \[\]]*[)}](?=\[|$)", r"\1", name)
     name = re.sub(r"^(\S+\.\w+) - (?=.*\(line \d+\))", r"\1::doc:: ", name)  # a doctest
     head, _, parameters = name.partition("[")
-    path, _, rest = re.sub(r" [@#(].*", "", head).partition("::")
+    path, _, rest = re.sub(r" [@#(].*|::\(\w+\)$", "", head).partition("::")
     if language_of(path) or (rest and not re.search(r"\.[A-Z][\w$]*$", path)):  # not a class
         path = posixpath.splitext(path)[0]
     return re.findall(r"\w+", f"{path} {rest}"), parameters.rpartition("]")[0]

@@ -80,6 +80,8 @@ def test_the_image_has_the_go_that_ci_asks_for(project, asked, base):
     [
         ("example.com/shop/cart::TestTotal/no_items", "cart::TestTotal/no_items"),
         ("gopkg.in/shop.v2::TestTotal", ".::TestTotal"),
+        ("example.com/shop/cart", "cart::(tests)"),
+        ("example.com/shop", ".::(tests)"),
         ("cart::tests::adds", "shop/src/lib.rs::cart::tests::adds"),
         ("src/cart.rs - cart::Cart::add (line 12)", "shop/src/cart.rs::doc::cart::Cart::add"),
         ("src/lib.rs - (line 3)", "src/lib.rs::doc::"),

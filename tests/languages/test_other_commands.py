@@ -81,8 +81,11 @@ def test_a_report_counts_only_if_the_command_wrote_it(root, line, results):
     assert run(root, {"old.xml": GREEN_REPORT}, line).results == results
 
 
-def test_a_report_that_is_cut_off_is_not_complete(root):
-    assert not run(root, {"a": ""}, f'echo "{GREEN_REPORT[:-5]}" >report.xml').complete
+def test_a_command_that_succeeds_with_a_report_cut_off_is_not_green(root):
+    script = f'echo "{GREEN_REPORT}" >a.xml; echo "{GREEN_REPORT[:-5]}" >b.xml'
+    result = Project(root, {"tests/run.sh": script}, ()).repair([], "--", "sh", "tests/run.sh")
+    assert result.ending == ("error", 7)
+    assert "did not run to the end" in result.stderr
 
 
 def test_a_program_on_the_users_path_is_lent_without_what_lies_beside_it(root, tmp_path):

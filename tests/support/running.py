@@ -29,6 +29,13 @@ class Rig:
     def patched(self, files):
         return self.tree.changed(Change(p, None, t and t.encode()) for p, t in files.items())
 
+    def under(self, line):
+        """Another command, with the same loan, sandbox and build cache."""
+        command = Command.from_line(line, ".")
+        harnesses = runner_for(self.runner.project, command).harnesses
+        runner = replace(self.runner, command=command, harnesses=harnesses)
+        return Rig(runner, self.sandbox, self.tree)
+
     def traced(self, **orders):
         return self.runner.run(self.sandbox, self.tree, replace(ORDERS, trace=True, **orders))
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -100,7 +99,7 @@ FILES = {
     "calc_test.go": TESTS,
     "text/text_test.go": USES_DEPENDENCY,
 }
-UNLINKABLE = "package text\nfunc absent()\nfunc init() { absent() }\n"
+UNCOMPILABLE = CALC.replace("a - b", "a - c")
 ADDS = {"calc.go": CALC.replace("a - b", "a + b")}
 SUM = "".join(f"example.com/dep v1.0.1{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
 TWO = ".::TestAdd/two_(2)"
@@ -125,21 +124,18 @@ def environ(tmp_path_factory):
     return {"PATH": os.environ["PATH"], "GOMODCACHE": modules, "GOCACHE": cache}
 
 
-@contextmanager
-def go_project(folder, environ, line, files=FILES):
-    root = folder / "my project"
-    commit(root, files)
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory, environ):
+    """One for all tests, since Go may first have to build its standard library."""
+    folder = tmp_path_factory.mktemp("go")
+    commit(root := folder / "my project", FILES)
     publish(folder / "proxy")
     online = {"GOPROXY": (folder / "proxy").as_uri(), "GOSUMDB": "off", "GOFLAGS": "-modcacherw"}
     env = os.environ | environ | online
     subprocess.run(["go", "mod", "download", "example.com/dep"], cwd=root, env=env, check=True)
-    with rigged(root, line, **environ) as rig:
-        yield rig
-
-
-@pytest.fixture(scope="module")
-def rig(tmp_path_factory, environ):
-    with go_project(tmp_path_factory.mktemp("go"), environ, "go test -failfast ./...") as rig:
+    with rigged(root, "gotestsum", **environ) as rig:
+        rig = rig.under("go test -failfast ./...")
+        rig.baseline = rig.run()
         yield rig
 
 
@@ -152,7 +148,7 @@ def chosen(*ids):
 
 
 def test_every_test_has_a_result_although_one_panics(rig):
-    report = rig.run()
+    report = rig.baseline
     assert results(report) == {
         ".::TestAdd/zero": "passed",
         TWO: "failed",
@@ -228,7 +224,7 @@ def test_code_that_exits_with_success_passes_nothing(rig):
 
 def test_a_package_that_built_before_is_not_mended_by_losing_its_tests(rig):
     only = chosen(TWO, "text::TestDependency")
-    [failure] = rig.run({"calc.go": "package calc\nvar _ = c\n"}, selection=only).failures.values()
+    [failure] = rig.run({"calc.go": UNCOMPILABLE}, selection=only).failures.values()
     after = rig.run({"calc_test.go": f"//go:build never\n\n{TESTS}"}, selection=only)
     assert (after.passed, is_proved(failure, after)) == ({"text::TestDependency"}, False)
 
@@ -239,22 +235,27 @@ def test_a_module_that_is_not_downloaded_is_a_missing_dependency(rig):
     assert any(map(rig.runner.missing_dependency, said)), report.output
 
 
-def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(tmp_path, environ):
+def test_a_wrapper_gets_the_json_that_it_asked_for_from_a_vendored_module(rig):
     vendor = {
         "vendor/modules.txt": "# example.com/dep v1.0.0\n## explicit\nexample.com/dep\n",
         "vendor/example.com/dep/dep.go": "package dep\n\nconst One = 2\n",
     }
-    line = 'cd text && go test -vet=off -json $(go list .) | grep -c \'"Action":"fail"\' || :'
-    with go_project(tmp_path, environ, line, FILES | vendor) as rig:
-        report = rig.run()
-        assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
-        imports = {"text/text.go": 'package text\nimport _ "example.com/calc"\n'}
-        [failure] = rig.run(imports | {"calc.go": CALC.replace("- b", "- c")}).failures.values()
-        # Its own tests are not part of this command, so only others can show that it is mended.
-        assert (failure.name, failure.line, failure.hides) == (".::(tests)", 4, "")
-        # The pipe hides Go's status, and the linker's complaint names no line.
-        [failure] = rig.run({"text/a.s": "\n", "text/a_test.go": UNLINKABLE}).failures.values()
-        assert (failure.name, failure.hides) == ("(go test)", "")
+    line = 'cd text && go test -vet=off -json $(go list .) | grep -c \'"Action":"fail"\''
+    report = rig.under(line).run(vendor)
+    assert (results(report), report.output) == ({"text::TestDependency": "failed"}, "2\n")
+
+
+def test_only_others_tests_can_show_that_a_package_outside_the_command_is_mended(rig):
+    imports = {"text/text.go": 'package text\nimport _ "example.com/calc"\n'}
+    report = rig.under("go test -json ./text").run(imports | {"calc.go": UNCOMPILABLE})
+    [failure] = report.failures.values()
+    assert (failure.name, failure.line, failure.hides) == (".::(tests)", 4, "")
+
+
+def test_a_script_cannot_hide_a_package_that_does_not_link(rig):
+    unlinkable = {"text/a.s": "\n", "text/a.go": "package text\nfunc a()\nfunc init() { a() }\n"}
+    [failure] = rig.under("go test -vet=off ./text || true").run(unlinkable).failures.values()
+    assert (failure.name, failure.hides) == ("(go test)", "")
 
 
 def test_a_probe_can_import_the_project(rig):
@@ -262,11 +263,10 @@ def test_a_probe_can_import_the_project(rig):
     assert rig.runner.probe(rig.sandbox, rig.tree, code, 300).output == "42\n"
 
 
-def test_gotestsum_runs_the_chosen_tests(tmp_path, environ):
-    with go_project(tmp_path, environ, "gotestsum -- -vet=off ./...") as rig:
-        report = rig.run(selection=chosen(".::ExampleAdd"))
-        assert results(report) == {".::ExampleAdd": "failed"}
-        assert "DONE 1 tests, 1 failure" in report.output
+def test_gotestsum_runs_the_chosen_tests(rig):
+    report = rig.under("gotestsum ./...").run(selection=chosen(".::ExampleAdd"))
+    assert results(report) == {".::ExampleAdd": "failed"}
+    assert "DONE 1 tests, 1 failure" in report.output
 
 
 @pytest.mark.parametrize("replaces", [False, True])

@@ -116,7 +116,8 @@ def test_maven_reports_a_jvm_that_exits_and_code_that_does_not_compile(tmp_path)
         assert report.results == {"shop.ZExitTest": "failed"}, report.output
         assert (report.complete, report.exit_status) == (False, 1)
 
-        report = rig.run({f"{MAIN}/Calc.java": CALC.replace("a - b", "a - c")})
+        masked = rig.under("mvn test || true")
+        report = masked.run({f"{MAIN}/Calc.java": CALC.replace("a - b", "a - c")})
         [failure] = report.failures.values()
         assert (failure.file, failure.line, failure.hides) == (f"{MAIN}/Calc.java", 3, "")
         assert "cannot find symbol" in failure.message

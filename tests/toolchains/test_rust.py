@@ -180,6 +180,11 @@ def test_a_test_that_ends_or_stalls_the_program_fails_alone(rig, body, kind):
     assert report.failures[ADDS].error_type == kind
 
 
+def test_a_script_cannot_hide_a_build_that_fails_with_no_compile_error(rig):
+    report = rig.under("cargo test || true").run({"calc/Cargo.toml": "[package]\n"})
+    assert (results(report), report.exit_status) == ({"(cargo)": "failed"}, 0)
+
+
 def test_a_wrapper_goes_on_after_excused_failures(rig):
     report = rig.run(selection=chosen(ADDS), excused=(ADDS,))
     assert (results(report), report.exit_status) == ({ADDS: "failed"}, 0)
