@@ -52,7 +52,7 @@ def _earlier_attempt(repository: Repository, start: Started, artifacts: Path) ->
     """Any job can upload an artifact, so one is used only if it would do just what we would."""
     for run, story in _downloaded(artifacts):
         old, end = story.start, story.end
-        own = {"left_out": start.left_out, "earlier": start.earlier, "format": start.format}
+        own = {"left_out": start.left_out, "earlier": start.earlier}
         is_same = structs.replace(old, settings=story.settings, **own) == start
         if is_same and (not end or end.proof):
             if end:  # an artifact holds no trees

@@ -33,8 +33,6 @@ def choose_proposers(
     settings, spec = start.settings, model_of(start.settings)
     earlier = Story(journal.entries).before_reopening
     model = spec and ModelProposer(_ladder(spec, Meter(settings, journal), redact), index, redact)
-    if start.format == 1 and not earlier:  # its rounds and calls were stored in this order
-        return [model] if model else []
     chosen: list[Proposer] = []
     if "fixers" in settings.proposers:
         chosen += [FixerProposer(index), Tidied(ExactProposer(may_doubt=not spec), index)]

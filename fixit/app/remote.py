@@ -49,7 +49,7 @@ def open_remote(location: Location, start: Started) -> Iterator[Remote]:
     if start.route.from_fork or read_trigger(os.environ).from_fork:
         raise UsageError(
             "The branch is in a fork, where fixit cannot publish.",
-            "Check it out, run `fixit run --apply`, and push.",
+            "Check it out, run `fixit run` and `fixit apply`, and push.",
         )
     if os.environ.get("GITHUB_ACTOR") == "dependabot[bot]":
         raise UsageError(

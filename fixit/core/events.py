@@ -14,7 +14,7 @@ from fixit.core.findings import Evidence, Objection
 from fixit.core.outcome import Outcome
 from fixit.core.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 
 
 class Purpose(StrEnum):
