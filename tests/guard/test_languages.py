@@ -190,6 +190,13 @@ def test_function_that_now_calls_another_has_not_been_gutted(ruled):
     assert ruled("A.java", method("n < 0"), method("true")) == "review may-special-case"
 
 
+def test_mending_the_syntax_of_settings_does_not_change_the_harness(ruled):
+    broken = '{\n"scripts": {"test": "jest"},\n"name": "shop",\n}\n'
+    mended = broken.replace('"shop",', '"shop"')
+    assert ruled("package.json", broken, mended) == "review changes-settings"
+    assert ruled("package.json", mended, broken) == "reject changes-harness"
+
+
 def test_dropping_the_check_that_failed_needs_review(ruled):
     before = "function a(x) {\n  if (!x) throw new Error();\n  return x;\n}"
     failures = [Failure("t", "a.test.js", frames=(Frame("a.js", 2),))]

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree import ElementTree
 
 from fixit.core.findings import Objection
@@ -21,7 +22,7 @@ def rules_for(path: str, dialect: Dialect) -> Signs | None:
 
 
 def check(change: Change, rules: Signs, case: Case) -> Iterator[Objection]:
-    old, new = (Counter(_settings(change.path, side)) for side in change.contents)
+    old, new = map(Counter, _settings(change))
     # An empty file can be a setting, and so can the order of a file's lines.
     changed = [*(new - old), *(old - new)] or [""] * (not _is_reformatted(change))
     by_offence = {}
@@ -38,17 +39,27 @@ def _is_reformatted(change: Change) -> bool:
     return before == after
 
 
-def _settings(path: str, content: bytes) -> list[str]:
-    """Each as `section.key=value` where the format has sections, and otherwise as its line."""
-    text = content.decode("utf-8-sig", errors="replace")
-    try:
+def _settings(change: Change) -> tuple[list[str], list[str]]:
+    """Before and after. A file that did not parse is compared by lines, also once it is mended."""
+    before, after = (text.removeprefix("\ufeff") for text in change.texts)
+    old, new = _parsed(change.path, before), _parsed(change.path, after)
+    if old is None and before:
+        return _lines(before), _lines(after)
+    return old or [], _lines(after) if new is None else new
+
+
+def _parsed(path: str, text: str) -> list[str] | None:
+    """Each setting as `section.key=value`, where the format has sections."""
+    with suppress(ValueError, ElementTree.ParseError):  # such as JSON with comments
         if path.endswith(".xml"):
             return list(_elements(ElementTree.fromstring(text), ""))
         if path.endswith((".json", ".toml")):
             table = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
             return [f"{key}={value}" for key, value in flattened(table)]
-    except (ValueError, ElementTree.ParseError):
-        pass  # such as JSON with comments
+    return None
+
+
+def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
