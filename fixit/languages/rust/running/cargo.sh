@@ -9,7 +9,7 @@ toolchain=
 case $1 in +*) toolchain=$1 ;; esac
 host=$(rustc $toolchain -vV | sed -n 's/^host: //p' | tr a-z.- A-Z__)
 export FIXIT_RUNNER=CARGO_TARGET_${host}_RUNNER RUSTDOC=$exchange/bin/rustdoc
-export "$FIXIT_RUNNER=fixit-rust" # Cargo would split a path at its spaces
+export "$FIXIT_RUNNER=$exchange/bin/fixit-rust"
 
 state=start
 for word; do

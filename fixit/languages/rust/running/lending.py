@@ -26,7 +26,7 @@ _SETTINGS = {
     "target": ("rustflags", "linker"),
 }
 _LOGIN = re.compile(r"(://[^/]*:|https?://)[^/]*@")
-_PROGRAMS = ("cargo*", "rust*", "clippy*")  # their folder may hold all of the user's
+_PROGRAMS = ("cargo*", "rust*", "clippy*")
 _MOST_SEEDED = 2048 * MIB
 
 
@@ -58,7 +58,7 @@ def _toolchain(project: Project, command: Command, cargo: Path) -> Loan:
     nextest = tools.mentioned(project, command, ["nextest"]) and find_tool(project, "cargo-nextest")
     extras = [nextest] if nextest else []
     env = {"PATH": tools.search_path(tool.parent for tool in (cargo, *extras))}
-    programs = (*(path for name in _PROGRAMS for path in cargo.parent.glob(name)), *extras)
+    programs = (*_programs_beside(project, cargo), *extras)
     if not (cargo.parent / "rustup").exists():
         prefix = tools.installation_of(project, cargo)
         parts = (prefix / "bin", prefix / "lib") if prefix else ()
@@ -69,6 +69,13 @@ def _toolchain(project: Project, command: Command, cargo: Path) -> Loan:
     env["RUSTUP_HOME"] = str(rustup)
     env |= {name: value for name, value in project.environ.items() if name == "RUSTUP_TOOLCHAIN"}
     return Loan((*programs, rustup / "toolchains", rustup / "settings.toml"), env=env)
+
+
+def _programs_beside(project: Project, cargo: Path) -> list[Path]:
+    """Only Rust's own, from a folder such as `~/bin` that holds all of the user's."""
+    if tools.installation_of(project, cargo) == cargo.parent.resolve().parent:
+        return [cargo.parent]
+    return [path for name in _PROGRAMS for path in cargo.parent.glob(name)]
 
 
 def _crates(project: Project) -> Loan:
