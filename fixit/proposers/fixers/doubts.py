@@ -50,7 +50,7 @@ def _losses(changes: Sequence[Change], fixers: Sequence[Fixer]) -> Iterator[str]
 
 def _undoings(changes: Sequence[Change], recent: Sequence[Change]) -> Iterator[str]:
     """An edit by hand to a generated file belongs in its source, and is not to be thrown away."""
-    authored = {change.path: change for change in recent}
+    authored = {change.path: change for change in recent if change.before is not None}
     for change in changes:
         if change.path in authored and _words(change) & _words(authored[change.path]):
             yield f"This undoes the last change to {change.path}: check that none of it was meant."
