@@ -1,8 +1,10 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from fixit.cli import action, output, repairing, setting_up, stored
 
@@ -13,6 +15,12 @@ app = typer.Typer(
     rich_markup_mode=None,  # loading rich for the help takes longer than all the rest of the start
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Command(TyperCommand):
+    def get_help(self, ctx: Any) -> str:
+        """Without the Python type that Typer puts after an argument."""
+        return re.sub(r" <(str|list\[str\])>", "", super().get_help(ctx))
 
 
 def _print_version(wanted: bool) -> None:
@@ -37,5 +45,5 @@ for command in (
     *(stored.runs, stored.show, stored.apply, stored.publish, stored.clean),
     *(setting_up.doctor, setting_up.init),
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 app.command(hidden=True)(action.action)

@@ -22,7 +22,7 @@ RunName = Annotated[
 Words = Annotated[
     list[str] | None,
     Argument(
-        metavar="-- COMMAND...", help="The test command; detected by default.", show_default=False
+        metavar="-- COMMAND", help="The test command; detected by default.", show_default=False
     ),
 ]
 Log = Annotated[

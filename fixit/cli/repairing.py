@@ -110,7 +110,9 @@ def diagnose(
 
 
 def parse(
-    log: Annotated[str, typer.Argument(help="A log or JUnit XML file; - for stdin.")],
+    log: Annotated[
+        str, typer.Argument(metavar="LOG", help="A log or JUnit XML file; - for stdin.")
+    ],
     as_json: opt.AsJson = False,
 ) -> None:
     """List the failures in a log."""

@@ -18,6 +18,12 @@ def test_quick_commands_load_no_heavy_library(tmp_path, argument):
     assert not loaded & {"rich", "pydantic", "git", "httpx2", "jinja2", "yaml", "docker"}
 
 
+@pytest.mark.parametrize(("command", "argument"), [("run", "-- COMMAND"), ("show", "RUN")])
+def test_the_help_names_an_argument_without_its_python_type(command, argument):
+    done = subprocess.run([FIXIT, command, "--help"], capture_output=True, text=True, check=True)
+    assert f"\n  {argument}" in done.stdout and "str" not in done.stdout.partition("Options:")[0]
+
+
 def test_remember_keeps_the_ports_in_the_users_own_file(make_project, tmp_path):
     project, env = make_project(GREEN, packages=()), {"XDG_CONFIG_HOME": str(tmp_path)}
     grants = ["--port", "6543", "--port", "6544", "--remember"]
