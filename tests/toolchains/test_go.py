@@ -11,6 +11,7 @@ import pytest
 from fixit.app.languages import runner_for
 from fixit.core.command import Command
 from fixit.core.coverage import span
+from fixit.languages.go.running.lending import find_go
 from fixit.languages.runner import Selection
 from fixit.repair.explain import explained
 from fixit.repair.progress import is_proved
@@ -297,3 +298,13 @@ def test_a_toolchain_that_go_mod_names_is_not_run_on_the_host(tmp_path, environ)
     with opened(root, **environ) as (_, project):
         assert runner_for(project, Command(("go", "test"))).loan.env["GOTOOLCHAIN"] == "local"
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_newer_release_that_go_has_downloaded_is_used(tmp_path, environ):
+    platform = subprocess.check_output(["go", "env", "GOOS", "GOARCH"], text=True).split()
+    go = tmp_path / f"golang.org/toolchain@v0.0.1-go1.999.0.{'-'.join(platform)}/bin/go"
+    write_files(go.parent, {"go": '#!/bin/sh\ngo "$@" | sed \'s/"go1[^"]*/"go1.999.0/\'\n'})
+    go.chmod(0o755)
+    commit(tmp_path / "project", {"go.mod": "module a\ngo 1.999\n"})
+    with opened(tmp_path / "project", **environ | {"GOMODCACHE": str(tmp_path)}) as (_, project):
+        assert find_go(project, ".").goversion == "go1.999.0"
