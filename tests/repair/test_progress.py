@@ -102,6 +102,8 @@ def test_the_chance_of_a_gap_is_fishers():
         ("tests.test_a", "tests/test_a.py"),
         ("test_a (unittest.loader._FailedTest.test_a)", "test_a"),
         ("shop.CalcTest.sums(int, int)[2]", "shop.CalcTest::sums[2]"),
+        ("a.test.js::dates takes 2027-01-04T16:19:27.201Z", "a.test.js::dates::takes * (2)"),
+        ("dates 1799079567202 is late", "a.test.js::dates::* is late"),
         ("adds(shop.CalcTest)", "shop.CalcTest::adds"),
         ("adds[0](shop.CalcTest)", "shop.CalcTest::adds[0]"),
         ("CalcTest > Halves > halves()", "shop.CalcTest$Halves::halves"),
@@ -109,6 +111,7 @@ def test_the_chance_of_a_gap_is_fishers():
 )
 def test_a_logs_name_finds_its_check_and_no_other(name, check):
     others = ["tests/test_b.py::U::test_x", "tests/test_a.py::T::test_x[other]", "test_b.py"]
+    others += ["a.test.js::dates::takes * and more", "a.test.js::dates::* is early"]
     assert match_names([name], [*others, check]) == {name: [check]}
 
 

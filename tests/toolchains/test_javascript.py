@@ -242,6 +242,20 @@ def test_a_title_with_the_time_or_a_random_value_is_the_same_in_every_run(bench)
     assert project.run(selection=Selection((ids[2],))).passed == {ids[2]}
 
 
+def test_a_frame_in_a_file_that_nyc_rewrote_has_the_line_of_the_source(bench):
+    """The hook does what nyc's does: it moves the code, and adds a source map."""
+    hook = """const { _compile } = module.constructor.prototype;
+    const map = btoa(JSON.stringify({ version: 3, sources: ["calc.js"], mappings: ";;AAAA" }));
+    module.constructor.prototype._compile = function (code, file, ...rest) {
+      const moved = `\\n\\n${code}\\n//# sourceMappingURL=data:application/json;base64,${map}`;
+      return _compile.call(this, file.endsWith("/calc.js") ? moved : code, file, ...rest);
+    };"""
+    files = {"hook.js": hook, "calc.js": 'module.exports = () => { throw new Error("no"); };'}
+    files["test/a.js"] = 'it("throws", () => require("../calc")());'
+    [failure] = bench(files, "NYC_CONFIG={} mocha --require ./hook.js").run().failures.values()
+    assert (failure.frames[-1].file, failure.frames[-1].line) == ("calc.js", 1)
+
+
 def test_vitest_loads_its_configuration_with_aliases_and_jsx(bench):
     config = """export default {
       resolve: { alias: { "@": process.cwd() + "/src" } },

@@ -32,6 +32,8 @@ function start() {
     if (/^_?mocha(\.js)?$/.test(path.basename(main))) {
       process.argv = process.argv.filter((word) => !/^(-w|--watch)$/.test(word));
     }
+    // nyc runs a rewritten copy of each file, whose lines only its source map explains.
+    if (process.env.NYC_CONFIG) process.setSourceMapsEnabled?.(true);
     hookLoader();
     if (main && !/\/(node_modules|\.yarn)\//.test(main)) require("./node-test").attach(main);
   }
