@@ -31,6 +31,10 @@ class Runner:
         return sum((harness.loan for harness in self.harnesses), Loan())
 
     @property
+    def can_trace(self) -> bool:
+        return any(harness.can_trace for harness in self.harnesses)
+
+    @property
     def can_watch(self) -> bool:
         return all(harness.can_watch for harness in self.harnesses)
 

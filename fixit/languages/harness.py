@@ -26,6 +26,9 @@ class Harness:
     A run is `build`, a reset, `lay_out`, `attach`, the command, `sessions` and `coverage`.
     """
 
+    can_trace = False  # it follows `Orders.trace`
+    can_watch = False  # and `Orders.watch`
+
     @property
     def loan(self) -> Loan:
         return Loan()
@@ -37,11 +40,6 @@ class Harness:
     @property
     def can_stay_warm(self) -> bool:
         """Whether the command can do as `Sandbox.serve` asks."""
-        return False
-
-    @property
-    def can_watch(self) -> bool:
-        """Whether it follows `Orders.watch`."""
         return False
 
     def build(self, sandbox: Sandbox, tree: Tree, cold: bool) -> None:

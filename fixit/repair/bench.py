@@ -40,6 +40,7 @@ class Bench:
         self._workers = ThreadPoolExecutor(WIDTH)
         self.patience = Patience(settings)
         self._tracks = Tracks(runner.project.tree, Coverage())
+        self._traced: tuple[str, Selection] | None = None
         self._ran: dict[str, tuple[Selection, Footprint]] = {}  # by tree, from `nearby`
         self.warmth = Warmth(self._run_warm)
         self.suite_seconds = 0.0
@@ -119,8 +120,8 @@ class Bench:
 
     def coverage(self, tree: Tree, chosen: Selection) -> Coverage:
         """From the baseline where that was traced, and otherwise from running the chosen tests."""
-        if not self.known_coverage(tree).failing:
-            self._tracks = Tracks(tree, self._trace(tree, chosen))
+        if not (self.known_coverage(tree).failing or self._traced == (tree.id, chosen)):
+            self._tracks, self._traced = Tracks(tree, self._trace(tree, chosen)), (tree.id, chosen)
         return self._tracks.coverage
 
     @property
@@ -135,6 +136,8 @@ class Bench:
         return self._tracks.coverage if self._tracks.tree.id == tree.id else Coverage()
 
     def _trace(self, tree: Tree, chosen: Selection) -> Coverage:
+        if not self.runner.can_trace:
+            return Coverage()
         with self.pool.any() as sandbox:
             return self.runner.run(sandbox, tree, self.patience.orders(chosen, trace=True))[1]
 

@@ -137,7 +137,8 @@ class Gate:
         return Judgement(Verdict.BETTER, reason, state=proved)
 
     def _try_nearby(self, state: State, fixed: Sequence[Failure], before: State) -> Future[Report]:
-        if any(failure.hides == "" for failure in fixed):  # no choice of tests stands for these
+        # No choice of tests stands for what fails outside them all.
+        if any(failure.hides == "" for failure in fixed) or not self._bench.runner.can_trace:
             return self._bench.in_background(lambda: state.report)
         most = max(_FEWEST_NEARBY, len(before.report.results) // 10)
         chosen = self._triage.selection([*before.repaired, *fixed])

@@ -36,6 +36,8 @@ _BLOCK = re.compile(r"(?m)^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ ")
 
 @dataclass(frozen=True)
 class GoHarness(Harness):
+    can_trace = True
+
     project: Project
     command: Command
     installation: Installation | None  # None when an image supplies it

@@ -64,6 +64,8 @@ exec "$(PATH=${{PATH##*"$shims:"}} command -v node)" "$@"
 
 @dataclass(frozen=True)
 class NodeHarness(Harness):
+    can_trace = True
+
     project: Project
     command: Command
     toolchain: Loan | None  # None when an image supplies it

@@ -8,7 +8,7 @@ from pathlib import Path
 from fixit.core.errors import FixitError
 from fixit.languages.javascript.running.packages import upwards
 from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import find_tool
+from fixit.languages.tools import find_tool, host_environment
 from fixit.sandbox.system import SEARCH_PATH
 
 MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg", "corepack")
@@ -20,9 +20,9 @@ def find_node(project: Project, directory: str) -> Path:
     """A launcher such as Volta's does not work in a sandbox, so Node is asked where it is."""
     if program := find_tool(project, "node", directory):
         query = [str(program), "--print", "process.execPath"]
-        environ = {name: v for name, v in project.environ.items() if name != "NODE_OPTIONS"}
-        here = project.root / directory
-        answer = subprocess.run(query, cwd=here, env=environ, capture_output=True, input=b"")
+        environ = host_environment(project) | {"NODE_OPTIONS": ""}
+        # Not in the project, whose pin could have the launcher download or start another program.
+        answer = subprocess.run(query, cwd="/", env=environ, capture_output=True, input=b"")
         if answer.returncode == 0:
             return Path(os.fsdecode(answer.stdout).strip())
     raise FixitError("Node.js is not installed.", "Put `node` on PATH, or use `--image auto`.")

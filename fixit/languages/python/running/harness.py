@@ -20,6 +20,8 @@ _LONGEST_ORIGINS = 2**20
 
 
 class PythonHarness(Harness):
+    can_trace = can_watch = True
+
     def __init__(self, setup: Setup) -> None:
         self._setup, self._stage = setup, Stage(setup)
         self._base, self._command = setup.project.tree, setup.command
@@ -38,10 +40,6 @@ class PythonHarness(Harness):
             return None
         stronger = replace(self._setup, writable=True)
         return PythonHarness(stronger) if stronger.loan != self.loan else None
-
-    @property
-    def can_watch(self) -> bool:
-        return True
 
     @property
     def can_stay_warm(self) -> bool:
