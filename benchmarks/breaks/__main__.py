@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -61,7 +62,10 @@ def draw(name, kind, arguments):
     rng = random.Random(name)
     for _ in range(_DRAWS):
         package = open_package(rng.choice(arguments.packages), arguments.folder)
-        if (made := KINDS[kind](package, rng)) and is_fair(package, made):
+        made = None
+        with suppress(SyntaxError):  # two slips in one place
+            made = KINDS[kind](package, rng)
+        if made and is_fair(package, made):
             redbench.write_tree({kept.name: pickle.dumps((package.name, made))}, kept.parent)
             return package.name, made
     sys.exit(f"These packages have no place for a break of the kind {kind}.")

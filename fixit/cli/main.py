@@ -1,5 +1,7 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import atexit
+import gc
 import signal
 import sys
 from itertools import pairwise
@@ -15,6 +17,9 @@ from fixit.workspace.location import leave_enclosing_git
 
 
 def main() -> None:
+    # A model's SDK is mostly objects that never die, and looking them over is slow.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     leave_enclosing_git()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup

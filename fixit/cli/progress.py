@@ -55,6 +55,8 @@ def _show(event: events.Event) -> None:
             _say(("Sandbox ", "bold"), event.sandbox)
         case events.Tested(purpose=Purpose.BASELINE) if event.report.failures:
             _show_baseline(event.report)
+        case events.Tested(purpose=Purpose.PROOF) if event.report.seconds > _SECONDS_BETWEEN_LINES:
+            _say(("Ran     ", "bold"), f"the whole command in {event.report.seconds:.0f} s")
         case events.Triaged():
             views.excuses(event.excuses, stderr=True)
             for victim, polluter in list(event.polluters.items())[:_MOST_LISTED]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 CheckId = str
 HOOK_FAILED = "hook"  # the error type of a lint hook that names no file
+PROGRAM = "(program)"  # ends the id of a test program that is judged by its exit status
 STEP = "(check) "  # starts the id of one of the CI job's other steps
 
 

@@ -1,5 +1,6 @@
 """Small helpers for sentences, and for text that came from logs, source or a model."""
 
+import hashlib
 import re
 from collections.abc import Collection
 from itertools import islice
@@ -11,6 +12,11 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def digest(value: object, length: int = 20) -> str:
+    """A short name for a value, which is the same in every process."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]
 
 
 def some(names: Collection[str], most: int = 3) -> str:

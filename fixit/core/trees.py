@@ -76,6 +76,10 @@ class Breakage:
     hunks: str = ""  # a unified diff of the fewest hunks found whose reversal passes the tests
 
 
+def content_of(tree: Tree, path: str) -> bytes | None:
+    return tree.read(path) if path in tree.entries else None
+
+
 def compose(*steps: Iterable[Change]) -> tuple[Change, ...]:
     """The net effect of several sets of changes, made one after another."""
     net: dict[str, Change] = {}

@@ -78,7 +78,7 @@ def _rows(lines: Sequence[str], shown: Sequence[int]) -> Iterator[str]:
     for above, number in pairwise([0, *shown, len(lines) + 1]):
         gap = lines[above : min(number - 1, above + _GAP_FILLED)]
         if sum(len(line) + 1 for line in gap) >= _GAP_FILLED:
-            yield f"[... {line_range(above + 1, number - 1)} not shown ...]"
+            yield f"[... L{line_range(above + 1, number - 1)} not shown ...]"
         else:
             yield from gap
         yield from lines[number - 1 : number]

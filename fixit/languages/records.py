@@ -18,7 +18,9 @@ from msgspec.structs import replace
 
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.coverage import Coverage, Footprint, Lines
+from fixit.core.redaction import PLACEHOLDER
 from fixit.core.text import printable
+from fixit.languages.runner import Selection
 from fixit.sandbox.base import Completed
 
 _LONGEST_RECORD = 64 * 2**20
@@ -159,6 +161,13 @@ def report_of(sessions: Sequence[Session], completed: Completed) -> Report:
 def runner_id(check: CheckId) -> str:
     """The id as its runner knows it, without what tells two runs of it apart."""
     return _RUN_SUFFIX.sub("", check)
+
+
+def runner_selection(selection: Selection) -> Selection:
+    ids = tuple(map(runner_id, selection.ids))
+    # A secret in an id was redacted, so that test is chosen with all its siblings.
+    redacted = [check[: match.start()] for check in ids if (match := PLACEHOLDER.search(check))]
+    return Selection(ids, (*selection.prefixes, *redacted))
 
 
 def _read_session(file: BinaryIO) -> Session:

@@ -1,6 +1,5 @@
 """Runs the tests on any tree, once: a run that the journal holds is never repeated."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -12,6 +11,7 @@ from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint
 from fixit.core.events import Confined, Purpose, Started, Tested
+from fixit.core.text import digest
 from fixit.core.trees import Tree
 from fixit.languages.combined import Runner
 from fixit.languages.runner import Orders, Selection
@@ -197,4 +197,4 @@ def selecting(failures: Iterable[Failure], first: Iterable[str] = ()) -> Selecti
 
 
 def step_key(name: str, *parts: object) -> str:
-    return f"{name}:{hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]}"
+    return f"{name}:{digest(parts)}"

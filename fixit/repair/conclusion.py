@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fixit.core.checks import CheckId, Failure, Status
+from fixit.core.checks import PROGRAM, CheckId, Failure, Status
 from fixit.core.errors import FixitError
 from fixit.core.events import Cause, Finished, Proof
 from fixit.core.outcome import Outcome
@@ -86,7 +86,8 @@ class Conclusion:
             yield "a person must judge it"
         by_tools = all(candidate.by_tool for _, candidate in self.best.steps)
         is_static = by_tools or all(map(progress.is_static, self._repaired))
-        if not (self.best.report.test_files or is_static):
+        whole = (f.name for f in self._repaired if f.name.endswith(PROGRAM))
+        if not (self.best.report.test_files or is_static) or self.best.report.passed & {*whole}:
             yield "only an exit status says so"
 
     def _without_patch(self) -> tuple[Outcome, str]:

@@ -6,7 +6,7 @@ Never part of a round: tests do not cover all that is right, and a round is one 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fixit.core.trees import Change, Tree
+from fixit.core.trees import Change, Tree, content_of
 from fixit.proposers.base import Candidate
 from fixit.repair.gate import Gate
 from fixit.repair.state import State, Steps
@@ -36,7 +36,7 @@ def _replayed(steps: Sequence[tuple[int, Candidate]], tree: Tree) -> Steps | Non
 
 
 def _rebased(change: Change, tree: Tree) -> Change | None:
-    current = tree.read(change.path) if change.path in tree.entries else None
+    current = content_of(tree, change.path)
     if current == change.before:
         return change
     merged = merge_three_ways(current, change.before, change.after)

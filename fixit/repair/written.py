@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from fixit.core.trees import Change, Tree
+from fixit.core.trees import Change, Tree, content_of
 from fixit.languages.registry import LANGUAGES
 from fixit.sandbox.base import Sandbox
 
@@ -15,7 +15,7 @@ def work_of(sandbox: Sandbox, tree: Tree) -> Iterator[Change]:
     """A new file counts only if git would show it."""
     is_ignored = _ignoring(tree)
     for path, file in sandbox.written(tree):
-        before = tree.read(path) if path in tree.entries else None
+        before = content_of(tree, path)
         if before is None and is_ignored(path):
             continue
         if file is None or file.stat().st_size <= _LARGEST_FILE:

@@ -1,6 +1,5 @@
 """Source files, each parsed when it is first needed and then kept by its blob hash."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from fixit.core.text import digest
 from fixit.core.trees import Tree
 from fixit.languages.grammar import Definition, Kind, Outline, Usage
 from fixit.symbols.source import decode, grammar_of
@@ -104,7 +104,7 @@ class SymbolIndex:
     def module(self, tree: Tree, path: str) -> Module:
         key = path, tree.entries[path].blob
         if key not in self._modules:
-            name = hashlib.sha256(ascii((_FORMAT, key)).encode()).hexdigest()
+            name = digest((_FORMAT, key), 40)
             self._modules[key] = Module(path, tree.read(path), self._cache and self._cache / name)
         return self._modules[key]
 

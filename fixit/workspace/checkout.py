@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from fixit.core.errors import UsageError
-from fixit.core.trees import Change, Entry, Tree
+from fixit.core.trees import Change, Entry, Tree, content_of
 from fixit.workspace.commands import Git, split
 from fixit.workspace.store import list_tree
 
@@ -95,7 +95,7 @@ class Checkout:
         return tuple(change for change in changes if not _differs_by_filter_only(change))
 
     def _change(self, path: str, tree: Tree, target: Entry | None) -> Change:
-        before = tree.read(path) if path in tree.entries else None
+        before = content_of(tree, path)
         if target is None:
             return Change(path, before, None)
         return Change(path, before, self.git.blob(target.blob), None if before else target.mode)

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from fixit.core.trees import REGULAR, Change, Entry, Match, Tree
+from fixit.core.trees import REGULAR, Change, Entry, Match, Tree, content_of
 from fixit.workspace.commands import Git, join, split
 from fixit.workspace.head_start import adopt
 from fixit.workspace.objects import Objects, is_storable
@@ -129,15 +129,12 @@ def _indexed(git: Git) -> dict[str, Entry]:
 
 
 def changes_between(old: Tree, new: Tree) -> tuple[Change, ...]:
-    def content(tree: Tree, path: str) -> bytes | None:
-        return tree.read(path) if path in tree.entries else None
-
     def new_mode(path: str) -> int | None:
         was, now = old.entries.get(path), new.entries.get(path)
         return now.mode if now and now.mode != (was.mode if was else REGULAR) else None
 
     paths = sorted({path for path, _ in old.entries.items() ^ new.entries.items()})
-    return tuple(Change(p, content(old, p), content(new, p), new_mode(p)) for p in paths)
+    return tuple(Change(p, content_of(old, p), content_of(new, p), new_mode(p)) for p in paths)
 
 
 @contextmanager

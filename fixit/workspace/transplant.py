@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fixit.core.errors import Conflict
 from fixit.core.text import some
-from fixit.core.trees import Change, Tree
+from fixit.core.trees import Change, Tree, content_of
 from fixit.workspace.checkout import Checkout
 from fixit.workspace.commands import split
 from fixit.workspace.merge import merge_three_ways
@@ -36,7 +36,7 @@ def checked_out(checkout: Checkout, commit: str, snapshot: Tree, head: str) -> T
 def transplanted(changes: Sequence[Change], onto: Tree) -> tuple[Change, ...]:
     moved, conflicts = [], []
     for change in changes:
-        there = onto.read(change.path) if change.path in onto.entries else None
+        there = content_of(onto, change.path)
         if there in (change.before, change.after):
             moved.append(Change(change.path, there, change.after, change.mode))
         elif (merged := merge_three_ways(there, change.before, change.after)) is not None:

@@ -28,10 +28,7 @@ class OtherHarness(Harness):
     def __init__(self, project: Project, command: Command, others: Sequence[Ecosystem]) -> None:
         """The programs of the `others` are left to their own harnesses."""
         self._project, self._command, self._others = project, command, others
-
-    @property
-    def can_watch(self) -> bool:
-        return bool(self._others)
+        self.can_watch = bool(others)
 
     @cached_property
     def loan(self) -> Loan:

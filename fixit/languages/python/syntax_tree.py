@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fixit.languages.grammar import Import, Name, Root
+from fixit.languages.syntax import first_line, last_line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -21,19 +22,6 @@ def parse(lines: Sequence[str]) -> Node:
 
     parser = Parser(Language(tree_sitter_python.language()))
     return parser.parse("\n".join([*lines, ""]).encode(errors="replace")).root_node
-
-
-def text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
-
-
-def first_line(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
-def last_line(node: Node) -> int:
-    row, column = node.end_point
-    return row + 1 if column else row
 
 
 def chain(node: Node | None) -> tuple[Name, list[Node]]:

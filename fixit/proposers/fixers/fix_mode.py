@@ -12,7 +12,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from fixit.core.command import Command
-from fixit.core.trees import Change, Tree, compose
+from fixit.core.trees import Change, Tree, compose, content_of
 from fixit.languages.fixing import HOOKS, Fixer
 from fixit.languages.recipes import recipes, scripts_of
 from fixit.languages.registry import FIXERS
@@ -65,5 +65,5 @@ class FixMode:
 
 def _swapped_back(swap: Change, left: Tree) -> Change:
     """A formatter may have tidied the recipe too, and that is kept."""
-    now = left.read(swap.path) if swap.path in left.entries else None
+    now = content_of(left, swap.path)
     return Change(swap.path, now, merge_three_ways(now, swap.after, swap.before) or swap.before)

@@ -1,6 +1,5 @@
 """Offers the small edits that pass the tests. That is all that speaks for them."""
 
-import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from itertools import islice
 from fixit.core.checks import Failure
 from fixit.core.events import Find, Searched, Searching
 from fixit.core.outcome import Outcome
-from fixit.core.text import counted
+from fixit.core.text import counted, digest
 from fixit.core.trees import as_diff
 from fixit.proposers.base import Candidate, Task
 from fixit.proposers.search.order import Guess, guesses
@@ -91,4 +90,4 @@ def _id_of(guess: Guess) -> str:
 
 
 def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+    return digest(parts)

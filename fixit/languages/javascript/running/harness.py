@@ -14,14 +14,13 @@ import msgspec
 from fixit.core.checks import Failure, Report
 from fixit.core.command import Command, Generated
 from fixit.core.errors import SandboxError
-from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Tree
 from fixit.languages.harness import Harness
 from fixit.languages.javascript.running import dependencies, installation
 from fixit.languages.javascript.running.builds import Builds
 from fixit.languages.javascript.running.packages import Package, manager_of, packages_in
-from fixit.languages.records import runner_id
-from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.languages.records import runner_id, runner_selection
+from fixit.languages.runner import Loan, Orders, Project
 from fixit.sandbox.base import Completed, Sandbox
 from fixit.sandbox.system import HOME
 
@@ -174,7 +173,7 @@ def _for_the_recorder(sandbox: Sandbox, orders: Orders) -> bytes:
     return msgspec.json.encode(
         {
             "root": str(sandbox.root),
-            "selection": orders.selection and _as_runner_ids(orders.selection),
+            "selection": orders.selection and runner_selection(orders.selection),
             "excused": [runner_id(check) for check in orders.excused],
             "trace": orders.trace,
             "timeout": orders.test_timeout,
@@ -182,10 +181,3 @@ def _for_the_recorder(sandbox: Sandbox, orders: Orders) -> bytes:
             "cache": None if orders.cold else _CACHE,
         }
     )
-
-
-def _as_runner_ids(selection: Selection) -> Selection:
-    ids = tuple(map(runner_id, selection.ids))
-    # A secret in a title was redacted, so that test is chosen with all its siblings.
-    redacted = [check[: match.start()] for check in ids if (match := PLACEHOLDER.search(check))]
-    return Selection(ids, (*selection.prefixes, *redacted))

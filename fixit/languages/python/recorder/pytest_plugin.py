@@ -5,6 +5,7 @@ Details travel as attributes of pytest's reports, so they reach the main process
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from typing import Any
@@ -203,6 +204,8 @@ class Recorder:
         if session.exitstatus == pytest.ExitCode.TESTS_FAILED and self._session.is_excused:
             session.exitstatus = pytest.ExitCode.OK
         self._exit_status = session.exitstatus
+        if selection():  # pytest's last collections can take as long as a few tests
+            gc.freeze()
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from fixit.core.trees import Tree
+from fixit.core.trees import Tree, content_of
 
 _NAME = re.compile(rb"""(?m)^\s*name\s*=\s*["']?([\w.-]+)""")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -51,7 +51,7 @@ def outdated(copies: Mapping[Path, str], base: Tree, tree: Tree) -> dict[str, by
             if not f"{path}/".startswith(f"{source}/"):
                 continue
             target = Path(f"{installed}{path.removeprefix(source)}")
-            wanted = tree.read(path) if path in tree.entries else None
+            wanted = content_of(tree, path)
             current = target.read_bytes() if target.is_file() else None
             # Data files that the build leaves out must stay out, or a packaging bug would hide.
             if wanted != current and (current is not None or path.endswith(".py")):

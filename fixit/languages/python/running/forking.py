@@ -1,8 +1,8 @@
 """What a patch may change that a warm pytest has already taken in."""
 
-import hashlib
 import re
 
+from fixit.core.text import digest
 from fixit.core.trees import Tree
 from fixit.workspace.store import changes_between
 
@@ -13,7 +13,7 @@ _BEARS_ON_IMPORTS = re.compile(rb"import|environ|sys\.(?:modules|path)")
 
 def configuration(tree: Tree) -> str:
     files = sorted(item for item in tree.entries.items() if item[0].endswith(_CONFIGURATION))
-    return hashlib.sha256(ascii(files).encode()).hexdigest()
+    return digest(files)
 
 
 def prepares_imports(tree: Tree) -> bool:

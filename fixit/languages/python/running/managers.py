@@ -15,6 +15,7 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.languages.runner import Project
+from fixit.languages.tools import home
 
 _CONDA_RUN = re.compile(r"(?:conda|mamba) run .*?(-n|--name|-p|--prefix)[ =]([^\s;&|]+)")
 _CONDA_FILES = ("environment.yml", "environment.yaml")
@@ -80,10 +81,6 @@ def shims(tools: Iterable[Path]) -> dict[str, str]:
         for tool in tools
         if tool.name in instead
     }
-
-
-def home(project: Project) -> Path:
-    return Path(project.environ.get("HOME") or Path.home())
 
 
 def _xdg(project: Project, kind: str, default: str) -> Path:

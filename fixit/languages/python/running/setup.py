@@ -11,6 +11,7 @@ from fixit.languages.python.running import copies, extensions, managers, program
 from fixit.languages.python.running.environment import Environment, local_environments
 from fixit.languages.python.running.siblings import find_siblings
 from fixit.languages.runner import Loan, Project
+from fixit.languages.tools import home
 from fixit.sandbox.system import EXCHANGE, HOME
 
 _GENERATED = re.compile(
@@ -79,7 +80,7 @@ class Setup:
         """Where `pip install --user` puts packages."""
         if self.environment is None or self.environment.is_virtual:
             return []
-        library = managers.home(self.project) / ".local/lib" / self.environment.library_name
+        library = home(self.project) / ".local/lib" / self.environment.library_name
         return list(library.glob("site-packages"))
 
     @cached_property

@@ -7,14 +7,13 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from fixit.core.errors import FixitError
-from fixit.core.redaction import PLACEHOLDER
 from fixit.core.trees import Tree
 from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
 from fixit.languages.python.running.forking import configuration, imports_alike, prepares_imports
 from fixit.languages.python.running.setup import PTH, Setup
-from fixit.languages.records import runner_id
-from fixit.languages.runner import Orders, Selection
+from fixit.languages.records import runner_id, runner_selection
+from fixit.languages.runner import Orders
 from fixit.sandbox.base import Sandbox
 
 _OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)
@@ -125,10 +124,10 @@ def module_names(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
 
 
 def _for_the_recorder(orders: Orders) -> dict[str, object]:
-    selection = _as_runner_ids(orders.selection) if orders.selection else None
+    chosen = orders.selection and runner_selection(orders.selection)
     excused = [runner_id(check) for check in orders.excused]
     return {
-        "selection": selection,
+        "selection": chosen and (chosen.ids, chosen.prefixes),
         "excused": excused,
         "trace": orders.trace,
         "watch": orders.watch,
@@ -136,10 +135,3 @@ def _for_the_recorder(orders: Orders) -> dict[str, object]:
         "stop_early": orders.stop_early,
         "test_timeout": orders.test_timeout,
     }
-
-
-def _as_runner_ids(selection: Selection) -> tuple[list[str], list[str]]:
-    ids = [runner_id(check) for check in selection.ids]
-    # A secret in a parameter was redacted, so that test is chosen with all its siblings.
-    redacted = [check[: match.start()] for check in ids if (match := PLACEHOLDER.search(check))]
-    return ids, [*selection.prefixes, *redacted]

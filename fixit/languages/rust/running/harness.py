@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from fixit.core.checks import Failure
+from fixit.core.checks import PROGRAM, Failure
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.languages.binaries.launches import (
@@ -27,7 +27,7 @@ from fixit.languages.runner import Loan, Orders, Project, Selection
 from fixit.languages.rust.running.building import build_failure
 from fixit.languages.rust.running.doctests import DOC, doctest_choices, doctest_session
 from fixit.languages.rust.running.lending import lend
-from fixit.languages.rust.running.results import PROGRAM, Program
+from fixit.languages.rust.running.results import Program
 from fixit.sandbox.base import Completed, Sandbox
 
 _SCRIPTS = {"cargo": "cargo.sh", "rustdoc": "rustdoc.sh", "fixit-rust": "launcher.sh"}

@@ -11,14 +11,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fixit.core.checks import Failure, Frame, Status
+from fixit.core.checks import PROGRAM, Failure, Frame, Status
 from fixit.core.trees import Tree
 from fixit.languages.binaries.launches import Attempt, Launch, crash, definitions, rooted
 from fixit.languages.log_text import before, clipped, last, pick
 from fixit.languages.records import Session
 from fixit.languages.rust.logs.cargo_test import read_failures
 
-PROGRAM = "(program)"  # what fails outside any of its tests
 _SUMMARY = (
     r"(?:failures:(?P<names>(?:\n {4}.+)+)\n+)?test result: \w+\. (?P<passed>\d+) passed;"
     r" (?P<failed>\d+) failed; (?P<ignored>\d+) ignored; (?P<measured>\d+) measured"
