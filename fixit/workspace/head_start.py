@@ -24,7 +24,9 @@ def adopt(checkout: Git, root: Path, store: Git, index: Path) -> None:
     with suppress(OSError, GitError):
         shutil.copy2(checkout.path("index"), draft)  # its own time tells which entries are racy
         _link_objects(checkout.path("objects"), index.with_name("objects"))
-        rows = [row.split("\t", 1) for row in split(store("ls-files", "-zsv", env=env))]
+        # From the store's own folder, which lies inside the checkout, git would list nothing.
+        listed = store("-C", str(root), "ls-files", "-zsv", env=env)
+        rows = [row.split("\t", 1) for row in split(listed)]
         doubtful = {path for _, path in rows}.difference(_verbatim(checkout, root, store, rows))
         remove = ["-C", str(root), "update-index", "-z", "--force-remove", "--stdin"]
         store(*remove, stdin=join(doubtful), env=env)

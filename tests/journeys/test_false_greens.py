@@ -76,7 +76,7 @@ def test_a_patch_offered_for_the_wrong_group_is_tried_again_for_its_own(make_pro
     project = make_project(RED | {"src/calc.py": CALC.replace("x * 2", "x * 3")}, packages=())
     fix_double = block("src/calc.py", "    return x * 3", "    return x * 2")
     stop = call("stop", obstacle="needs_a_person", reason="No.")
-    result = project.repair([fix_double, stop, fix_double], *UNITTEST)
+    result = project.repair([fix_double, fix_double, stop], *UNITTEST)
     assert result.verdicts == ["same", "surrendered", "better"]
 
 

@@ -25,8 +25,8 @@ def test_a_patch_that_breaks_a_passing_test_is_rolled_back(make_project):
 
 def test_rollback_returns_to_the_best_state_and_the_patch_is_cumulative(make_project):
     undo = FIX_DOUBLE + block("src/calc.py", "    return a + b", "    return a")
-    result = make_project(TWO_BUGS).repair([FIX, undo, FIX_DOUBLE], *UNITTEST)
-    assert result.verdicts == ["better", "worse", "better"]
+    result = make_project(TWO_BUGS).repair([FIX, "No idea yet.", undo, FIX_DOUBLE], *UNITTEST)
+    assert result.verdicts == ["better", "unusable", "worse", "better"]
     assert result.ending == ("fixed", 0)
     assert b"+    return a + b" in result.patch
     assert b"+    return x * 2" in result.patch

@@ -11,6 +11,14 @@ from tests.support.files import commit, git, write_files
 LONG_AGO = (1e9, 1e9)
 
 
+@pytest.fixture
+def store(tmp_path):
+    """Inside the checkout, as in a run."""
+    git(tmp_path, "init", "--quiet")
+    with open_store(tmp_path / ".git/fixit/store") as opened:
+        yield opened
+
+
 def settled(root, files):
     """Committed with old times, so that git trusts its record of each file."""
     write_files(root, files)

@@ -64,9 +64,16 @@ class OtherHarness(Harness):
             seen.add(name)
             program = find_tool(project, name, directory)
             # The environment that fixit itself runs in is often on PATH, and is not the project's.
-            if program and program.parent != Path(sys.prefix, "bin"):
+            if program and program.parent != Path(sys.prefix, "bin") and self._may_lend(program):
                 yield program
                 pending += [*_IMPLIED.get(name, ()), *_interpreter(_start_of(program))]
+
+    def _may_lend(self, program: Path) -> bool:
+        """A script of the user's own may hold a password, so only the user can ask for it."""
+        is_own = _start_of(program).startswith(b"#!") and not installation_of(
+            self._project, program
+        )
+        return not is_own or program.name in self._command.words
 
     def _names(self) -> Iterator[str]:
         tree, command = self._project.tree, self._command
