@@ -144,7 +144,7 @@ def test_doctor_notices_a_runner_that_is_not_installed(make_project):
         project.install(package)
     with ScriptedServer(["Yes", Fault(401)]) as server:
         well, refused = (project.fixit("doctor", *model_options(server)[1:]) for _ in range(2))
-    assert (well.status, "openai:scripted answered" in well.stdout) == (0, True)
+    assert (well.status, "ollama:scripted answered" in well.stdout) == (0, True)
     assert "missing GitHub" in well.stdout
     assert (refused.status, "problem model" in refused.stdout) == (7, True)
 

@@ -129,7 +129,8 @@ class Project:
 
 
 def model_options(server):
-    return ["--json", "--model", "openai:scripted", "--base-url", server.url]
+    """A local provider spares each run the half second that the price list takes to load."""
+    return ["--json", "--model", "ollama:scripted", "--base-url", server.url]
 
 
 def prompt_text(request):
