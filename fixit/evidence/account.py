@@ -1,5 +1,7 @@
 """Tells of the failures, and of what is known to have caused them."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -17,12 +19,13 @@ _FRAMES = 6
 _FRAMES_WITH_VALUES = 2
 _NAMED = 3
 _LONGEST_LINE = 200
+_REMARK = re.compile(r"\w.{20}")
 
 
 def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependencies) -> str:
     """One failure in about `room` characters, standing for all that are like it."""
     first = alike[0]
-    error = first.message.strip()
+    error = without_repeats(first.message.strip())
     if first.error_type and not error.startswith(first.error_type):
         error = f"{first.error_type}: {error}"
     parts = [f"## Failing: {shorten(first.name, 200)}"]
@@ -98,6 +101,16 @@ def dependencies(found: Dependencies) -> str:
         f" is never the fix. read and search take paths under {found.folder} too."
     )
     return "\n".join(rows)
+
+
+def without_repeats(message: str) -> str:
+    """A test that goes on after a failure can say one thing many times. A diff's lines all stay."""
+    lines = message.split("\n")
+    said = Counter(line for line in lines if _REMARK.match(line))
+    times = {line: count for line, count in said.items() if count > _NAMED}
+    first = {line: lines.index(line) for line in times}
+    kept = (line for n, line in enumerate(lines) if first.get(line, n) == n)
+    return "\n".join(f"{line} [{times[line]} times]" if line in times else line for line in kept)
 
 
 def shorten(text: str, room: int) -> str:

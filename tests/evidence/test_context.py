@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from fixit.core.checks import Failure, Frame
 from fixit.core.conversation import estimate_tokens
 from fixit.core.coverage import Coverage
+from fixit.evidence.account import without_repeats
 from fixit.evidence.gather import Clues, gather
 from fixit.symbols.index import SymbolIndex
 from tests.evidence.shop import WRONG_DISCOUNT, broken
@@ -183,3 +184,12 @@ def test_a_callee_is_shown_whole_and_a_stub_is_not(make_tree):
     failure = Failure("t", error_type="TypeError", frames=(Frame("p.py", 7),))
     context = context_of(make_tree, {"p.py": source}, failure)
     assert "return x.strip()" in context and "def hook" not in context
+
+
+def test_a_remark_that_a_test_repeats_is_told_once_and_a_diff_stays_whole():
+    remark, diff = (
+        "uuid_test.go:9: wrong variant",
+        "\n".join(["-     the same long line again"] * 5),
+    )
+    told = without_repeats("\n".join([*[remark] * 30, diff]))
+    assert told == f"{remark} [30 times]\n{diff}"
