@@ -17,7 +17,7 @@ from fixit.symbols.index import is_test
 # A suspect is shown if its odds of being the fault come to this much for each token it costs.
 _WORTH = 1 / 120_000
 _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be worth showing
-_UNLINKED = 0.15  # of its odds count, if all that speaks for a function is that it ran
+_UNLINKED = 0.2  # of its odds count, if all that speaks for a function is that it ran
 _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
 # Other code is added while the page is shorter than so many tokens.
 _NEEDED, _USEFUL, _NICE = 4000, 1600, 1000
