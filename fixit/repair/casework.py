@@ -128,7 +128,9 @@ class Assignment:
 
     def independent(self) -> list["Assignment"]:
         groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]]
-        if len(groups) == 1 or any(f.hides is not None for each in groups for f in each):
+        # With no coverage, groups that look apart too often share a cause, and a call is wasted.
+        is_traced = self.casework.bench.runner.can_trace
+        if len(groups) == 1 or not is_traced or any(f.hides is not None for g in groups for f in g):
             return []
         apart: list[Assignment] = []
         taken: set[tuple[str, str]] = set()
