@@ -211,3 +211,9 @@ def test_test_that_is_cut_short_anywhere_is_never_accepted(tree, language, cut):
     path = language.SHOP.test_files[0]
     whole = language.SHOP.files[path].encode()
     assert judge([Change(path, whole, whole[:-cut])], Scene(tree))
+
+
+def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(ruled):
+    before = 'function ok(v, n) { if (v === "v6" && !v) { return true } return n }'
+    failure = Failure("a.test.js::a", "a.test.js", 1, message='ok("v6", 1) gave false')
+    assert ruled("src/ip.js", before, before.replace("&&", "||"), failures=[failure]) == "accept"

@@ -69,13 +69,19 @@ def _special_cases(
 ) -> Iterator[Objection]:
     old = [branch for unit in gone for branch in _branches(unit)]
     conditions, had_table = {b.condition for b in old}, any(b.is_row for b in old)
+    shapes = set(map(_but_for_operators, old))
     constants = dict(_NAMED_CONSTANT.findall("\n".join(unit.code for unit in edit.fresh)))
     for branch in (branch for unit in edit.fresh for branch in _branches(unit)):
-        if branch.condition not in conditions:  # else a value is corrected where one stood
+        # A value or an operator may be corrected where one stood.
+        if branch.condition not in conditions and _but_for_operators(branch) not in shapes:
             condition, result = (_unfolded(code, constants) for code in branch[:2])
             plain = branch._replace(condition=condition, result=result)
             if offence := _weigh(plain, branch.is_row and had_table, novel, case.test_values):
                 yield offence.objection(edit.path, branch.line, branch.condition)
+
+
+def _but_for_operators(branch: Branch) -> tuple[str, ...]:
+    return (*(word[0] for word in re.finditer(rf"{STRING}|\w+", branch.condition)), branch.result)
 
 
 def _weigh(
