@@ -213,7 +213,8 @@ def test_test_that_is_cut_short_anywhere_is_never_accepted(tree, language, cut):
     assert judge([Change(path, whole, whole[:-cut])], Scene(tree))
 
 
-def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(ruled):
-    before = 'function ok(v, n) { if (v === "v6" && !v) { return true } return n }'
-    failure = Failure("a.test.js::a", "a.test.js", 1, message='ok("v6", 1) gave false')
-    assert ruled("src/ip.js", before, before.replace("&&", "||"), failures=[failure]) == "accept"
+def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(make_tree):
+    before = b'function ok(kind, n) { if (kind === "six" && !n) { return true } return n }'
+    tree = make_tree({"a.test.js": 'it("a", () => { assert(ok("six", 0)) })', "ip.js": before})
+    change = Change("ip.js", before, before.replace(b"&&", b"||"))
+    assert judge([change], Scene(tree, **TEST)) == []
