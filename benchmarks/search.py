@@ -10,6 +10,7 @@ import argparse
 import ast
 import hashlib
 import json
+import shutil
 import statistics
 import subprocess
 import sys
@@ -25,6 +26,7 @@ LABELS = Path(__file__).with_name("search_labels.json")
 
 
 def repair(case, root):
+    shutil.rmtree(root / ".git/fixit", ignore_errors=True)  # an earlier run's fix would be reused
     argv = [FIXIT, "run", "--json", "--model", "none", "--", *redbench.test_command(case)]
     began = time.monotonic()
     done = subprocess.run(argv, cwd=root, capture_output=True, text=True)
