@@ -27,6 +27,7 @@ from fixit.runs.story import Story
 from fixit.sandbox import engine
 from tests.support.model_server import ScriptedServer
 
+KEPT = (events.Verdict.BETTER, events.Verdict.FURTHER)
 THINKING_SECONDS = 5  # before the first reply, as no real model is quicker
 
 
@@ -57,7 +58,7 @@ def trees(case):
 
 
 def judged_by_fixit(case, root, red, patched, sandbox):
-    """Each patch's verdict, and the seconds that it took."""
+    """Each patch's verdict, whether it was found green, and the seconds that it took."""
     replies = [reply_with(redbench.diff(red, each)) for each in patched]
 
     shutil.rmtree(root / ".git/fixit", ignore_errors=True)
@@ -75,7 +76,12 @@ def judged_by_fixit(case, root, red, patched, sandbox):
         [entry for entry in entries if isinstance(entry.event, kind)]
         for kind in (events.Replied, events.Attempted)
     )
-    return [(b.event.verdict, b.at - a.at) for a, b in zip(replied, judged, strict=True)]
+    proofs = (e.event for e in entries if isinstance(e.event, events.Tested))
+    green = {e.tree for e in proofs if e.purpose is events.Purpose.PROOF and not e.report.failures}
+    for reply, attempt in zip(replied, judged, strict=True):
+        yield attempt.event.verdict, attempt.event.tree in green, attempt.at - reply.at
+        if attempt.event.verdict in KEPT:  # the later patches would not apply on top of it
+            return
 
 
 def docker_run(case, root, copy):
@@ -116,15 +122,14 @@ def main():
         # Where no test needs the branch, the second patch is no wrong one.
         wrong = [n for n, (is_red, _) in enumerate(theirs) if is_red]
         sent = [*(patched[n] for n in wrong), patched[2]]
-        ours = judged_by_fixit(case, root, red, sent, arguments.sandbox)
-        is_kept = [verdict is events.Verdict.BETTER for verdict, _ in ours]
-        agrees = is_kept == [False] * len(wrong) + [True]
-        differing, patches = differing + (not agrees), patches + len(sent)
+        ours = [*judged_by_fixit(case, root, red, sent, arguments.sandbox)]
+        agrees = all(is_green == (n == len(wrong)) for n, (_, is_green, _) in enumerate(ours))
+        differing, patches = differing + (not agrees), patches + len(ours)
         peer = min(seconds for _, seconds in theirs)
-        for verdict, seconds in ours[: len(wrong)]:
+        for verdict, _, seconds in (each for each in ours if each[0] not in KEPT):
             for kind in ("all wrong patches", verdict):
                 ratios[kind].append(peer / seconds)
-        shown = " ".join(f"{verdict} {seconds:.3f} s" for verdict, seconds in ours)
+        shown = " ".join(f"{verdict} {seconds:.3f} s" for verdict, _, seconds in ours)
         print(f"{case['id']:26} agrees={agrees!s:5} docker run {peer:.2f} s  {shown}", flush=True)
     for kind, found in ratios.items():
         print(f"{kind}: median {statistics.median(found):.1f}x as fast, of {len(found)}")
