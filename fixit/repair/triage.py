@@ -105,7 +105,8 @@ class Triage:
     def _first_reruns(self, tree: Tree, failures: Sequence[Failure]) -> list[Report]:
         chosen = selecting(failures)
         first = luck.finished(luck.rerun(self._bench, tree, chosen, [1, 2]))
-        more = min(luck.RERUNS, int(_QUICK_SECONDS / max(first[0].seconds, 0.01)))
+        # The last one runs beside the search for evidence.
+        more = min(luck.RERUNS - 1, int(_QUICK_SECONDS / max(first[0].seconds, 0.01)))
         return first + luck.finished(luck.rerun(self._bench, tree, chosen, range(3, 1 + more)))
 
     def _examine_order(self, tree: Tree, report: Report, checks: Sequence[CheckId]) -> None:
