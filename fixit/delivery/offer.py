@@ -1,12 +1,12 @@
 """A fix that is ready to be published, and the marks by which it is known again."""
 
 import difflib
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from fixit.core import text
 from fixit.core.checks import CheckId
 from fixit.core.events import Finished
 from fixit.core.trees import Change
@@ -81,4 +81,4 @@ def digests(checks: Iterable[CheckId]) -> frozenset[str]:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:8]
+    return text.digest(value, length=8)

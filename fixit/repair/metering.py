@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fixit.core.conversation import Model, Prompt, Reply, Request, Usage, estimate_tokens
 from fixit.core.errors import ContextOverflow, ModelError
-from fixit.core.events import Asking, Finished, Overflowed, Replied, Unanswered
+from fixit.core.events import Asking, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
 from fixit.core.settings import Settings
 from fixit.runs.journal import Journal
@@ -27,8 +27,7 @@ class Meter:
 
     def __init__(self, settings: Settings, journal: Journal) -> None:
         self.settings, self.journal = settings, journal
-        story = Story(journal.entries)
-        self._reopenings = "+" * len(story.all(Finished))
+        self._reopenings = Story(journal.entries).reopenings
         self._calls: Counter[str] = Counter()  # by lane
         self._reserved: dict[str, Usage] = {}  # the most that each lane may be about to use
         self._lock = threading.Lock()

@@ -56,6 +56,11 @@ class Story:
         return Story(self.entries[: ends[-1] + 1]) if ends and not self.end else None
 
     @property
+    def reopenings(self) -> str:
+        """For the keys of steps that a reopened run must do anew."""
+        return "+" * len(self.all(events.Finished))
+
+    @property
     def hints(self) -> list[str]:
         return [resumed.hint for resumed in self.all(events.Resumed) if resumed.hint]
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fixit.core.errors import Conflict
-from fixit.core.events import Finished, Screened
+from fixit.core.events import Screened
 from fixit.core.outcome import Outcome
 from fixit.core.trees import Tree, compose
 from fixit.proposers.base import Candidate, Misfire, Surrender, Task
@@ -26,7 +26,7 @@ class Together:
         self._model, self._journal = model, journal
         self._met: set[str] = set()  # the groups that have been asked about
         self._waiting: dict[str, Proposal] = {}  # first answers, until their group's turn
-        self._reopenings = "+" * len(Story(journal.entries).all(Finished))
+        self._reopenings = Story(journal.entries).reopenings
 
     def propose(self, task: Task) -> Iterator[Proposal]:
         others = [] if _name(task) in self._met else task.independent()

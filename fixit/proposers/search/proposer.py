@@ -46,7 +46,7 @@ class SearchProposer:
     def _finds(self, task: Task, ordered: Sequence[Guess]) -> Iterator[tuple[Guess, Searched]]:
         """The search goes on from where it stopped only if all that it found was turned down."""
         by_id = {_id_of(guess): guess for guess in ordered}
-        group = _digest(task.tree.id, [failure.name for failure in task.failures])
+        group = digest((task.tree.id, [failure.name for failure in task.failures]))
         done = Searched(0, len(ordered), 0)
         while done.tried < len(ordered) and done.seconds < self.seconds:
             search = partial(self._search, task, ordered, done)
@@ -86,8 +86,4 @@ def _as_find(guess: Guess) -> Find:
 
 
 def _id_of(guess: Guess) -> str:
-    return _digest(guess.path, guess.edit.start, guess.edit.end, guess.edit.text)
-
-
-def _digest(*parts: object) -> str:
-    return digest(parts)
+    return digest((guess.path, guess.edit.start, guess.edit.end, guess.edit.text))
