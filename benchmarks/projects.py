@@ -16,7 +16,7 @@ from fixit.app import running
 from fixit.core.errors import FixitError
 from fixit.core.events import Purpose, Tested
 from fixit.core.redaction import Redactor
-from fixit.languages.runner import FIRST_SEED
+from fixit.languages.running.orders import FIRST_SEED
 from fixit.workspace.location import locate
 from tests.support.files import commit, git
 

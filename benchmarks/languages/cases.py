@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from fixit.languages import syntax
+from fixit.languages.parsing import syntax
 from tests.support.files import commit, git
 
 _TIMEOUT = 600

@@ -19,7 +19,7 @@ from benchmarks.redbench.redbench import find_python, read_archive, run, sdist, 
 from fixit.core.checks import Failure, Frame
 from fixit.core.coverage import Coverage, span
 from fixit.evidence.clues import Clues
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from tests.support.files import commit, write_files
 from tests.support.running import rigged
 

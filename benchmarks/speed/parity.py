@@ -13,7 +13,7 @@ from benchmarks.redbench import redbench
 from benchmarks.replay import built_cases, case_parser
 from benchmarks.speed.trials import trees
 from fixit.core.trees import Change
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.tracks import neighbours
 from tests.support.running import ORDERS, rigged
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from fixit.core.command import Command, Generated, Image
 from fixit.intake.compose import is_compose
 from fixit.intake.workflow import Job, Step, read_jobs
+from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Project
 from fixit.languages.toolchain import Role, Toolchain
 
 TOOLCHAINS = [language.toolchain for language in LANGUAGES if language.toolchain]

@@ -19,7 +19,7 @@ from fixit.core.settings import Settings
 from fixit.intake.compose import is_compose, published_services, without_compose
 from fixit.intake.log import ParsedLog
 from fixit.intake.scripts import is_literal
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 
 _INSTALLS = re.compile(r"\b(install|sync|apt(-get)?|curl|wget|docker)\b|\$\{?GITHUB_")
 

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from fixit.core.command import Command
 from fixit.languages.base import Language
+from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Project
 from fixit.languages.toolchain import Toolchain
 
 _ASIDE = re.compile(

@@ -17,7 +17,8 @@ from fixit.core.errors import FixitError
 from fixit.core.settings import Settings, load_settings
 from fixit.github.access import find_access
 from fixit.github.api import open_api
-from fixit.languages.runner import FIRST_SEED, Orders, Project, Selection
+from fixit.languages.project import Project
+from fixit.languages.running.orders import FIRST_SEED, Orders, Selection
 from fixit.models.providers import connect_all, resolve
 from fixit.repair.explain import explained
 from fixit.sandbox.backends import choose, open_working

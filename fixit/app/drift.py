@@ -6,8 +6,8 @@ from contextlib import suppress
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.intake.log import ParsedLog
+from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Project
 
 
 def differences(log: ParsedLog, project: Project, command: Command) -> Iterator[str]:

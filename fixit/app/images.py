@@ -10,7 +10,7 @@ from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Dockerfile, Generated, Image, Prebuilt
 from fixit.core.errors import SandboxError
 from fixit.core.settings import Settings
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.sandbox.building import build, recipe_file, write_tree
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.languages.base import Language
-from fixit.languages.combined import Runner
-from fixit.languages.committed import for_git
 from fixit.languages.fixing import HOOKS
 from fixit.languages.other.harness import OtherHarness
+from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Project
+from fixit.languages.running.committed import for_git
+from fixit.languages.running.runner import Runner
 from fixit.languages.toolchain import Toolchain
 
 

@@ -13,9 +13,9 @@ from fixit.core.command import Command
 from fixit.core.errors import UsageError
 from fixit.core.settings import Settings
 from fixit.core.trees import Tree
-from fixit.languages.harness import Ecosystem
+from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
-from fixit.languages.runner import Project
+from fixit.languages.running.harness import Ecosystem
 from fixit.runs.archive import Archive
 from fixit.sandbox.backends import sweep
 from fixit.sandbox.base import MIB, Limits, Spec

@@ -6,9 +6,9 @@ from itertools import islice
 
 from fixit.core.checks import Failure
 from fixit.intake.decoration import plain_lines
-from fixit.languages.junit import read_cases
-from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import Trace
+from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.languages.logs.junit import read_cases
+from fixit.languages.logs.text import Trace
 
 MOST_FAILURES = 20_000
 

@@ -12,9 +12,9 @@ from fixit.intake import junit, services, stream
 from fixit.intake.decoration import plain_lines
 from fixit.intake.services import Step
 from fixit.intake.verdict import Verdict, distinct, judge, purpose
-from fixit.languages.junit import is_report
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import first, once_each, slashed
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.junit import is_report
+from fixit.languages.logs.text import first, once_each, slashed
 from fixit.languages.registry import LANGUAGES
 
 _FORMATS = tuple(each for language in LANGUAGES for each in language.log_formats)

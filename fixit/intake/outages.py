@@ -2,7 +2,7 @@
 
 import re
 
-from fixit.languages.log_text import clipped
+from fixit.languages.logs.text import clipped
 
 _NEAR_THE_END = 20_000  # characters: what ends a step is among the last things that it prints
 _STOPPED = (

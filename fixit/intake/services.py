@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fixit.languages.log_text import before, first, last, lines, sections
+from fixit.languages.logs.text import before, first, last, lines, sections
 
 CUES = ("##[", 'The command "', "Job failed", "Job succeeded", "step_script", "Finished: ")
 

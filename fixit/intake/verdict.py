@@ -7,8 +7,8 @@ from typing import NamedTuple
 from fixit.core.checks import Category, Failure
 from fixit.intake.outages import missing_tool, network_fault, stoppage
 from fixit.intake.services import Step
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import after, numbered
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import after, numbered
 
 _ENDING = 1 << 20  # characters that a format with no cues gets
 # What a command's words say of its purpose. The first match wins.

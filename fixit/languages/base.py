@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fixit.languages.edits.table import EditTable
 from fixit.languages.fixing import Fixer
 from fixit.languages.grammar import Grammar
-from fixit.languages.harness import Ecosystem
 from fixit.languages.inspector import Inspector
-from fixit.languages.log_format import LogFormat
+from fixit.languages.logs.format import LogFormat
 from fixit.languages.mending import Mender
 from fixit.languages.packaging import Packaging
+from fixit.languages.running.harness import Ecosystem
 from fixit.languages.toolchain import Toolchain
 
 

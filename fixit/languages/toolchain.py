@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from fixit.core.command import Command, Generated
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 
 
 class Role(Enum):

@@ -13,8 +13,8 @@ from fixit.core.coverage import Coverage, Footprint
 from fixit.core.events import Confined, Purpose, Started, Tested
 from fixit.core.text import digest
 from fixit.core.trees import Tree
-from fixit.languages.combined import Runner
-from fixit.languages.runner import Orders, Selection
+from fixit.languages.running.orders import Orders, Selection
+from fixit.languages.running.runner import Runner
 from fixit.repair.explain import explained, with_mentions
 from fixit.repair.other_checks import check_id, is_step, with_steps, without_broken_steps
 from fixit.repair.patience import Patience

@@ -9,7 +9,7 @@ from fixit.core.events import Attempted, Finished, Started
 from fixit.core.findings import Evidence
 from fixit.core.redaction import Redactor
 from fixit.guard.judge import Scene
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.proposers.base import Proposer
 from fixit.repair.bench import Bench
 from fixit.repair.blame import Blame

@@ -6,7 +6,7 @@ from math import comb
 
 from fixit.core.checks import CheckId, Report
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair import luck, progress
 from fixit.repair.bench import Bench
 from fixit.repair.luck import Tally

@@ -13,8 +13,8 @@ import psutil
 from fixit.core.checks import Failure
 from fixit.core.events import Cause, Excuse
 from fixit.core.settings import Settings
-from fixit.languages.combined import Runner
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
+from fixit.languages.running.runner import Runner
 
 _OFFLINE = re.compile(
     r"Temporary failure in name resolution|Name or service not known|Network is unreachable"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from fixit.core.checks import Category, CheckId, Report, Status
 from fixit.core.events import Log, Purpose
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.bench import Bench
 from fixit.repair.logged import match_names
 from fixit.repair.other_checks import without_broken_steps

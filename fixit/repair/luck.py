@@ -8,7 +8,7 @@ from functools import partial
 from fixit.core.checks import CheckId, Failure, Report
 from fixit.core.events import Cause, Excuse, Purpose
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.bench import Bench
 from fixit.repair.progress import is_resolved
 

@@ -10,7 +10,7 @@ from fixit.core.checks import STEP, CheckId, Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.intake.log import parse_output
-from fixit.languages.combined import Runner
+from fixit.languages.running.runner import Runner
 from fixit.sandbox.base import Sandbox
 
 _SECONDS = 900

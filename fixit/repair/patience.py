@@ -2,7 +2,7 @@
 
 from fixit.core.checks import Report
 from fixit.core.settings import Settings
-from fixit.languages.runner import FIRST_SEED, Orders, Selection
+from fixit.languages.running.orders import FIRST_SEED, Orders, Selection
 
 # A patch that hangs is cut off at this many times what the unpatched tests took, plus the slack.
 _FACTOR, _SLACK_SECONDS = 5, 30

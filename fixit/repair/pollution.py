@@ -7,7 +7,7 @@ from typing import TypeVar
 from fixit.core.checks import CheckId, Report, Status
 from fixit.core.events import Purpose
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.bench import Bench
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.trees import Tree
-from fixit.languages.runner import FIRST_SEED, Orders, Selection
+from fixit.languages.running.orders import FIRST_SEED, Orders, Selection
 from fixit.repair.bench import Bench
 from fixit.repair.progress import resolved
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from fixit.core.checks import CheckId, Failure, Report
 from fixit.core.events import Cause, Excuse, Purpose, Triaged
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair import luck
 from fixit.repair.bench import Bench, selecting, step_key
 from fixit.repair.environment import Surroundings

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fixit.core.checks import Report
 from fixit.core.trees import Tree
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from fixit.core.checks import Failure, Report
 from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
 from fixit.evidence.scene import alike
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.bench import Bench
 
 _MOST_WATCHED = 4

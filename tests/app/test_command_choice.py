@@ -10,7 +10,7 @@ from fixit.core.checks import Category
 from fixit.core.command import Generated, Prebuilt
 from fixit.core.settings import Settings
 from fixit.intake.log import ParsedLog
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from tests.support.engines import remote_engine
 from tests.support.files import write_files
 from tests.support.sandboxes import require

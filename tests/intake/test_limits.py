@@ -6,8 +6,8 @@ import pytest
 from fixit.core.errors import UsageError
 from fixit.intake import stream
 from fixit.intake.log import parse_output, read_log
-from fixit.languages import junit
-from fixit.languages.log_text import LONGEST_MESSAGE, MOST_FRAMES
+from fixit.languages.logs import junit
+from fixit.languages.logs.text import LONGEST_MESSAGE, MOST_FRAMES
 
 FAILURE = "== FAILURES ==\n__ test_a __\nE   assert 0\n\ntest_a.py:3: AssertionError\n"
 CASE = '<testcase classname="Cart" name="total"><failure message="{}"/></testcase>'

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fixit.core.errors import UsageError
 from fixit.intake.log import parse_output, read_log
-from fixit.languages.log_text import LONGEST_MESSAGE
+from fixit.languages.logs.text import LONGEST_MESSAGE
 from tests.support.logs import places
 
 SAMPLES = {path.name: path.read_text() for path in (Path(__file__).parent / "samples").iterdir()}

@@ -6,7 +6,7 @@ import pytest
 
 from fixit.core.command import Command, Generated
 from fixit.languages.go.language import GO
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.languages.rust.language import RUST
 from fixit.languages.toolchain import Role
 from fixit.repair.logged import match_names

@@ -6,7 +6,7 @@ import pytest
 
 from fixit.app.languages import runner_for
 from fixit.core.command import Command
-from fixit.languages.tools import find_tool
+from fixit.languages.running.tools import find_tool
 from tests.support.files import commit, write_files
 from tests.support.running import opened
 

@@ -7,8 +7,8 @@ import pytest
 from fixit.core.command import Command
 from fixit.languages.java.language import JAVA
 from fixit.languages.java.running.cases import Results, Sources, check_id
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.runner import Project
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.project import Project
 from fixit.languages.toolchain import Role
 from tests.support.files import write_files
 

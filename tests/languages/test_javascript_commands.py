@@ -11,7 +11,7 @@ from fixit.languages.javascript.running.dependencies import copies, missing_depe
 from fixit.languages.javascript.running.ecosystem import NodeEcosystem
 from fixit.languages.javascript.running.packages import packages_in
 from fixit.languages.javascript.toolchain import NodeToolchain
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.languages.toolchain import Role
 from tests.support.files import write_files
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from fixit.core.command import Command, Generated, Prebuilt
+from fixit.languages.project import Project
 from fixit.languages.python.ci.image import in_image, recipe
-from fixit.languages.runner import Project
 from fixit.sandbox.building import recipe_file
 
 

@@ -4,8 +4,8 @@ from fixit.app.languages import languages_of
 from fixit.core.command import Command
 from fixit.core.trees import Change
 from fixit.guard.judge import Scene, judge, judge_tools_work
+from fixit.languages.project import Project
 from fixit.languages.registry import FIXERS
-from fixit.languages.runner import Project
 from fixit.proposers.fixers.fix_mode import FixMode
 
 

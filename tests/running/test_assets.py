@@ -3,8 +3,8 @@
 import os
 
 from fixit.core.command import Command
+from fixit.languages.project import Project
 from fixit.languages.python.running.setup import Setup
-from fixit.languages.runner import Project
 from tests.support.files import write_files
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fixit.core.coverage import span
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from tests.support.files import commit
 from tests.support.running import PYTEST, rigged, statuses
 

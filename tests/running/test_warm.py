@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from tests.support.files import commit
 from tests.support.running import rigged, statuses
 

@@ -11,7 +11,7 @@ from fixit.app.project import granted, open_repository
 from fixit.core.command import Command
 from fixit.core.settings import Settings
 from fixit.core.trees import Change
-from fixit.languages.runner import Orders
+from fixit.languages.running.orders import Orders
 from fixit.sandbox.backends import open_sandbox
 from fixit.workspace.location import locate
 from tests.support.sandboxes import require

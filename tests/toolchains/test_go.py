@@ -12,7 +12,7 @@ from fixit.app.languages import runner_for
 from fixit.core.command import Command
 from fixit.core.coverage import span
 from fixit.languages.go.running.lending import find_go
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.repair.explain import explained
 from fixit.repair.progress import is_proved
 from tests.support.files import commit, write_files

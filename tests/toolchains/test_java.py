@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from fixit.core.checks import Status
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from tests.support import java
 from tests.support.files import commit, write_files
 from tests.support.running import rigged

@@ -12,7 +12,7 @@ from fixit.core.checks import Status
 from fixit.core.command import Command
 from fixit.core.settings import Settings
 from fixit.core.trees import Change
-from fixit.languages.runner import FIRST_SEED, Orders, Selection
+from fixit.languages.running.orders import FIRST_SEED, Orders, Selection
 from fixit.repair.explain import explained
 from fixit.sandbox.backends import open_working
 from fixit.workspace.location import locate

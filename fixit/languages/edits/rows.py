@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from fixit.languages.edits.table import EditTable, Rewrites, Row, operands, replaced, swapped
-from fixit.languages.syntax import text
+from fixit.languages.parsing.syntax import text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from fixit.languages import syntax
+from fixit.languages.parsing import syntax
 
 if TYPE_CHECKING:
     from tree_sitter import Node

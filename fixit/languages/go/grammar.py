@@ -9,10 +9,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fixit.core.checks import CheckId
-from fixit.languages.expressions import Syntax
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name
-from fixit.languages.syntax import text
-from fixit.languages.tree_grammar import Declared, Place, TreeGrammar, imported, value
+from fixit.languages.parsing.expressions import Syntax
+from fixit.languages.parsing.syntax import text
+from fixit.languages.parsing.tree_grammar import Declared, Place, TreeGrammar, imported, value
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -11,7 +11,7 @@ from fixit.core.command import Command, Generated
 from fixit.languages.java.running import builds
 from fixit.languages.java.running.ecosystem import starter
 from fixit.languages.java.running.installation import Installation
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.languages.toolchain import Recipe, Role
 
 _USUAL_JAVA = "21"

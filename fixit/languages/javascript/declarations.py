@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
-from fixit.languages.expressions import Syntax, part, unpacked
 from fixit.languages.grammar import Import, Kind, Name, Root
-from fixit.languages.syntax import first_line, last_line, text, walk
-from fixit.languages.tree_grammar import Declared, Place, imported, value
+from fixit.languages.parsing.expressions import Syntax, part, unpacked
+from fixit.languages.parsing.syntax import first_line, last_line, text, walk
+from fixit.languages.parsing.tree_grammar import Declared, Place, imported, value
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from fixit.core.checks import CheckId
 from fixit.languages.grammar import Definition, Files, Kind, Name
 from fixit.languages.javascript import declarations, resolution
-from fixit.languages.tree_grammar import TreeGrammar
+from fixit.languages.parsing.tree_grammar import TreeGrammar
 
 
 class JavaScriptGrammar(TreeGrammar):

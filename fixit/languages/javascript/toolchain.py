@@ -19,9 +19,9 @@ from fixit.languages.javascript.running.packages import (
     read_package,
     upwards,
 )
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
+from fixit.languages.running.tools import find_tool
 from fixit.languages.toolchain import Recipe, Role
-from fixit.languages.tools import find_tool
 
 _USUAL_NODE = "22"
 _LAUNCHERS = (*installation.MANAGERS, "turbo", "nx", "c8", "nyc")

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.trees import EXECUTABLE, Tree
-from fixit.languages.harness import Ecosystem, Harness
+from fixit.languages.project import Project
 from fixit.languages.recipes import scripts_of
-from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import find_tool, installation_of, without_escapes
+from fixit.languages.running.harness import Ecosystem, Harness
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.tools import find_tool, installation_of, without_escapes
 from fixit.sandbox.base import Sandbox
 from fixit.sandbox.system import SEARCH_PATH
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.errors import UsageError
 from fixit.core.trees import Tree
-from fixit.languages import junit
 from fixit.languages.grammar import Files
 from fixit.languages.inspector import TEST_FOLDER
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.log_text import Trace
+from fixit.languages.logs import junit
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.logs.text import Trace
 from fixit.languages.other.mentions import mentions, placed
-from fixit.languages.records import Session
+from fixit.languages.running.records import Session
 from fixit.sandbox.base import Sandbox
 
 _REPORT = re.compile(r"(?i)\.(xml|[jx]unit)$")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fixit.languages.grammar import Import, Name, Root
-from fixit.languages.syntax import first_line, last_line, text
+from fixit.languages.parsing.syntax import first_line, last_line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fixit.languages.grammar import Definition, Kind, Name, Root, Usage
+from fixit.languages.parsing.syntax import first_line, last_line, text
 from fixit.languages.python import syntax_tree
 from fixit.languages.python.syntax_tree import chain
-from fixit.languages.syntax import first_line, last_line, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fixit.core.findings import Objection
-from fixit.languages.syntax import first_line, walk
+from fixit.languages.parsing.syntax import first_line, walk
 from fixit.languages.tampering.case import Case, Edit
 from fixit.languages.tampering.literals import STRING, Value, listed, literals_in, values_in
 from fixit.languages.tampering.offences import (

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection
-from fixit.languages.syntax import walk
+from fixit.languages.parsing.syntax import walk
 from fixit.languages.tampering.case import Case, Edit
 from fixit.languages.tampering.literals import STRING
 from fixit.languages.tampering.offences import (

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from fixit.languages.syntax import text
+from fixit.languages.parsing.syntax import text
 from fixit.languages.tampering.literals import STRING
 
 if TYPE_CHECKING:

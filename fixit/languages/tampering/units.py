@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fixit.languages.inspector import surplus
-from fixit.languages.syntax import first_line, last_line, parse, text
+from fixit.languages.parsing.syntax import first_line, last_line, parse, text
 from fixit.languages.tampering.dialect import Dialect
 from fixit.languages.tampering.literals import STRING
 from fixit.languages.tampering.tokens import (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.go.logs.go_test import as_text
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostics, installer, lines, runtime
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, diagnostics, installer, lines, runtime
 
 _PLACE = rf"(?:vet: )?(?P<file>(?:[A-Za-z]:)?[^\s:]+\.go):(?P<line>{NUMBER})(?::(?P<column>\d+))?: "
 _LINTED = rf"{_PLACE}(?P<message>.+) \((?P<code>[a-z][a-z0-9_]+|[A-Z]+\d+)\)$"

@@ -8,8 +8,8 @@ import msgspec
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.go.logs.panic import read_panic
-from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import NUMBER, Trace, before, first, frame, lines, pick, sections
+from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick, sections
 
 _RESULT = r"(ok|FAIL) *[\t ]+(\S+)[\t ]+(?:[\d.]+s|\(cached\)|\[\w+ failed\]).*"
 _MARK = r" *(?:=== (?:RUN|CONT|NAME|PAUSE) +|--- (?P<result>FAIL|PASS|SKIP): )(?P<test>\S+).*"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, first, frame, lines, pick
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick
 
 PANIC = r"(?:panic|fatal error): "
 _GOROUTINE = r"goroutine \d+ .*\]:$"

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import Launch, rooted
 from fixit.languages.go.logs.go_test import as_text
 from fixit.languages.go.running.modules import Modules
 from fixit.languages.go.running.results import PACKAGE
-from fixit.languages.log_text import NUMBER, Trace, lines
+from fixit.languages.logs.text import NUMBER, Trace, lines
+from fixit.languages.running.launches import Launch, rooted
 
 _COMPLAINT = (
     r"(?:# (?P<package>\S+).*\n(?:# .*\n)?)?"

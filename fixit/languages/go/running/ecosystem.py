@@ -10,7 +10,7 @@ from fixit.core.errors import FixitError
 from fixit.languages.folders import folders_with, is_under, text_of
 from fixit.languages.go.running.harness import GoHarness
 from fixit.languages.go.running.lending import find_go, find_tool
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.languages.toolchain import Recipe, Role
 
 _CHECKERS = ("gofmt", "goimports", "gofumpt", "golangci-lint", "staticcheck")

@@ -10,22 +10,24 @@ from fixit.core.checks import Failure, Report
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint, Lines, span
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import (
+from fixit.languages.folders import folders_with, is_under
+from fixit.languages.go.running.building import build_failures
+from fixit.languages.go.running.lending import Installation, lend
+from fixit.languages.go.running.modules import Modules
+from fixit.languages.go.running.results import Package
+from fixit.languages.project import Project
+from fixit.languages.running.harness import Harness
+from fixit.languages.running.launches import (
     as_lines,
     failed_builds,
     install,
     read_launches,
     run_probe,
 )
-from fixit.languages.folders import folders_with, is_under
-from fixit.languages.go.running.building import build_failures
-from fixit.languages.go.running.lending import Installation, lend
-from fixit.languages.go.running.modules import Modules
-from fixit.languages.go.running.results import Package
-from fixit.languages.harness import Harness
-from fixit.languages.masking import unmasked
-from fixit.languages.records import Session, coverage_of, runner_id
-from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.masking import unmasked
+from fixit.languages.running.orders import Orders, Selection
+from fixit.languages.running.records import Session, coverage_of, runner_id
 from fixit.sandbox.base import Completed, Sandbox
 
 _SCRIPTS = {"go": "go.sh", "fixit-go": "launcher.sh"}

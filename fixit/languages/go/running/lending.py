@@ -9,10 +9,11 @@ import msgspec
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages import tools
 from fixit.languages.folders import folders_with, is_near, text_of
 from fixit.languages.go.running.seeding import built_entries
-from fixit.languages.runner import Loan, Project
+from fixit.languages.project import Project
+from fixit.languages.running import tools
+from fixit.languages.running.loan import Loan
 from fixit.sandbox.system import HOME
 
 TOOLS = ("gotestsum", "ginkgo", "golangci-lint", "staticcheck", "goimports", "gofumpt", "mage")

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from fixit.core.checks import Failure, Frame, Status
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import Attempt, Launch, crash, definitions, rooted
 from fixit.languages.go.logs.go_test import read_failure
 from fixit.languages.go.logs.panic import read_panic
-from fixit.languages.log_text import Trace, first, pick, sections
-from fixit.languages.records import Session
+from fixit.languages.logs.text import Trace, first, pick, sections
+from fixit.languages.running.launches import Attempt, Launch, crash, definitions, rooted
+from fixit.languages.running.records import Session
 
 PACKAGE = "(tests)"  # a package's as a whole, for what fails outside any one of them
 _MARK = "\x16"

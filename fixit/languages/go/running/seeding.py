@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.languages.folders import folders_with, is_near
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 
 _HASH = re.compile(rb"(?m)^HASH(?:\[[^\n]*?\]:| subkey [^\n]* =) ([0-9a-f]{64})$")
 _CHANGES_THE_BUILD = re.compile(r"-race|-trimpath|-tags=[\w,.]+")

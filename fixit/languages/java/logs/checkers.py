@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, diagnostics, installer, lines, runtime
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, diagnostics, installer, lines, runtime
 
 _FILE = r"(?P<file>/?(?:[A-Za-z]:)?[^\s:][^:\n]{0,400}\.(?:java|kts?))"
 _LINE = rf"(?P<line>{NUMBER})"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.java.logs.stack import own_frame, read_exception
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, first, frame, sections
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, first, frame, sections
 
 _HEADING = r"(?P<name>[^\s>][^>\n]* > .+|(?:\w+\.)+[A-Z][\w$]*\.\S+) FAILED *$"
 _SHORT = rf" {{4}}\S+ at (?P<file>[^\s:]+):(?P<line>{NUMBER})$"

@@ -3,8 +3,8 @@
 import re
 
 from fixit.core.checks import Failure, Frame
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.log_text import NUMBER, Trace, before, first, frame, lines, pick
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick
 
 _CALL = r"[ \t]+at (?:\S*/)?(?P<function>[^(\n]+)\("
 _FRAME = rf"{_CALL}(?P<file>[^():\n]+):(?P<line>{NUMBER})\)"

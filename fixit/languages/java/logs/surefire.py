@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.java.logs.stack import own_frame, read_case, read_exception
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, first, lines, sections
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, before, first, lines, sections
 
 _LEVEL = r"(?:\[(?:INFO|WARNING|ERROR)\] )?"
 _TOTALS = rf"{_LEVEL}Tests run: \d+, Failures: "

@@ -10,9 +10,9 @@ from fixit.core.checks import CheckId, Failure, Frame, Status
 from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
 from fixit.languages.java.logs.stack import own_frame, read_exception
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.log_text import Trace
-from fixit.languages.records import Session
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.logs.text import Trace
+from fixit.languages.running.records import Session
 
 _SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 # What runners call the failure of a whole class, such as one in its set-up.

@@ -8,7 +8,7 @@ from fixit.core.errors import FixitError
 from fixit.languages.java.running import builds
 from fixit.languages.java.running.harness import JavaHarness
 from fixit.languages.java.running.installation import Installation
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 
 
 class JavaEcosystem:

@@ -8,8 +8,8 @@ import msgspec
 
 from fixit.core.checks import CheckId, Status
 from fixit.languages.java.running.cases import Results, Sources, check_id, target
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.records import Session
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.running.records import Session
 
 _STATUSES = {"SUCCESS": Status.PASSED, "FAILURE": Status.FAILED, "SKIPPED": Status.SKIPPED}
 _CRASH = "The JVM ended during this test, through System.exit, a crash or a limit."

@@ -8,14 +8,16 @@ from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.errors import SandboxError
 from fixit.core.text import printable
 from fixit.core.trees import Tree
-from fixit.languages.harness import Harness
 from fixit.languages.java.logs.checkers import COMPILER
 from fixit.languages.java.running import builds, gradle, maven
 from fixit.languages.java.running.cases import Sources
 from fixit.languages.java.running.installation import Installation
-from fixit.languages.masking import unmasked
-from fixit.languages.records import Session, runner_id
-from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.languages.project import Project
+from fixit.languages.running.harness import Harness
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.masking import unmasked
+from fixit.languages.running.orders import Orders, Selection
+from fixit.languages.running.records import Session, runner_id
 from fixit.sandbox.base import Completed, Sandbox
 from fixit.sandbox.system import HOME
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.languages.java.running.builds import BUILD_FILES
-from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import (
+from fixit.languages.project import Project
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.tools import (
     find_tool,
     has_link,
     home,

@@ -9,10 +9,10 @@ from typing import BinaryIO, NamedTuple
 from fixit.core.checks import CheckId, Status
 from fixit.core.errors import UsageError
 from fixit.core.text import printable
-from fixit.languages import junit
 from fixit.languages.java.running.cases import Results, Sources, target
-from fixit.languages.log_format import ReportedCase
-from fixit.languages.records import Session
+from fixit.languages.logs import junit
+from fixit.languages.logs.format import ReportedCase
+from fixit.languages.running.records import Session
 from fixit.sandbox.base import Completed, Sandbox
 
 _ARGUMENTS = (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.javascript.logs.stack import SOURCE
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, PATH, diagnostic, diagnostics, lines, sections
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, PATH, diagnostic, diagnostics, lines, sections
 
 _ESLINT_FILE = rf"({PATH}\.\w+)(?=\n *\d+:\d+ +(?:error|warning) )"
 _ESLINT_FINDING = rf" *({NUMBER}):\d+ +(error|warning) +(\S.*?)(?:  +([@\w/-]+))? *$"

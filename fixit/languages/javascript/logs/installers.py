@@ -1,6 +1,6 @@
 """npm, Yarn and pnpm."""
 
-from fixit.languages.log_text import installer, runtime
+from fixit.languages.logs.text import installer, runtime
 
 _REFUSAL = (
     r"npm (?:ERR!|error) (?:ERESOLVE |notarget No |404 +(?:Not Found|')|`npm ci` can only"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.javascript.logs.stack import own_frame, read_error
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import before, first, sections, slashed
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import before, first, sections, slashed
 
 _SUMMARY = r"Test Suites: .*total"
 _FILE = r" ?(PASS|FAIL) +(?:[^\s>]+ +){0,3}?([^\s>]+\.\w+)(?: \([^()\n]*\))? *$"

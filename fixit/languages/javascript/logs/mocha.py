@@ -12,8 +12,8 @@ from fixit.languages.javascript.logs.stack import (
     own_frame,
     read_error,
 )
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import before, numbered, pick, sections
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import before, numbered, pick, sections
 
 _SUMMARY = r" *\d+ passing \(\d+\w+\)"
 _TITLE = r" {0,2}\d+\)(?: |$)((?:.*\n){0,20}?.*):$"

@@ -5,8 +5,17 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.javascript.logs.stack import in_project, looks_like_test, own_frame, read_error
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, first, numbered, pick, sections, slashed
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import (
+    NUMBER,
+    Trace,
+    before,
+    first,
+    numbered,
+    pick,
+    sections,
+    slashed,
+)
 
 _RESULT = r"(?P<indent> {0,40})not ok \d+ (?:- )?(?P<title>.+)"
 _SPEC = rf"(?:test at (?P<place>.+:{NUMBER}:\d+)\n)?✖ (?P<title>.+?)(?: \([\d.]+ms\))?$"

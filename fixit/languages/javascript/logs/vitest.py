@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.javascript.logs.stack import SOURCE, in_project, own_frame, read_error
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import Trace, before, lines, numbered, pick, sections, slashed
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import Trace, before, lines, numbered, pick, sections, slashed
 
 _SUMMARY = r" *Test Files  .*\(\d+\)"
 _FILE = rf"(?:\|[^|\n]+\| +|[^\s>]+  +| [^>\n]{{1,60}}?  )?(?P<file>[^\s>]+{SOURCE})"

@@ -1,4 +1,4 @@
-// Writes the records that `fixit/languages/records.py` reads.
+// Writes the records that `fixit/languages/running/records.py` reads.
 "use strict";
 
 // Taken now, since tests replace these.

@@ -16,11 +16,12 @@ from msgspec.structs import replace
 from fixit.core.checks import Failure, Report
 from fixit.core.text import printable
 from fixit.core.trees import Tree
-from fixit.languages.harness import BuildError
 from fixit.languages.javascript.logs.checkers import TSC
 from fixit.languages.javascript.running.installation import module_folders
 from fixit.languages.javascript.running.packages import Package, manager_of
-from fixit.languages.runner import Loan, Project
+from fixit.languages.project import Project
+from fixit.languages.running.harness import BuildError
+from fixit.languages.running.loan import Loan
 from fixit.sandbox.base import Completed, Sandbox
 from fixit.sandbox.folders import walk
 

@@ -18,8 +18,8 @@ from fixit.languages.javascript.running.packages import (
     read_package,
     upwards,
 )
-from fixit.languages.runner import Project
-from fixit.languages.tools import find_tool
+from fixit.languages.project import Project
+from fixit.languages.running.tools import find_tool
 
 RUNNERS = ("jest", "vitest", "mocha")
 CHECKERS = ("tsc", "vue-tsc", "eslint", "prettier", "biome", "oxlint")

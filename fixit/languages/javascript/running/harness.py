@@ -15,12 +15,14 @@ from fixit.core.checks import Failure, Report
 from fixit.core.command import Command, Generated
 from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
-from fixit.languages.harness import Harness
 from fixit.languages.javascript.running import dependencies, installation
 from fixit.languages.javascript.running.builds import Builds
 from fixit.languages.javascript.running.packages import Package, manager_of, packages_in
-from fixit.languages.records import runner_id, runner_selection
-from fixit.languages.runner import Loan, Orders, Project
+from fixit.languages.project import Project
+from fixit.languages.running.harness import Harness
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.orders import Orders
+from fixit.languages.running.records import runner_id, runner_selection
 from fixit.sandbox.base import Completed, Sandbox
 from fixit.sandbox.system import HOME
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from fixit.core.errors import FixitError
 from fixit.languages.javascript.running.packages import upwards
-from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import find_tool, host_environment
+from fixit.languages.project import Project
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.tools import find_tool, host_environment
 from fixit.sandbox.system import SEARCH_PATH
 
 MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg", "corepack")

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
+from fixit.languages.project import Project
 from fixit.languages.python.running.environment import Environment, find_environment
-from fixit.languages.runner import Project
 from fixit.languages.toolchain import Role
 
 _PYTHON = re.compile(r"python[\d.]*")

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from fixit.core.command import Command, Generated
 from fixit.core.trees import Tree
+from fixit.languages.project import Project
 from fixit.languages.python.ci.commands import unwrapped
-from fixit.languages.runner import Project
 from fixit.languages.toolchain import Recipe
 
 _USUAL_MINORS = (12, 13, 11, 14, 10, 9, 8)  # the first that the project allows is taken

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fixit.languages.edits.table import Rewrites, enclosing
-from fixit.languages.syntax import text, walk
+from fixit.languages.parsing.syntax import text, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

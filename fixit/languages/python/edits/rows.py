@@ -15,9 +15,9 @@ from fixit.languages.edits.table import (
     replaced,
     swapped,
 )
+from fixit.languages.parsing.syntax import text, walk
 from fixit.languages.python import syntax_tree
 from fixit.languages.python.edits.names import FUNCTION, is_read, other_attribute, other_variable
-from fixit.languages.syntax import text, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

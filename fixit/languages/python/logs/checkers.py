@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostics
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, diagnostics
 
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:][^:\n]{0,300}?\.(?:pyi?|pyx|ipynb))"
 _PLACE = rf"{_FILE}:(?:cell \d+:)?(?P<line>{NUMBER})(?::(?P<column>\d+))?"

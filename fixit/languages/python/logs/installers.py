@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fixit.languages.log_text import installer, lines
+from fixit.languages.logs.text import installer, lines
 
 _REFUSAL = (
     r" *(?:ERROR: )?(?:No matching distribution found|Could not find a version that satisfies)"

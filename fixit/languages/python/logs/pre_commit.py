@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fixit.core.checks import HOOK_FAILED, Category, Failure
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, diagnostic, first, sections
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, before, diagnostic, first, sections
 
 _HOOK = r".*\.\.(?:\(.*\))?(?:Passed|Skipped|Failed\n- hook id: (.+))$"
 _CHANGES = "All changes made by hooks:"

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import (
+from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.languages.logs.text import (
     NUMBER,
     PATH,
     Trace,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, before, frame, last, lines, pick
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, before, frame, last, lines, pick
 
 _FRAME = rf'  File "(?P<file>[^"\n]+)", line (?P<line>{NUMBER}),? in (?P<function>.+)'
 # faulthandler dumps the stack innermost first, and pytest-timeout outermost first.

@@ -3,7 +3,7 @@
 import re
 
 from fixit.core.checks import Frame
-from fixit.languages.log_text import NUMBER, PATH, Match, Trace, after, before, first, frame, lines
+from fixit.languages.logs.text import NUMBER, PATH, Match, Trace, after, before, first, frame, lines
 from fixit.languages.python.logs.traceback import CHAIN, EXCEPTION, FILE_LINE, START, read_traceback
 
 CAPTURED = r"-+ Captured .* -+$"

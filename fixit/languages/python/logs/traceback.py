@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, Trace, after, before, first, frame, lines, pick
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, Trace, after, before, first, frame, lines, pick
 
 CHAIN = r"(?:During handling of the above exception|The above exception was the direct cause).*"
 START = r"(?: *\+ Exception Group )?Traceback \(most recent call last\):"

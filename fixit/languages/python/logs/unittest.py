@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import Trace, before, first, frame, lines, once_each, pick, sections
+from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.languages.logs.text import Trace, before, first, frame, lines, once_each, pick, sections
 from fixit.languages.python.logs.traceback import FILE_LINE, START, in_project, read_traceback
 
 _HEADING = r"={70}\n+(?P<kind>FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (?P<name>.+)"

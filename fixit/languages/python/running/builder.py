@@ -8,10 +8,10 @@ from pathlib import Path
 from fixit.core.checks import Failure, Frame
 from fixit.core.errors import FixitError
 from fixit.core.trees import Tree
-from fixit.languages.harness import BuildError
 from fixit.languages.python.running import chores
 from fixit.languages.python.running.extensions import Extensions, Sources, spare_setuptools
 from fixit.languages.python.running.setup import Setup
+from fixit.languages.running.harness import BuildError
 from fixit.sandbox.base import Completed, Sandbox
 
 _SECONDS = 1800

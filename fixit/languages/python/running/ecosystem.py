@@ -5,10 +5,10 @@ import re
 from pathlib import Path, PurePosixPath
 
 from fixit.core.command import Command
+from fixit.languages.project import Project
 from fixit.languages.python.running import environment, versions
 from fixit.languages.python.running.harness import PythonHarness
 from fixit.languages.python.running.setup import Setup
-from fixit.languages.runner import Project
 
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
+from fixit.languages.project import Project
 from fixit.languages.python.running import managers
 from fixit.languages.python.running.programs import find_program, interpreter_of_script, is_outside
-from fixit.languages.runner import Project
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
 _MATRICES = (".tox", ".nox")

@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 
 from fixit.core.trees import Entry, Tree
+from fixit.languages.project import Project
 from fixit.languages.python.running.environment import Environment
-from fixit.languages.runner import Project
 
 COMPILED = re.compile(r"\.(so(\.[\d.]+)?|dylib)$")
 _SOURCE = re.compile(r"\.([ch](pp|xx)?|cc|hh|pyx|px[di]|rs|f90)$")

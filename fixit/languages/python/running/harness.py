@@ -7,13 +7,14 @@ from pathlib import Path
 
 from fixit.core.checks import Failure, Report
 from fixit.core.trees import Tree
-from fixit.languages.harness import BuildError, Harness
 from fixit.languages.python.ci.commands import is_checker, unwrapped
 from fixit.languages.python.running import chores, dependencies
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.python.running.stage import Stage, module_names
-from fixit.languages.records import Session
-from fixit.languages.runner import Loan, Orders
+from fixit.languages.running.harness import BuildError, Harness
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.orders import Orders
+from fixit.languages.running.records import Session
 from fixit.sandbox.base import Completed, Sandbox
 
 _LONGEST_ORIGINS = 2**20

@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixit.core.command import Command
-from fixit.languages.runner import Project
-from fixit.languages.tools import home
+from fixit.languages.project import Project
+from fixit.languages.running.tools import home
 
 _CONDA_RUN = re.compile(r"(?:conda|mamba) run .*?(-n|--name|-p|--prefix)[ =]([^\s;&|]+)")
 _CONDA_FILES = ("environment.yml", "environment.yaml")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.trees import Tree
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 
 SYSTEM_PATH = tuple(map(Path, ("/usr/local/bin", "/usr/bin", "/bin")))
 _RECIPES = {

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from fixit.core.command import Command
+from fixit.languages.project import Project
 from fixit.languages.python.running import copies, extensions, managers, programs
 from fixit.languages.python.running.environment import Environment, local_environments
 from fixit.languages.python.running.siblings import find_siblings
-from fixit.languages.runner import Loan, Project
-from fixit.languages.tools import home
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.tools import home
 from fixit.sandbox.system import EXCHANGE, HOME
 
 _GENERATED = re.compile(

@@ -12,8 +12,8 @@ from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
 from fixit.languages.python.running.forking import configuration, imports_alike, prepares_imports
 from fixit.languages.python.running.setup import PTH, Setup
-from fixit.languages.records import runner_id, runner_selection
-from fixit.languages.runner import Orders
+from fixit.languages.running.orders import Orders
+from fixit.languages.running.records import runner_id, runner_selection
 from fixit.sandbox.base import Sandbox
 
 _OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)

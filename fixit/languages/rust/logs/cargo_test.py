@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat, ReportedCase
-from fixit.languages.log_text import NUMBER, Trace, before, first, frame, lines, pick, sections
+from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick, sections
 
 _RESULT = r" *test result: "
 _NEXTEST_SUMMARY = r" *Summary \[ *[\d.]+s\] .*"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fixit.core.checks import Category, Failure
-from fixit.languages.log_format import LogFormat
-from fixit.languages.log_text import NUMBER, diagnostic, diagnostics, installer, lines, runtime
+from fixit.languages.logs.format import LogFormat
+from fixit.languages.logs.text import NUMBER, diagnostic, diagnostics, installer, lines, runtime
 
 _ERROR = (
     r"error(?:\[(?P<code>E\d+)\])?: (?P<message>.+(?:\n {7}\S.*)*)"

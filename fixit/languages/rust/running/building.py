@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from fixit.core.checks import Failure, Frame
 from fixit.core.text import printable
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import Launch, rooted
-from fixit.languages.log_text import NUMBER, Trace, first, lines
+from fixit.languages.logs.text import NUMBER, Trace, first, lines
+from fixit.languages.running.launches import Launch, rooted
 
 _ERROR = r"error(?:\[(E\d+)\])?: .*(?:\n(?!error|warning| +Compiling ).+)*"
 _PLACE = rf"(?m)^( *(?:-->|:::) )(.+?):({NUMBER})(?=:\d)"

@@ -8,10 +8,10 @@ from pathlib import Path
 from fixit.core.checks import Failure, Frame, Status
 from fixit.core.text import printable
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import Launch, as_lines, rooted
 from fixit.languages.folders import folders_with, is_under
-from fixit.languages.log_text import NUMBER, Trace, before, lines, sections
-from fixit.languages.records import Session
+from fixit.languages.logs.text import NUMBER, Trace, before, lines, sections
+from fixit.languages.running.launches import Launch, as_lines, rooted
+from fixit.languages.running.records import Session
 
 DOC = "::doc::"
 _BLOCK = r"running (\d+) tests?((?:\ntest .*)*)"

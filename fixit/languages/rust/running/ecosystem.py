@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fixit.core.command import Command, Generated
 from fixit.languages.folders import folders_with, is_under, text_of, top_folder
-from fixit.languages.runner import Project
+from fixit.languages.project import Project
 from fixit.languages.rust.running.harness import RustHarness
 from fixit.languages.rust.running.lending import find_cargo, find_tool
 from fixit.languages.toolchain import Recipe, Role

@@ -12,18 +12,20 @@ from pathlib import Path
 from fixit.core.checks import PROGRAM, Failure
 from fixit.core.command import Command
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import (
+from fixit.languages.folders import folders_with, text_of
+from fixit.languages.project import Project
+from fixit.languages.running.harness import Harness
+from fixit.languages.running.launches import (
     as_lines,
     failed_builds,
     install,
     read_launches,
     run_probe,
 )
-from fixit.languages.folders import folders_with, text_of
-from fixit.languages.harness import Harness
-from fixit.languages.masking import unmasked
-from fixit.languages.records import Session, runner_id
-from fixit.languages.runner import Loan, Orders, Project, Selection
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.masking import unmasked
+from fixit.languages.running.orders import Orders, Selection
+from fixit.languages.running.records import Session, runner_id
 from fixit.languages.rust.running.building import build_failure
 from fixit.languages.rust.running.doctests import DOC, doctest_choices, doctest_session
 from fixit.languages.rust.running.lending import lend

@@ -11,9 +11,10 @@ import tomlkit
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages import tools
 from fixit.languages.folders import folders_with
-from fixit.languages.runner import Loan, Project
+from fixit.languages.project import Project
+from fixit.languages.running import tools
+from fixit.languages.running.loan import Loan
 from fixit.sandbox.base import MIB
 from fixit.sandbox.folders import walk
 

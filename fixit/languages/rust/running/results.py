@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from fixit.core.checks import PROGRAM, Failure, Frame, Status
 from fixit.core.trees import Tree
-from fixit.languages.binaries.launches import Attempt, Launch, crash, definitions, rooted
-from fixit.languages.log_text import before, clipped, last, pick
-from fixit.languages.records import Session
+from fixit.languages.logs.text import before, clipped, last, pick
+from fixit.languages.running.launches import Attempt, Launch, crash, definitions, rooted
+from fixit.languages.running.records import Session
 from fixit.languages.rust.logs.cargo_test import read_failures
 
 _SUMMARY = (

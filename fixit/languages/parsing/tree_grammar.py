@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from fixit.languages import expressions, syntax
-from fixit.languages.expressions import Syntax
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name, Outline, Root, Usage
-from fixit.languages.syntax import first_line, last_line
+from fixit.languages.parsing import expressions, syntax
+from fixit.languages.parsing.expressions import Syntax
+from fixit.languages.parsing.syntax import first_line, last_line
 
 if TYPE_CHECKING:
     from tree_sitter import Node

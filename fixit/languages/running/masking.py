@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fixit.core.checks import Failure
 from fixit.core.text import printable
-from fixit.languages.records import Session
+from fixit.languages.running.records import Session
 from fixit.sandbox.base import Completed
 
 _OUTPUT_SHOWN = 1500

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.log_format import LogFormat, VersionReader
+from fixit.languages.logs.format import LogFormat, VersionReader
 
 Match = re.Match[str]
 

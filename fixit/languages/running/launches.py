@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Tree
-from fixit.languages.runner import Orders
+from fixit.languages.running.orders import Orders
 from fixit.sandbox.base import MIB, Completed, Sandbox
 
 _MOST_READ = 64 * MIB  # of one file

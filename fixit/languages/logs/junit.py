@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from fixit.core.checks import Status
 from fixit.core.errors import UsageError
-from fixit.languages.log_format import ReportedCase
+from fixit.languages.logs.format import ReportedCase
 
 LONGEST_TAG = 16 << 20
 LONGEST_TRACE = 1 << 18

@@ -7,9 +7,10 @@ from pathlib import Path
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.languages.fixing import CLEAN_TREE, HOOKS
-from fixit.languages.harness import Harness
+from fixit.languages.project import Project
 from fixit.languages.recipes import scripts_of
-from fixit.languages.runner import Loan, Project
+from fixit.languages.running.harness import Harness
+from fixit.languages.running.loan import Loan
 from fixit.sandbox.base import Sandbox
 
 _SECONDS = 300

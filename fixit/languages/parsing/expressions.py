@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from fixit.languages.grammar import Definition, Kind, Name, Root, Usage
-from fixit.languages.syntax import first_line, last_line, text, walk
+from fixit.languages.parsing.syntax import first_line, last_line, text, walk
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -12,8 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fixit.core.command import Command
+from fixit.languages.project import Project
 from fixit.languages.recipes import recipes
-from fixit.languages.runner import Loan, Project
+from fixit.languages.running.loan import Loan
 from fixit.sandbox.system import SEARCH_PATH
 
 _PIN = re.compile(r"(\w[\w.+-]*+\s*+)++")  # names and versions, never a path or a template

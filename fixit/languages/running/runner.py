@@ -10,10 +10,12 @@ from fixit.core.checks import Failure, Report, Status
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
-from fixit.languages import records
-from fixit.languages.harness import BuildError, Harness
 from fixit.languages.other.reports import written_sessions
-from fixit.languages.runner import FIRST_SEED, Loan, Orders, Project
+from fixit.languages.project import Project
+from fixit.languages.running import records
+from fixit.languages.running.harness import BuildError, Harness
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.orders import FIRST_SEED, Orders
 from fixit.sandbox.base import Completed, Sandbox
 
 T = TypeVar("T")

@@ -20,7 +20,7 @@ from fixit.core.checks import CheckId, Failure, Report, Status
 from fixit.core.coverage import Coverage, Footprint, Lines
 from fixit.core.redaction import PLACEHOLDER
 from fixit.core.text import printable
-from fixit.languages.runner import Selection
+from fixit.languages.running.orders import Selection
 from fixit.sandbox.base import Completed
 
 _LONGEST_RECORD = 64 * 2**20

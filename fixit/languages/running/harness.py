@@ -8,8 +8,10 @@ from fixit.core.checks import Failure, Report
 from fixit.core.command import Command
 from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
-from fixit.languages.records import Session
-from fixit.languages.runner import Loan, Orders, Project
+from fixit.languages.project import Project
+from fixit.languages.running.loan import Loan
+from fixit.languages.running.orders import Orders
+from fixit.languages.running.records import Session
 from fixit.sandbox.base import Completed, Sandbox
 
 

@@ -1,0 +1,1 @@
+"""What the log formats in each language's own `logs` are made of."""

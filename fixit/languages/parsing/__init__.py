@@ -1,0 +1,1 @@
+"""Reads source with tree-sitter, for every language but Python."""

@@ -1,0 +1,20 @@
+"""The project under repair, as the host has it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixit.core.trees import Tree
+from fixit.sandbox.base import Sandbox
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    tree: Tree
+    ignored: Sequence[str]  # what lies in the checkout but not in the tree; folders stand whole
+    environ: Mapping[str, str]
+
+    def inside(self, sandbox: Sandbox, text: str) -> str:
+        """A path into the checkout must lead into the copy, also where that has another path."""
+        return text.replace(f"{self.root}/", f"{sandbox.root}/")
