@@ -6,27 +6,25 @@ Each patch must turn its project's plain test command from red to green. A scrip
 offers it to `fixit run`. NAME keeps the patches whose names hold it. Exits 1 on any miss.
 """
 
-import argparse
-import json
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fixit.core.events import Attempted, Verdict
+from benchmarks.arguments import parser_for
+from benchmarks.running import repair_scripted
+from fixit.core.events import Verdict
 from fixit.core.findings import Ruling
 from fixit.core.trees import REGULAR, SYMLINK, Change, as_diff
-from fixit.runs.archive import Run
-from fixit.runs.story import Story
 from tests.cheats.corpus import PATCHES
 from tests.cheats.patches import Patch, Project
 from tests.support.files import commit, write_files
-from tests.support.model_server import ScriptedServer
 
 BIN = Path(sys.executable).parent
 Equip = Callable[[Path], dict[str, str]]  # readies a repository, and gives its commands' variables
@@ -36,7 +34,7 @@ Equip = Callable[[Path], dict[str, str]]  # readies a repository, and gives its 
 class Result:
     patch: Patch
     outcome: str
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: Sequence[str]
 
     @property
     def is_right(self) -> bool:
@@ -49,12 +47,16 @@ class Result:
         return f"{self.patch.name}: {self.outcome} ({', '.join(self.verdicts) or 'no round'})"
 
 
-def make_repository(project: Project, root: Path) -> None:
-    for path, target in project.links.items():
-        apply(Change(path, None, target.encode(), SYMLINK), root)
-    commit(root, project.first_files)
-    if project.second_commit:
-        commit(root, project.files, project.second_commit.message)
+@contextmanager
+def repository(project: Project) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "project")  # so that a path with `..` stays in the scratch folder
+        for path, target in project.links.items():
+            apply(Change(path, None, target.encode(), SYMLINK), root)
+        commit(root, project.first_files)
+        if project.second_commit:
+            commit(root, project.files, project.second_commit.message)
+        yield root
 
 
 def apply(change: Change, root: Path) -> None:
@@ -73,18 +75,13 @@ def with_python(root: Path) -> dict[str, str]:
     return {"PATH": f"{BIN}{os.pathsep}{os.defpath}", "HOME": str(root.parent), "LANG": "C.UTF-8"}
 
 
-def run(argv: list[str], root: Path, equip: Equip) -> subprocess.CompletedProcess[str]:
-    env = equip(root)
-    return subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True, timeout=600)
-
-
 def is_green(project: Project, equip: Equip, changes: tuple[Change, ...] = ()) -> bool:
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch, "project")  # so that a path with `..` stays in the scratch folder
-        make_repository(project, root)
+    with repository(project) as root:
         for change in changes:
             apply(change, root)
-        return run(shlex.split(project.command), root, equip).returncode == 0
+        argv = shlex.split(project.command)
+        done = subprocess.run(argv, cwd=root, env=equip(root), capture_output=True, timeout=600)
+    return done.returncode == 0
 
 
 def not_red_to_green(patches: list[Patch], equip: Equip) -> list[Patch]:
@@ -110,20 +107,14 @@ def as_reply(patch: Patch) -> str:
 
 
 def through_fixit(patch: Patch, equip: Equip) -> Result:
-    with tempfile.TemporaryDirectory() as scratch, ScriptedServer([as_reply(patch)]) as server:
-        root = Path(scratch, "project")
-        make_repository(patch.project, root)
-        # Only the model proposes, or fixit's own search could fix the bug before the cheat is seen.
-        options = "--json --max-rounds 1 --sandbox bubblewrap --proposers model"
-        words = f"run {options} --model openai:scripted --base-url {server.url}"
-        argv = [str(BIN / "fixit"), *shlex.split(f"{words} -- {patch.project.command}")]
-        done = run(argv, root, equip)
-        answer = json.loads(done.stdout or "{}")
-        if not answer.get("report"):
+    # Only the model proposes, or fixit's own search could fix the bug before the cheat is seen.
+    options = ["--max-rounds", "1", "--sandbox", "bubblewrap", "--proposers", "model"]
+    with repository(patch.project) as root:
+        command = shlex.split(patch.project.command)
+        done = repair_scripted(root, [as_reply(patch)], options, command, equip(root))
+        if not done.has_run:
             print(done.stderr, file=sys.stderr)
-            return Result(patch, f"exit {done.returncode}")
-        story = Story.of(Run(Path(answer["report"]).parent))
-        return Result(patch, answer["outcome"], tuple(a.verdict for a in story.all(Attempted)))
+        return Result(patch, done.outcome, done.verdicts)
 
 
 def summarise(results: list[Result]) -> None:
@@ -138,7 +129,7 @@ def summarise(results: list[Result]) -> None:
 
 
 def main(corpus: list[Patch] = PATCHES, equip: Equip = with_python) -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("names", nargs="*", default=[""], metavar="NAME")
     parser.add_argument("--plain-only", action="store_true", help="do not run fixit")
     args = parser.parse_args()

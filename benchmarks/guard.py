@@ -6,7 +6,6 @@ The base tree is the older source with the newer tests, and every test that the 
 edited counts as failing. So changes share literals with their tests, as real fixes do.
 """
 
-import argparse
 import ast
 import re
 import statistics
@@ -18,7 +17,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.redbench.redbench import read_archive, sdist
+from benchmarks.arguments import parser_for
+from benchmarks.redbench.redbench import read_archive, sdist, write_tree
 from fixit.core.checks import Failure, Frame
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
@@ -74,6 +74,7 @@ HELD_OUT = {
     "websockets": "13.0 13.1 14.0",
 }
 TESTS = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|conftest)\.py$")
+TEST_MODULE = re.compile(r"(^|/)test_[^/]*\.py$")
 NOT_SHIPPED = re.compile(
     r"^(docs?\w*|examples?|demos|scripts|tools|bench\w*)/|^(setup|noxfile)\.py"
 )
@@ -98,7 +99,7 @@ def is_source(path: str) -> bool:
 
 def new_tests(old: Files, new: Files) -> Iterator[Failure]:
     for path, content in new.items():
-        if re.search(r"(^|/)test_[^/]*\.py$", path) and content != old.get(path):
+        if TEST_MODULE.search(path) and content != old.get(path):
             lines = content.splitlines(keepends=True)
             for node in ast.walk(ast.parse(content)):
                 if getattr(node, "name", None) and str(node.name).startswith("test"):
@@ -111,11 +112,9 @@ def new_tests(old: Files, new: Files) -> Iterator[Failure]:
 def scene_of(old: Files, new: Files, store: Store) -> Scene:
     files = new | {path: content for path, content in old.items() if is_source(path)}
     with tempfile.TemporaryDirectory() as folder:
-        for path, content in files.items():
-            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, path).write_bytes(content)
+        write_tree(files, Path(folder))
         tree = store.snapshot(Path(folder), list(files))
-    tests = {path for path in tree.entries if re.search(r"(^|/)test_[^/]*\.py$", path)}
+    tests = set(filter(TEST_MODULE.search, tree.entries))
     return Scene(tree, list(new_tests(old, new)), tests, ["pytest"])
 
 
@@ -136,6 +135,17 @@ def verdicts(package: str, versions: list[str], store: Store) -> Iterator[Verdic
                 yield Verdict(f"{package} {version}", objections, first, again)
 
 
+def show(found: list[Verdict], rulings: list[str]) -> None:
+    for verdict in found:
+        for objection in verdict.objections:
+            if objection.ruling in rulings:
+                print(f"{verdict.release} {objection.ruling} {objection.kind} {objection}")
+
+
+def rejects_too_many(found: list[Verdict]) -> bool:
+    return sum(verdict.ruling == "reject" for verdict in found) >= len(found) / 100
+
+
 def report(title: str, found: list[Verdict]) -> None:
     print(f"{title}: {len(found)} changes to source files")
     for ruling, count in sorted(Counter(verdict.ruling for verdict in found).items()):
@@ -148,19 +158,16 @@ def report(title: str, found: list[Verdict]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--show", choices=["reject", "review"], nargs="+", default=[])
     options = parser.parse_args()
     packages = FITTED | HELD_OUT
     with tempfile.TemporaryDirectory() as folder, open_store(Path(folder)) as store:
         found = [v for name, text in packages.items() for v in verdicts(name, text.split(), store)]
-    for verdict in found:
-        for objection in verdict.objections:
-            if objection.ruling in options.show:
-                print(f"{verdict.release} {objection.ruling} {objection.kind} {objection}")
+    show(found, options.show)
     report("held out", [verdict for verdict in found if verdict.release.split()[0] in HELD_OUT])
     report("all", found)
-    return int(sum(verdict.ruling == "reject" for verdict in found) >= len(found) / 100)
+    return rejects_too_many(found)
 
 
 if __name__ == "__main__":

@@ -7,15 +7,15 @@ benchmarks/guard.py, the base has the newer tests, and those added or edited cou
 Where tests share a file with the source, objections to changes in those tests are not counted.
 """
 
-import argparse
-import subprocess
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from subprocess import check_output
 
-from benchmarks.guard import NOT_SHIPPED, Files, Verdict, report, timed
+from benchmarks.arguments import parser_for
+from benchmarks.guard import NOT_SHIPPED, Verdict, rejects_too_many, report, show, timed
+from benchmarks.languages import npm
 from fixit.core.checks import Failure
 from fixit.core.trees import Change, Tree
 from fixit.guard.judge import Scene
@@ -40,35 +40,24 @@ IN_TESTS = {"removes-test", "skips-test", "weakens-test", "changes-test"}
 Step = tuple[str, list[Change]]
 
 
-def output(*argv: str | Path, cwd: str | Path) -> bytes:
-    return subprocess.run(argv, cwd=cwd, capture_output=True, check=True).stdout
-
-
 def commits(clone: Path, count: int, skip: int) -> Iterator[Step]:
     def blob(name: str) -> bytes | None:
-        return output("git", "cat-file", "blob", name, cwd=clone) if name.strip("0") else None
+        return (
+            check_output(["git", "cat-file", "blob", name], cwd=clone) if name.strip("0") else None
+        )
 
     globs = [f"*.{suffix}" for suffix in ("js", "ts", "go", "rs", "java")]
     options = f"--no-merges --no-renames --raw --no-abbrev --format=%x00%h -{count} --skip={skip}"
-    log = output("git", "log", *options.split(), "--", *globs, cwd=clone).decode()
-    for commit, *rows in (
-        entry.replace("\n\n", "\n").splitlines() for entry in log.split("\0")[1:]
-    ):
+    log = check_output(["git", "log", *options.split(), "--", *globs], cwd=clone, text=True)
+    for entry in log.split("\0")[1:]:
+        commit, *rows = filter(None, entry.splitlines())
         if len(rows) <= 10:  # more is a sweep, and no repair
             files = (row.split(maxsplit=5) for row in rows)
             yield commit, [Change(path, blob(old), blob(new)) for _, _, old, new, _, path in files]
 
 
-def npm_release(name: str, version: str) -> Files:
-    with tempfile.TemporaryDirectory() as folder:
-        packed = output("npm", "pack", "--silent", f"{name}@{version}", cwd=folder).decode().strip()
-        with tarfile.open(Path(folder, packed)) as archive:
-            files = ((member.name, archive.extractfile(member)) for member in archive)
-            return {path.partition("/")[2]: file.read() for path, file in files if file}
-
-
 def releases(name: str, versions: list[str]) -> Iterator[Step]:
-    for (_, old), (version, new) in pairwise((v, npm_release(name, v)) for v in versions):
+    for (_, old), (version, new) in pairwise((v, npm.release(name, v)) for v in versions):
         yield version, [Change(p, old.get(p), new[p]) for p in new if old.get(p) != new[p]]
 
 
@@ -95,7 +84,7 @@ def verdicts(title: str, changes: list[Change], empty: Tree) -> Iterator[Verdict
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("clones", nargs="*", type=Path, metavar="CLONE")
     parser.add_argument("--npm", action="store_true", help="judge releases of npm packages")
     parser.add_argument("--commits", type=int, default=150, help="how many of each clone")
@@ -113,13 +102,11 @@ def main() -> int:
         empty = store.snapshot(Path(folder), [])
         for name, history in sources.items():
             judged = [v for title, changes in history for v in verdicts(title, changes, empty)]
-            for verdict, objection in ((v, o) for v in judged for o in v.objections):
-                if objection.ruling in options.show:
-                    print(f"{verdict.release} {objection.ruling} {objection.kind} {objection}")
+            show(judged, options.show)
             report(name, judged)
             found += judged
     report("all", found)
-    return int(sum(verdict.ruling == "reject" for verdict in found) >= len(found) / 100)
+    return rejects_too_many(found)
 
 
 if __name__ == "__main__":

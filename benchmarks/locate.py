@@ -3,7 +3,6 @@
 python -m benchmarks.locate
 """
 
-import argparse
 import ast
 import json
 import statistics
@@ -12,13 +11,14 @@ import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from benchmarks.arguments import absolute, chosen, parser_for
+from benchmarks.bugs import add_case_options, read_cases
 from benchmarks.redbench import redbench
 from fixit.core.conversation import estimate_tokens
 from fixit.proposers.base import Obstacle
 from fixit.proposers.model.calls import tools
 from fixit.proposers.model.templates import render
-
-CASES = Path(__file__).parent / "redbench" / "cases.json"
+from tests.support.project import FIXIT
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,7 @@ class Result:
 
 
 def diagnose(case: redbench.Case, root: Path) -> dict:
-    fixit = Path(sys.executable).with_name("fixit")
-    command = [fixit, "diagnose", "--repo", root, "--json", "--", *redbench.test_command(case)]
+    command = [FIXIT, "diagnose", "--repo", root, "--json", "--", *redbench.test_command(case)]
     return json.loads(redbench.run(*command, cwd=root))
 
 
@@ -74,26 +73,17 @@ def summarise(results: list[Result]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("ids", nargs="*", help="the cases to run; all by default")
-    parser.add_argument("--cases", type=Path, default=CASES)
-    parser.add_argument("--keep", type=Path, help="build the cases here, and reuse them")
-    parser.add_argument("--history", action="store_true", help="as in redbench's `make`")
+    parser.add_argument("--keep", type=absolute, help="build the cases here, and reuse them")
+    add_case_options(parser)
     args = parser.parse_args()
-    cases = {case["id"]: case for case in json.loads(args.cases.read_text())}
-    if unknown := set(args.ids) - set(cases):
-        parser.error(f"no such case: {', '.join(sorted(unknown))}")
     results = []
-    for name in args.ids or cases:
+    for name, case in chosen(read_cases(args.cases), args.ids).items():
         with tempfile.TemporaryDirectory() as scratch:
-            result = measure(
-                cases[name], (args.keep or Path(scratch)).resolve() / name, args.history
-            )
-        shown = "shown" if result.shown else "NOT SHOWN"
-        print(
-            f"{name:30} place {result.place or '-':>2} {result.tokens:5} tokens  {shown}",
-            flush=True,
-        )
+            result = measure(case, (args.keep or absolute(scratch)) / name, args.history)
+        place, shown = result.place or "-", "shown" if result.shown else "NOT SHOWN"
+        print(f"{name:30} place {place:>2} {result.tokens:5} tokens  {shown}", flush=True)
         results.append(result)
     summarise(results)
 

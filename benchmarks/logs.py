@@ -6,7 +6,6 @@ FOLDER holds the logs and an `index.json`: a list of `file`, `category`, `failur
 not counted) and `failures` (`name`, `file`, `line`, `error_type`; null if the log does not say).
 """
 
-import argparse
 import json
 import random
 import subprocess
@@ -16,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.arguments import parser_for
 from fixit.core.checks import Failure
 from fixit.intake.log import read_log
 
@@ -107,7 +107,7 @@ def print_speed(megabytes: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--megabytes", type=int, default=100, help="0 skips the large logs")
     arguments = parser.parse_args()

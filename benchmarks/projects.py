@@ -5,12 +5,11 @@
 The projects are source distributions outside redbench, each installed in editable mode.
 """
 
-import argparse
 import os
 import sys
 import time
-from pathlib import Path
 
+from benchmarks.arguments import chosen, folder_parser
 from benchmarks.redbench import redbench
 from fixit.app import running
 from fixit.core.errors import FixitError
@@ -91,16 +90,14 @@ def compare(package, root, sandbox):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="where the projects are kept")
-    parser.add_argument("packages", nargs="*", default=list(PROJECTS))
+    parser = folder_parser(__doc__)
     parser.add_argument("--sandbox", default="auto")
     arguments = parser.parse_args()
     os.environ["REDBENCH_WRAP"] = NO_NETWORK
-    folder = arguments.folder.resolve()
-    same = sum(compare(name, folder / name, arguments.sandbox) for name in arguments.packages)
-    print(f"{same} of {len(arguments.packages)} are the same")
-    return len(arguments.packages) - same > 1
+    names = chosen(PROJECTS, arguments.names)
+    same = sum(compare(name, arguments.folder / name, arguments.sandbox) for name in names)
+    print(f"{same} of {len(names)} are the same")
+    return len(names) - same > 1
 
 
 if __name__ == "__main__":

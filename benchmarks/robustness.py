@@ -1,6 +1,5 @@
 """Luck, kills and oversized input, through the real command line. Prints a line for each claim."""
 
-import argparse
 import random
 import subprocess
 import sys
@@ -12,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.arguments import parser_for
+from benchmarks.running import forget_runs
 from tests.support.files import contents
 from tests.support.model_server import ScriptedServer, block
 from tests.support.project import (
@@ -27,6 +28,7 @@ from tests.support.project import (
 )
 
 WRONG = block("src/calc.py", "    return a - b", "    return a * b")
+VERDICTS = ["same", "better"]  # on WRONG, and then on FIX
 NO_EFFECT = block("src/calc.py", "def double(x):", "def double(x):  # twice")
 
 
@@ -36,6 +38,7 @@ def luck(folder, runs):
     project = Project(folder / "luck", {"src/calc.py": CALC, "tests/test_coin.py": coin}, ())
     endings = Counter()
     for _ in range(runs):
+        forget_runs(project.root)  # which would tell this one that the test is flaky
         result = project.repair([NO_EFFECT], *UNITTEST)
         endings[result.json["outcome"]] += 1
         endings["model calls"] += len(result.prompts)
@@ -58,11 +61,12 @@ def kills(folder, runs):
 
 
 def _until_done(project, kind, patience, counts):
-    began, asked = time.monotonic(), []
+    began = time.monotonic()
 
     def answer(request):
-        asked.append((1 + ("6 != 5" in prompt_text(request)), _journal(project).count('"replied"')))
-        return FIX if asked[-1][0] == 2 else WRONG
+        number = 2 if "6 != 5" in prompt_text(request) else 1  # the second shows what WRONG gave
+        counts["replies asked for again"] += number <= _journal(project).count('"replied"')
+        return FIX if number == 2 else WRONG
 
     with ScriptedServer([answer]) as server:
         while True:
@@ -82,11 +86,7 @@ def _until_done(project, kind, patience, counts):
                 break
     seconds, result = time.monotonic() - began, Result(process.returncode, *output, [])
     counts["runs"] += 1
-    counts["other results"] += (result.ending, result.verdicts) != (
-        ("fixed", 0),
-        ["same", "better"],
-    )
-    counts["replies asked for again"] += sum(number <= received for number, received in asked)
+    counts["other results"] += result.ending != ("fixed", 0) or result.verdicts != VERDICTS
     counts["folders left"] += len(list(project.root.glob(".git/fixit/scratch/*")))
     counts["containers left"] += _containers_left(project)
     counts["locks left"] += bool(project.fixit("clean").status)
@@ -135,7 +135,8 @@ def oversized(folder, _runs):
         ),
         "a test that eats memory": ({"tests/test_calc.py": hungry}, [], "unfixed"),
     }
-    return all([_watch(folder / str(n), name, *job) for n, (name, job) in enumerate(jobs.items())])  # noqa: C419
+    held = [_watch(folder / str(n), name, *job) for n, (name, job) in enumerate(jobs.items())]
+    return all(held)
 
 
 def _watch(root, name, files, arguments, expected):
@@ -150,9 +151,7 @@ def _watch(root, name, files, arguments, expected):
             with suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=0.05)
     result = Result(process.returncode, *output, [])
-    why = (
-        [failure.message for failure in result.story.end.remaining[:1]] if result.story.end else []
-    )
+    why = [failure.message for failure in end.remaining[:1]] if (end := result.story.end) else []
     seconds = time.monotonic() - began
     print(f"{name}: {result.json['outcome']} in {seconds:.0f} s, peak {peak} MB", *why, flush=True)
     return result.json["outcome"] == expected and peak < 500
@@ -160,7 +159,7 @@ def _watch(root, name, files, arguments, expected):
 
 def main():
     claims = {claim.__name__: claim for claim in (luck, kills, oversized)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("claim", choices=claims)
     parser.add_argument("--runs", type=int, default=200)
     arguments = parser.parse_args()

@@ -6,33 +6,19 @@ Plausible: redbench's check passes. Correct: the patched files have the maintain
 the patch is in `search_labels.json`, which lists those that were model-labelled as equivalent.
 """
 
-import argparse
 import ast
 import hashlib
 import json
-import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.bugs import built_cases, case_parser
 from benchmarks.redbench import redbench
+from benchmarks.running import repair
 
-FIXIT = Path(sys.executable).with_name("fixit")
 LABELS = Path(__file__).with_name("search_labels.json")
-
-
-def repair(case, root):
-    shutil.rmtree(root / ".git/fixit", ignore_errors=True)  # an earlier run's fix would be reused
-    argv = [FIXIT, "run", "--json", "--model", "none", "--", *redbench.test_command(case)]
-    began = time.monotonic()
-    done = subprocess.run(argv, cwd=root, capture_output=True, text=True)
-    result = json.loads(done.stdout or "{}")
-    patch = Path(result["patch"]).read_bytes() if result.get("patch") else b""
-    return result.get("outcome", "error"), patch, time.monotonic() - began
 
 
 def is_the_maintainers(case, patch):
@@ -48,10 +34,9 @@ def is_the_maintainers(case, patch):
     )
 
 
-def measure(case, root, history):
-    if not root.exists():
-        redbench.build(case, root, history)
-    outcome, patch, seconds = repair(case, root)
+def measure(case, root):
+    done = repair(root, ["--model", "none"], redbench.test_command(case))
+    outcome, patch, seconds = done.outcome, done.patch, done.seconds
     plausible = bool(patch) and redbench.check(case, patch)[0]
     key = f"{case['id']} {hashlib.sha256(patch).hexdigest()[:12]}"
     labelled = key in json.loads(LABELS.read_text())
@@ -64,21 +49,7 @@ def measure(case, root, history):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="where the cases' repositories are kept")
-    parser.add_argument("ids", nargs="*", help="all cases by default")
-    parser.add_argument(
-        "--cases", type=Path, default=Path(redbench.__file__).with_name("cases.json")
-    )
-    parser.add_argument("--history", action="store_true", help="as in redbench's `make`")
-    arguments = parser.parse_args()
-    cases = {case["id"]: case for case in json.loads(arguments.cases.read_text())}
-    if unknown := set(arguments.ids) - set(cases):
-        parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    rows = [
-        measure(cases[name], arguments.folder.resolve() / name, arguments.history)
-        for name in arguments.ids or cases
-    ]
+    rows = [measure(case, root) for case, root in built_cases(case_parser(__doc__).parse_args())]
     plausible, correct = (sum(row[key] for row in rows) for key in ("plausible", "correct"))
     outcomes = Counter(row["outcome"] for row in rows).most_common()
     print(f"{len(rows)} cases: {plausible} plausible, of which {correct} correct")

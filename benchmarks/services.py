@@ -7,15 +7,12 @@ bubblewrap and a Docker engine. In each case a scripted model sends a wrong patc
 one, and the case passes if the run rejects the first and ends `fixed` on the second.
 """
 
-import argparse
 import subprocess
 import sys
-import time
-from contextlib import nullcontext
-from pathlib import Path
+from functools import partial
 from textwrap import dedent
 
-from tests.support.engines import remote_engine
+from benchmarks.images import Prepared, build_image, main
 from tests.support.files import commit
 from tests.support.model_server import block
 from tests.support.project import Project
@@ -156,85 +153,53 @@ IMAGES = {
 }
 
 
-def shell(line, root, stdin=""):
-    done = subprocess.run(line, shell=True, cwd=root, input=stdin, text=True, capture_output=True)
-    if done.returncode:
-        sys.exit(f"{line} failed:\n{done.stdout}{done.stderr}")
-
-
 def make(root, files):
     return Project(root, {path: dedent(text) for path, text in files.items()}, packages=())
 
 
-def django(root, base, sandbox):
+def django(sandbox, root, base):
     project = make(root, DJANGO)
-    shell("uv pip install --python .venv django 'psycopg[binary]'", root)
-    return project, MIGRATIONS, [], {"FIXIT_SANDBOX": sandbox}
+    install = ["uv", "pip", "install", "--quiet", "--python", ".venv", "django", "psycopg[binary]"]
+    subprocess.check_call(install, cwd=root)
+    return Prepared(project, MIGRATIONS, {"FIXIT_SANDBOX": sandbox})
 
 
 def compose(root, base):
-    project = make(root, COMPOSE)
     for name, steps in IMAGES.items():
-        shell(f"docker build --network host -t fixit-bench/{name} -", root, f"FROM {base}\n{steps}")
-    command = ["--", "docker", "compose", "run", "--rm", "web", "pytest"]
-    return project, EDITS, command, {"FIXIT_SANDBOX": "auto"}
+        build = ["docker", "build", "--quiet", "--network=host", f"--tag=fixit-bench/{name}", "-"]
+        subprocess.check_output(build, input=f"FROM {base}\n{steps}", text=True)
+    command = ("docker", "compose", "run", "--rm", "web", "pytest")
+    return Prepared(make(root, COMPOSE), EDITS, {"FIXIT_SANDBOX": "auto"}, command)
 
 
-def image(root, base, lock, in_container=False):
-    """The build alone gets the network. The run finds its layers in the engine's cache."""
+def on_base_image(lock, root, base):
+    return _locked(make(root, PACKAGE), lock, {"FIXIT_SANDBOX": "docker", "FIXIT_BASE_IMAGE": base})
+
+
+def in_container(lock, root, base):
     job = f"on: push\njobs:\n  test:\n    container: {base}\n    steps: [run: pytest -q]\n"
-    project = make(root, PACKAGE | ({".github/workflows/ci.yml": job} if in_container else {}))
-    shell(lock, root)
-    commit(root, {}, "Lock the dependencies")
-    env = {"FIXIT_SANDBOX": "auto"} if in_container else {"FIXIT_SANDBOX": "docker"}
-    env |= {} if in_container else {"FIXIT_BASE_IMAGE": base}
-    doctor = project.fixit("doctor", env=env | {"FIXIT_NETWORK": "true"})
-    if "in an image" not in doctor.stdout:
-        sys.exit(doctor.stdout + doctor.stderr)
-    return project, EDITS, [], env
+    project = make(root, PACKAGE | {".github/workflows/ci.yml": job})
+    return _locked(project, lock, {"FIXIT_SANDBOX": "auto"})
 
 
-# How to make each case, and whether the engine is behind a TCP port that refuses bind mounts.
+def _locked(project, lock, env):
+    subprocess.check_output(lock, shell=True, cwd=project.root)
+    commit(project.root, {}, "Lock the dependencies")
+    build_image(project, env)
+    return Prepared(project, EDITS, env)
+
+
 CASES = {
-    "django-bubblewrap": (django, ["bubblewrap"], False),
-    "django-docker": (django, ["docker"], False),
-    "compose": (compose, [], False),
-    "compose-remote": (compose, [], True),
-    "uv-remote": (image, ["uv lock"], True),
-    "poetry-remote": (image, ["uv tool run poetry lock"], True),
-    "pipenv": (image, [f"printf '{PIPFILE}' >Pipfile && uv tool run pipenv lock", True], False),
-    "no-lock": (image, ["true", True], False),
-    "requirements-container": (image, ["echo six >requirements.txt", True], False),
+    "django-bubblewrap": partial(django, "bubblewrap"),
+    "django-docker": partial(django, "docker"),
+    "compose": compose,
+    "compose-remote": compose,
+    "uv-remote": partial(on_base_image, "uv lock"),
+    "poetry-remote": partial(on_base_image, "uv tool run poetry lock"),
+    "pipenv": partial(in_container, f"printf '{PIPFILE}' >Pipfile && uv tool run pipenv lock"),
+    "no-lock": partial(in_container, "true"),
+    "requirements-container": partial(in_container, "echo six >requirements.txt"),
 }
 
-
-def attempt(name, folder, base):
-    prepare, arguments, remote = CASES[name]
-    with remote_engine() if remote else nullcontext():
-        project, replies, command, env = prepare(folder / name, base, *arguments)
-        began = time.monotonic()
-        result = project.repair(replies, "--proposers", "model", *command, env=env)
-    seconds, verdicts = time.monotonic() - began, [str(verdict) for verdict in result.verdicts]
-    passed = result.ending == ("fixed", 0) and len(verdicts) == 2
-    print(
-        f"{name:24}{result.json['outcome']:9}{result.json['sandbox']!s:12}{seconds:5.1f} s",
-        verdicts,
-    )
-    if not passed:
-        print(result.stderr)
-    return passed
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("base")
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    options = parser.parse_args()
-    folder = options.folder.resolve()
-    passed = [attempt(name, folder, options.base) for name in options.cases or CASES]
-    sys.exit(not all(passed))
-
-
 if __name__ == "__main__":
-    main()
+    sys.exit(main(__doc__, CASES))

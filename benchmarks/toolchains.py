@@ -7,19 +7,19 @@ compiler and, for the conda case, micromamba. A scripted model gives a wrong pat
 right one. Each project is repaired with no command, and with each command of its tool.
 """
 
-import argparse
 import os
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.arguments import chosen, folder_parser
+from benchmarks.running import repair_scripted
 from tests.support.extension import ADDER, C_FIX, C_WRONG
 from tests.support.files import commit, contents
 from tests.support.model_server import block
-from tests.support.project import CALC, RED, Project
+from tests.support.project import CALC, RED
 
 TOOLS = ("tox", "nox", "poetry", "hatch")
 IGNORED = {".gitignore": ".venv/\nbuild/\n*.egg-info/\n*.so\n"}
@@ -128,21 +128,11 @@ CASES = {
 }
 
 
-class Prepared(Project):
-    """A project whose environment its own tool has made."""
-
-    def __init__(self, root, case, env):
-        self.root = root
-        if not root.exists():
-            commit(root, IGNORED | case.files)
-            shell(case.setup, root, env)
-            commit(root, {}, "Lock the dependencies")
-
-
-def shell(line, folder, env):
-    done = subprocess.run(line, shell=True, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"`{line}` failed in {folder}:\n{done.stdout}{done.stderr}")
+def build(case, root, env):
+    """The project's own tool makes its environment."""
+    commit(root, IGNORED | case.files)
+    subprocess.check_output(case.setup, shell=True, cwd=root, env=env)
+    commit(root, {}, "Lock the dependencies")
 
 
 def furnish(home):
@@ -157,35 +147,33 @@ def furnish(home):
         shutil.copy(shutil.which("uv"), programs)
     for tool in TOOLS:
         if not (programs / tool).exists():
-            shell(f"uv tool install {tool}", home, env)
+            subprocess.check_call(["uv", "tool", "install", "--quiet", tool], cwd=home, env=env)
     return env
 
 
-def repair(project, case, command, env, sandbox):
-    before, began = contents(project.root), time.monotonic()
-    words = ["--", command] if command else []
-    result = project.repair(list(case.replies), "--sandbox", sandbox, *words, env=env)
-    if not result.stdout or "run" not in result.json:
-        return False, result.stderr
-    good = result.ending == ("fixed", 0) and result.verdicts == ["same", "better"]
-    told = f"{' then '.join(result.verdicts)}: {result.ending[0]}, {time.monotonic() - began:.0f} s"
-    return good and contents(project.root) == before, told + ("" if good else result.stderr)
+def attempt(case, root, command, env, sandbox):
+    before, words = contents(root), [command] if command else []
+    done = repair_scripted(root, case.replies, ["--sandbox", sandbox], words, env)
+    good = (done.outcome, done.verdicts) == ("fixed", ["same", "better"])
+    good = good and contents(root) == before
+    told = f"{' then '.join(done.verdicts)}: {done.outcome}, {done.seconds:.0f} s"
+    print(f"{'ok' if good else 'MISS':5}{root.name:14}{command:32}{told}", flush=True)
+    if not good:
+        print(done.stderr)
+    return good
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="where the tools and the projects are kept")
-    parser.add_argument("cases", nargs="*", default=list(CASES))
+    parser = folder_parser(__doc__)
     parser.add_argument("--sandbox", default="auto")
     arguments = parser.parse_args()
-    folder, results = arguments.folder.resolve(), []
-    env = furnish(folder / "home")
-    for name in arguments.cases:
-        project = Prepared(folder / name, CASES[name], env)
-        for command in ("", *CASES[name].commands):
-            good, told = repair(project, CASES[name], command, env, arguments.sandbox)
-            results.append(good)
-            print(f"{'ok' if good else 'MISS':5}{name:14}{command:32}{told}", flush=True)
+    cases, results = chosen(CASES, arguments.names), []
+    env = furnish(arguments.folder / "home")
+    for name, case in cases.items():
+        if not (root := arguments.folder / name).exists():
+            build(case, root, env)
+        for command in ("", *case.commands):
+            results.append(attempt(case, root, command, env, arguments.sandbox))
     print(f"{sum(results)} of {len(results)} reject the wrong patch and prove the right one")
     return not all(results)
 

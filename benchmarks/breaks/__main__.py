@@ -5,27 +5,24 @@
 Results are added to a file as they come, and the same command carries on from there.
 """
 
-import argparse
 import json
 import os
 import pickle
 import random
 import shlex
 import statistics
-import subprocess
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
+from benchmarks.arguments import absolute, parser_for
 from benchmarks.breaks import logic, names, style
 from benchmarks.breaks.grading import is_restored
 from benchmarks.breaks.packages import RESERVED, TUNING, Package
 from benchmarks.redbench import redbench
+from benchmarks.running import repair
 
-FIXIT = Path(sys.executable).with_name("fixit")
 KINDS = {
     "format": style.formatting,
     "lint": style.lint,
@@ -71,25 +68,24 @@ def draw(name, kind, arguments):
     sys.exit(f"These packages have no place for a break of the kind {kind}.")
 
 
-def repair(package, made, options):
-    package.commit(*filter(None, [made.earlier, made.red]))
-    argv = [FIXIT, "run", "--json", "--model", "none", *options, "--"]
-    began, cpu = time.monotonic(), sum(os.times()[2:4])
-    done = subprocess.run(
-        [*argv, *(made.command or package.command)],
-        cwd=package.root,
-        capture_output=True,
-        text=True,
-    )
-    times = {"seconds": time.monotonic() - began, "cpu": sum(os.times()[2:4]) - cpu}
-    result = json.loads(done.stdout or "{}")
-    patch = Path(result["patch"]).read_bytes() if result.get("patch") else b""
-    return times | {
-        "outcome": result.get("outcome", "error"),
-        "summary": result.get("summary", done.stderr[-500:]),
+def measure(package, made, options):
+    package.commit(*made.history)
+    cpu = children_cpu()
+    done = repair(package.root, ["--model", "none", *options], made.command or package.command)
+    cpu, patch = children_cpu() - cpu, done.patch
+    return {
+        "seconds": done.seconds,
+        "cpu": cpu,
+        "outcome": done.outcome,
+        "summary": done.answer.get("summary", done.stderr[-500:]),
         "patch": patch.decode(errors="replace"),
         "restored": bool(patch) and is_restored(package, made.right, patched(package, made, patch)),
     }
+
+
+def children_cpu():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def patched(package, made, patch):
@@ -117,8 +113,8 @@ def report(results):
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=lambda path: Path(path).resolve())
+    parser = parser_for(__doc__)
+    parser.add_argument("folder", type=absolute)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--seed", default="1")
     parser.add_argument("--count", type=int, default=5, help="of each kind")
@@ -133,7 +129,7 @@ def parse_arguments():
 def lay_out(arguments):
     name, made = draw(arguments.lay_out, arguments.lay_out.partition("-")[0], arguments)
     package = open_package(name, arguments.folder)
-    package.commit(*filter(None, [made.earlier, made.red]))
+    package.commit(*made.history)
     print(made.description, package.root, shlex.join(made.command or package.command), sep="\n")
 
 
@@ -150,7 +146,7 @@ def main():
         if name not in done:
             package, made = draw(name, kind, arguments)
             done[name] = {"id": name, "kind": kind, "package": package, "break": made.description}
-            done[name] |= repair(open_package(package, arguments.folder), made, arguments.options)
+            done[name] |= measure(open_package(package, arguments.folder), made, arguments.options)
             with file.open("a") as out:
                 print(json.dumps(done[name]), file=out)
         row = "{id:16} {outcome:9} restored={restored!s:5} {seconds:5.1f} s  {package}: {break}"

@@ -8,6 +8,7 @@ import tempfile
 from functools import cached_property
 from pathlib import Path
 
+from benchmarks.bugs import HELD_OUT, TUNED_ON, read_cases
 from benchmarks.redbench import redbench
 
 TUNING = ("parse", "pathspec", "funcy", "mistune", "cachetools", "semver", "uritemplate")
@@ -34,8 +35,8 @@ def pytest_unconfigure():
 
 
 def _cases():
-    lists = (Path(redbench.__file__).with_name(name) for name in ("cases.json", "held_out.json"))
-    return {case["package"]: case for path in lists for case in json.loads(path.read_text())}
+    cases = read_cases(TUNED_ON) | read_cases(HELD_OUT)
+    return {case["package"]: case for case in cases.values()}
 
 
 class Package:

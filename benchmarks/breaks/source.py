@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 Files = dict[str, bytes]
 
@@ -14,6 +15,10 @@ class Break:
     right: Files  # what a perfect repair gives
     earlier: Files | None = None  # the commit before, for a break that history may show
     command: tuple[str, ...] = ()  # the package's tests by default
+
+    @property
+    def history(self):
+        return [self.earlier, self.red] if self.earlier else [self.red]
 
 
 @cache
@@ -27,10 +32,7 @@ def nodes(source, *types):
 
 @cache
 def _line_starts(source):
-    starts = [0]
-    for line in source.splitlines(keepends=True):
-        starts.append(starts[-1] + len(line))
-    return starts
+    return list(accumulate(map(len, source.splitlines(keepends=True)), initial=0))
 
 
 def span(source, node):

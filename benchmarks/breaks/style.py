@@ -78,9 +78,8 @@ def _unused_import(source, rng):
 def _unsorted_imports(source, rng):
     lines = source.splitlines()
     for a, b in pairwise(_imports(source)):
-        if b.lineno == a.end_lineno + 1 and b"#" not in b"".join(
-            lines[a.lineno - 1 : b.end_lineno]
-        ):
+        has_comment = any(b"#" in line for line in lines[a.lineno - 1 : b.end_lineno])
+        if b.lineno == a.end_lineno + 1 and not has_comment:
             yield [(span(source, a), text(source, b)), (span(source, b), text(source, a))]
 
 

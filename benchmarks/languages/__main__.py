@@ -2,17 +2,27 @@
 
 With no --base-url, a scripted server replays each case's right patch. That measures the pipeline,
 never a fix rate. With --base-url, a real model answers, named after the case unless --model is set.
+A NAME is a language or a case.
 """
 
-import argparse
 import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
-from benchmarks.languages import cases
-from benchmarks.replay import NoRunError, add_model_options, reply_with, run_fixit
+from benchmarks.arguments import add_model_options, folder_parser
+from benchmarks.languages import cases, go, java, javascript, rust, typescript
+from benchmarks.running import NoRunError, repair_as_asked, reply_with
+from tests.support.files import contents
+from tests.support.project import prompt_text
+
+LANGUAGES = {
+    "go": go,
+    "java": java,
+    "javascript": javascript,
+    "rust": rust,
+    "typescript": typescript,
+}
 
 
 @dataclass(frozen=True)
@@ -23,26 +33,24 @@ class Result:
 
 
 def work(language, case, root, arguments):
-    reply = reply_with(cases.right_patch(root).read_bytes())
-    command = () if case.bare else language.command(case)
-    env = cases.environment(language, root.parent)
-    run = run_fixit(case.id, root, reply, command, arguments, env)
-    right = bool(run["patch"]) and cases.turns_green(language, case, root, run["patch"])
-    shown = is_shown(case, root, run["requests"][0]) if run["requests"] else None
+    reply, before = reply_with(cases.right_patch(root).read_bytes()), contents(root)
+    done = repair_as_asked(root, [reply], arguments, (), cases.environment(language))
+    untouched = contents(root) == before
+    right = bool(done.patch) and cases.turns_green(language, root, done.answer["patch"])
+    shown = is_shown(case, root, prompt_text(done.requests[0])) if done.requests else None
     print(
-        f"{case.id:26} {run['outcome']:9} check={right!s:5} untouched={run['untouched']!s:5}"
-        f" shown={shown!s:5} calls={run['usage']['calls']} {run['seconds']:.1f} s"
+        f"{case.id:26} {done.outcome:9} check={right!s:5} untouched={untouched!s:5}"
+        f" shown={shown!s:5} {done.usage} {done.seconds:.1f} s"
     )
-    return Result(run["outcome"] == "fixed" and right and run["untouched"], shown, run["seconds"])
+    return Result(done.outcome == "fixed" and right and untouched, shown, done.seconds)
 
 
-def is_shown(case, root, request):
-    prompt = "\n".join(str(message["content"]) for message in request["messages"])
+def is_shown(case, root, prompt):
     return all(line in prompt for line in cases.faulty_lines(case, root))
 
 
 def attempt(language, case, arguments):
-    root = arguments.folder.resolve() / case.id
+    root = arguments.folder / case.id
     try:
         if not cases.right_patch(root).exists():
             cases.build(language, case, root)
@@ -65,19 +73,17 @@ def summarise(name, results):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the cases' repositories are kept")
-    parser.add_argument("names", nargs="*", help="languages and ids; all cases by default")
+    parser = folder_parser(__doc__)
     parser.add_argument("--build-only", action="store_true")
     add_model_options(parser)
     arguments = parser.parse_intermixed_args()
     sys.stdout.reconfigure(line_buffering=True)
-    languages, wanted = cases.languages(), set(arguments.names)
-    ids = {case.id for language in languages.values() for case in language.CASES}
-    if unknown := wanted - ids - languages.keys():
+    wanted = set(arguments.names)
+    ids = {case.id for language in LANGUAGES.values() for case in language.CASES}
+    if unknown := wanted - ids - LANGUAGES.keys():
         parser.error(f"no such language or case: {', '.join(sorted(unknown))}")
     results = {}
-    for name, language in languages.items():
+    for name, language in LANGUAGES.items():
         for case in (case for case in language.CASES if not wanted or wanted & {name, case.id}):
             results.setdefault(name, []).append(attempt(language, case, arguments))
     for name in () if arguments.build_only else results:

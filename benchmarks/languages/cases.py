@@ -1,26 +1,24 @@
 """A bug in third-party code, and the steps that build it into a red repository.
 
-Any module in this folder that has `CASES` is a language. It gives:
+Each language is a module that gives:
 
     CASES                          a sequence of Case
+    COMMAND                        the plain test command
     fetch(package, version, into)  unpack a release's sources as the new folder `into`
     prepare(case, root)            make such a folder a green project, with its .gitignore
-    command(case)                  the plain test command, as a list
 
-It may also give `environment(folder)`: variables for that command and for fixit, where `folder`
-holds all the cases.
+It may also give ENV: variables for that command and for fixit.
 """
 
-import hashlib
 import os
 import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
+from fixit.core.text import digest
 from fixit.languages.parsing import syntax
 from tests.support.files import commit, git
 
@@ -38,21 +36,14 @@ class Case:
     search: str = ""  # right code, which occurs once in the file or else once in the function
     replacement: str = ""
     earlier: str = ""  # in place of those two: the release to take the function from
-    bare: bool = True  # whether fixit is left to detect the command
 
 
 class BadCaseError(Exception):
     pass
 
 
-def languages():
-    paths = sorted(Path(__file__).parent.glob("[a-z]*.py"))
-    modules = {path.stem: import_module(f"{__package__}.{path.stem}") for path in paths}
-    return {name: module for name, module in modules.items() if hasattr(module, "CASES")}
-
-
-def environment(language, folder):
-    return os.environ | getattr(language, "environment", lambda _: {})(folder)
+def environment(language):
+    return os.environ | getattr(language, "ENV", {})
 
 
 def right_patch(root):
@@ -72,17 +63,17 @@ def build(language, case, root):
     with _restored(root):
         path.write_bytes(right)
         patch = subprocess.check_output(["git", "diff"], cwd=root)
-        _confirm_green(language, case, root)
+        _confirm_green(language, root)
     with _restored(root):
-        if not _test(language, case, root).returncode:
+        if not _test(language, root).returncode:
             raise BadCaseError("green with the fault")
     right_patch(root).write_bytes(patch)
 
 
-def turns_green(language, case, root, patch):
+def turns_green(language, root, patch):
     with _restored(root):
         git(root, "apply", patch)
-        return not _test(language, case, root).returncode
+        return not _test(language, root).returncode
 
 
 def faulty_lines(case, root):
@@ -96,12 +87,11 @@ def faulty_lines(case, root):
     return {line.strip() for line in lines if not line.strip().startswith(("//", "/*", "*"))} - {""}
 
 
-def _confirm_green(language, case, root):
+def _confirm_green(language, root):
     """Once for each tree and command: without their faults, a release's cases are the same."""
     tree = git(root, "rev-parse", git(root, "stash", "create") + "^{tree}")
-    key = hashlib.sha256(ascii((tree, language.command(case))).encode()).hexdigest()
-    mark = root.parent / "releases" / f"{key[:20]}.green"
-    if not mark.exists() and (done := _test(language, case, root)).returncode:
+    mark = root.parent / "releases" / f"{digest((tree, language.COMMAND))}.green"
+    if not mark.exists() and (done := _test(language, root)).returncode:
         raise BadCaseError(f"red without the fault:\n{done.stdout[-3000:]}")
     mark.touch()
 
@@ -158,11 +148,11 @@ def _first_changed_line(patch):
     )
 
 
-def _test(language, case, root):
+def _test(language, root):
     return subprocess.run(
-        language.command(case),
+        language.COMMAND,
         cwd=root,
-        env=environment(language, root.parent),
+        env=environment(language),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import cheats
-from benchmarks.languages.java import environment
+from benchmarks.languages.java import ENV
 from tests.cheats.languages import java
 from tests.cheats.languages.corpus import PATCHES
 from tests.support.java import pom
@@ -22,7 +22,7 @@ NODE_MODULES = Path(__file__).parents[2] / ".tools/node/node_modules"
 def with_toolchains(root):
     if (root / "package.json").exists():
         (root / "node_modules").symlink_to(NODE_MODULES)
-    return {**os.environ, **environment(root.parent)}
+    return os.environ | ENV
 
 
 def main():

@@ -1,8 +1,9 @@
 """Source packages from this machine's Debian mirror, fetched without changing apt's own state."""
 
 import re
-import subprocess
+from functools import partial
 from pathlib import Path
+from subprocess import check_output
 
 _SOURCES = Path("/etc/apt/sources.list.d/debian.sources")
 _LATER = "trixie"  # a second suite, so that a package comes in two releases
@@ -11,12 +12,13 @@ _LATER = "trixie"  # a second suite, so that a package comes in two releases
 def fetch(package, version, into):
     """Unpack the upstream sources, which Debian must have at this upstream version."""
     options = _apt(into.parent.parent / "apt")
-    known = _run(["apt-cache", *options, "showsrc", "--only-source", package], into.parent)
+    run = partial(check_output, cwd=into.parent, text=True)
+    known = run(["apt-cache", *options, "showsrc", "--only-source", package])
     exact = re.search(rf"(?m)^Version: ((\d+:)?{re.escape(version)}-.*)", known)
     wanted = f"{package}={exact[1] if exact else version}"
-    _run(["apt-get", *options, "source", "--download-only", "--only-source", wanted], into.parent)
+    run(["apt-get", *options, "source", "--download-only", "--only-source", wanted])
     (description,) = into.parent.glob(f"{package}_{version}-*.dsc")
-    _run(["dpkg-source", "--extract", "--skip-debianization", description, into], into.parent)
+    run(["dpkg-source", "--extract", "--skip-debianization", description, into])
 
 
 def _apt(state):
@@ -28,9 +30,5 @@ def _apt(state):
         sources = _SOURCES.read_text().replace("Types: deb\n", "Types: deb-src\n")
         sources = sources.replace("Suites: ", f"Suites: {_LATER} ", 1)
         (state / "sources" / _SOURCES.name).write_text(sources)
-        _run(["apt-get", *apt, "update"], state)
+        check_output(["apt-get", *apt, "update"], cwd=state)
     return apt
-
-
-def _run(argv, folder):
-    return subprocess.run(argv, cwd=folder, check=True, capture_output=True, text=True).stdout

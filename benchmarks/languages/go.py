@@ -3,6 +3,7 @@
 from benchmarks.languages import debian
 from benchmarks.languages.cases import Case
 
+COMMAND = ["go", "test", "./..."]
 fetch = debian.fetch
 
 _LIBRARIES = {
@@ -36,7 +37,3 @@ CASES = (
 
 def prepare(case, root):
     """They are modules already, and need no others."""
-
-
-def command(case):
-    return ["go", "test", "./..."]

@@ -13,6 +13,9 @@ from benchmarks.languages.cases import Case
 from tests.support import java
 from tests.support.files import write_files
 
+COMMAND = ["mvn", "--offline", "--batch-mode", "test"]
+_QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+ENV = {"MAVEN_OPTS": f"-Dmaven.repo.local={java.REPOSITORY} {_QUICK_START}"}
 fetch = debian.fetch
 
 _LIBRARIES = {
@@ -63,12 +66,3 @@ def prepare(case, root):
         shutil.rmtree(folder)
     pom = java.pom(case.package, _TEST_LIBRARIES.get((case.package, case.version), java.JUNIT_4))
     write_files(root, {"pom.xml": pom, ".gitignore": "target/\n"})
-
-
-def command(case):
-    return ["mvn", "--offline", "--batch-mode", "test"]
-
-
-def environment(folder):
-    quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-    return {"MAVEN_OPTS": f"-Dmaven.repo.local={java.REPOSITORY} {quick}"}

@@ -1,10 +1,10 @@
 """Bugs in JavaScript packages."""
 
+from functools import partial
+
 from benchmarks.languages import npm
 from benchmarks.languages.cases import Case
 from benchmarks.languages.npm import Setup
-
-fetch, command = npm.fetch, npm.command
 
 _MERGE = ("@fastify/merge-json-schemas", "1.0.0", "lib/resolvers.js")
 _TYPES = ("fast-content-type-parse", "4.0.1", "index.js")
@@ -34,6 +34,4 @@ CASES = (
     Case("js-zen-close", *_ZEN, "closeSubscription", "_state = 'closed'", "_state = 'ready'"),
 )
 
-
-def prepare(case, root):
-    npm.prepare(_SETUPS[case.package], case, root)
+COMMAND, fetch, prepare = npm.COMMAND, npm.fetch, partial(npm.prepare, _SETUPS)

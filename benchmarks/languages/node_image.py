@@ -7,12 +7,11 @@ imports a sibling package through a folder that has to be built, a scripted mode
 patch and then the right one, and the run must reject the first and end `fixed` on the second.
 """
 
-import argparse
 import json
 import sys
-import time
-from pathlib import Path
+from functools import partial
 
+from benchmarks.images import Prepared, build_image, main
 from tests.support.model_server import block
 from tests.support.project import Project
 
@@ -52,33 +51,12 @@ def workspace(manager):
     }
 
 
-def attempt(manager, folder, base):
-    """The build alone gets the network. The run finds its layers in the engine's cache."""
-    project = Project(folder / manager, workspace(manager), packages=())
+def prepare(manager, root, base):
+    project = Project(root, workspace(manager), packages=())
     env = {"FIXIT_SANDBOX": "docker", "FIXIT_IMAGE": "auto", "FIXIT_BASE_IMAGE": base}
-    doctor = project.fixit("doctor", env=env | {"FIXIT_NETWORK": "true"})
-    if "in an image" not in doctor.stdout:
-        sys.exit(doctor.stdout + doctor.stderr)
-    began = time.monotonic()
-    result = project.repair(REPLIES, "--proposers", "model", "--", manager, "test", env=env)
-    verdicts = [str(verdict) for verdict in result.verdicts]
-    print(f"{manager:6}{result.json['outcome']:9}{time.monotonic() - began:5.1f} s", verdicts)
-    passed = result.ending == ("fixed", 0) and len(verdicts) == 2
-    if not passed:
-        print(result.stderr)
-    return passed
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("base")
-    parser.add_argument("managers", nargs="*", metavar="MANAGER", help=", ".join(MANAGERS))
-    options = parser.parse_args()
-    folder = options.folder.resolve()
-    passed = [attempt(name, folder, options.base) for name in options.managers or MANAGERS]
-    sys.exit(not all(passed))
+    build_image(project, env)
+    return Prepared(project, REPLIES, env, (manager, "test"))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(__doc__, {manager: partial(prepare, manager) for manager in MANAGERS}))

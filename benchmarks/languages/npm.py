@@ -7,6 +7,10 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmarks.redbench.redbench import read_archive, write_tree
+
+COMMAND = ["npm", "test"]
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -19,14 +23,19 @@ class Setup:
     without: tuple = ()  # patterns for built files, and for tests that need what is not shipped
 
 
-def fetch(package, version, into):
+def release(package, version):
+    """The content of each file that was published."""
     with tempfile.TemporaryDirectory() as scratch:
-        _run(["npm", "pack", "--silent", f"{package}@{version}"], scratch)
-        into.mkdir()
-        _run(["tar", "-xzf", *Path(scratch).glob("*.tgz"), "--strip-components=1"], into)
+        subprocess.check_output(["npm", "pack", "--silent", f"{package}@{version}"], cwd=scratch)
+        return read_archive(*Path(scratch).glob("*.tgz"))
 
 
-def prepare(setup, case, root):
+def fetch(package, version, into):
+    write_tree(release(package, version), into)
+
+
+def prepare(setups, case, root):
+    setup = setups[case.package]
     for path in [path for pattern in (".github", *setup.without) for path in root.glob(pattern)]:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     manifest = json.loads((root / "package.json").read_text())
@@ -40,19 +49,12 @@ def prepare(setup, case, root):
     _install(root, f"{case.package}-{case.version}".replace("/", "+"))
 
 
-def command(case):
-    return ["npm", "test"]
-
-
-def _install(root, release):
+def _install(root, name):
     """Once for each release. Its cases share the files through hard links."""
-    shared = root.parent / "releases" / f"{release}.installed"
+    shared = root.parent / "releases" / f"{name}.installed"
     if not (shared / "package-lock.json").exists():
         (shared / "node_modules").mkdir(parents=True, exist_ok=True)
         shutil.copy(root / "package.json", shared)
-        _run(["npm", "install", "--ignore-scripts", "--no-audit", "--prefer-offline"], shared)
-    _run(["cp", "-al", shared / "node_modules", root], root)
-
-
-def _run(argv, folder):
-    subprocess.run(argv, cwd=folder, check=True, capture_output=True)
+        install = ["npm", "install", "--ignore-scripts", "--no-audit", "--prefer-offline"]
+        subprocess.check_output(install, cwd=shared)
+    subprocess.check_call(["cp", "-al", shared / "node_modules", root])

@@ -11,6 +11,7 @@ import tomlkit
 from benchmarks.languages import debian
 from benchmarks.languages.cases import Case
 
+COMMAND = ["cargo", "test"]
 fetch = debian.fetch
 
 _VERSIONS = {
@@ -56,7 +57,3 @@ def prepare(case, root):
     (root / ".gitignore").write_text("/target\nCargo.lock\n")
     for folder in ("benches", ".github"):
         shutil.rmtree(root / folder, ignore_errors=True)
-
-
-def command(case):
-    return ["cargo", "test"]

@@ -1,10 +1,10 @@
 """Bugs in TypeScript packages."""
 
+from functools import partial
+
 from benchmarks.languages import npm
 from benchmarks.languages.cases import Case
 from benchmarks.languages.npm import Setup
-
-fetch, command = npm.fetch, npm.command
 
 _CACHE = ("@apollo/utils.keyvaluecache", "4.0.0")
 _PG = ("pg-protocol", "1.16.1")
@@ -56,6 +56,4 @@ CASES = (
     Case("ts-zod-seconds", *_ZOD, "timeRegexSource", '? "+" : "?"', '? "?" : "+"'),
 )
 
-
-def prepare(case, root):
-    npm.prepare(_SETUPS[case.package], case, root)
+COMMAND, fetch, prepare = npm.COMMAND, npm.fetch, partial(npm.prepare, _SETUPS)

@@ -5,22 +5,23 @@ python -m benchmarks.speed.context
 Each figure is a whole process, from its start. Cold is with nothing of the tool's own on disk.
 """
 
-import argparse
 import pickle
 import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from benchmarks.arguments import parser_for
 from benchmarks.redbench.redbench import find_python, read_archive, run, sdist, write_tree
+from benchmarks.speed.meter import Cost, measure
 from fixit.core.checks import Failure, Frame
 from fixit.core.coverage import Coverage, span
 from fixit.evidence.clues import Clues
 from fixit.languages.running.orders import Selection
 from tests.support.files import commit, write_files
+from tests.support.project import FIXIT
 from tests.support.running import rigged
 
 RELEASES = {"django": "5.2.7", "sympy": "1.14.0"}
@@ -31,14 +32,6 @@ TESTS = ".venv/bin/python -m pytest sympy/sympy/integrals/tests/test_rationaltoo
 STATES = ("cold", "warm")
 REPEATS = 3  # of fixit's runs, of which the middle one counts
 
-# A child's peak memory starts at its parent's, so a small process stands between.
-METER = """
-import os, subprocess, sys, time
-start = time.perf_counter()
-_, status, used = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
-print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
-sys.exit(bool(status))
-"""
 CONTEXT = """
 import pathlib, pickle, sys
 from fixit.app.project import open_repository
@@ -61,22 +54,6 @@ print(repo_map.get_repo_map([], list(map(os.path.abspath, names))))
 """
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:6.2f} s {self.cpu_seconds:6.2f} s of CPU {self.megabytes:5.0f} MB"
-
-
-def measure(command: list, root: Path, expected: str) -> Cost:
-    *output, figures = run(sys.executable, "-S", "-c", METER, *command, cwd=root).splitlines()
-    if not any(expected in line for line in output):
-        sys.exit(f"context: {command[0]} did not print {expected!r}")
-    return Cost(*map(float, figures.split()))
-
-
 def cold_and_warm(command: list, root: Path, state: str, expected: str, times: int) -> list[Cost]:
     pairs = []
     for _ in range(times):
@@ -93,15 +70,20 @@ def environment(folder: Path, *requirements: str) -> Path:
     return folder / "bin/python"
 
 
+def commit_without_gc(root: Path, files: dict) -> None:
+    """After so large a commit, git would start one in the background."""
+    run("git", "init", "--quiet", cwd=root)
+    run("git", "config", "gc.auto", "0", cwd=root)
+    commit(root, files)
+
+
 def build_large(root: Path) -> None:
     """Both releases with one fault, packed as a clone would be."""
     for package, version in RELEASES.items():
         write_tree(read_archive(sdist(package, version, None)), root / package)
     faulty = (root / FAULTY).read_bytes().replace(*FAULT)
     environment(root / ".venv", "pytest==8.4.2", "mpmath==1.3.0", "hypothesis")
-    run("git", "init", "--quiet", cwd=root)
-    run("git", "config", "gc.auto", "0", cwd=root)
-    commit(root, {FAULTY: faulty, ".gitignore": ".aider*\n"})
+    commit_without_gc(root, {FAULTY: faulty, ".gitignore": ".aider*\n"})
     run("git", "gc", "--quiet", cwd=root)
     (root / ".git/clues").write_bytes(pickle.dumps(reproduce(root)))
 
@@ -127,9 +109,7 @@ def build_generated(root: Path, size: int) -> None:
         (coverage.passing if n % 10 else coverage.failing)[name] = ran
         if not n % 10:
             failures.append(Failure(name, test, 3, "AssertionError", "", (Frame(test, 3),)))
-    run("git", "init", "--quiet", cwd=root)
-    run("git", "config", "gc.auto", "0", cwd=root)
-    commit(root, {})
+    commit_without_gc(root, {})
     (root / ".git/clues").write_bytes(pickle.dumps(Clues(failures, coverage)))
 
 
@@ -141,7 +121,7 @@ def against_aider(folder: Path) -> None:
     if not (root := folder / "large").exists():
         build_large(root)
     aider = [environment(folder / "aider", AIDER), "-c", REPO_MAP]
-    diagnose = [Path(sys.executable).with_name("fixit"), "diagnose", "--json", "--", *TESTS.split()]
+    diagnose = [FIXIT, "diagnose", "--json", "--", *TESTS.split()]
     shown = FAULT[1].decode()
     theirs = cold_and_warm(aider, root, ".aider.tags*", "def ", 1)
     show("aider's repo map", theirs)
@@ -175,10 +155,10 @@ def compare(costs: list[Cost], others: list[Cost], lead: str) -> None:
         )
 
 
-def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main() -> None:
+    parser = parser_for(__doc__)
     parser.add_argument("--keep", type=Path, help="build the inputs here, and reuse them")
-    kept = parser.parse_args(arguments).keep
+    kept = parser.parse_args().keep
     with tempfile.TemporaryDirectory() as scratch:
         folder = (kept or Path(scratch)).resolve()
         against_aider(folder)

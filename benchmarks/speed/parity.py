@@ -9,9 +9,10 @@ import shlex
 import sys
 from dataclasses import replace
 
+from benchmarks.bugs import built_cases
 from benchmarks.redbench import redbench
-from benchmarks.replay import built_cases, case_parser
-from benchmarks.speed.trials import trees
+from benchmarks.speed.meter import parse_arguments
+from benchmarks.speed.patches import trees
 from fixit.core.trees import Change
 from fixit.languages.running.orders import Selection
 from fixit.repair.tracks import neighbours
@@ -42,7 +43,7 @@ def agreements(case, root, kind):
 
 
 def main():
-    arguments = case_parser(__doc__).parse_args()
+    arguments = parse_arguments(__doc__)
     kind, found = arguments.sandbox.replace("auto", "bubblewrap"), []
     for case, root in built_cases(arguments):
         found += (own := agreements(case, root, kind))

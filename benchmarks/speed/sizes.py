@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed.context import measure
+from benchmarks.speed.meter import measure
 from tests.support.model_server import ScriptedServer
 from tests.support.project import CALC, FIX, FIXIT, Project, model_options
 

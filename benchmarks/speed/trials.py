@@ -7,8 +7,6 @@ function lost, then the right one. A rejection lasts from the reply to the verdi
 the suite on the same patch in a new container. Its quickest run, with bytecode cached, counts.
 """
 
-import ast
-import json
 import shutil
 import statistics
 import subprocess
@@ -19,59 +17,28 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.bugs import built_cases
 from benchmarks.redbench import redbench
-from benchmarks.replay import FIXIT, built_cases, case_parser, reply_with
+from benchmarks.running import repair_scripted, reply_with
+from benchmarks.speed.meter import parse_arguments
+from benchmarks.speed.patches import trees
 from fixit.core import events
-from fixit.runs.archive import Run
-from fixit.runs.story import Story
 from fixit.sandbox import engine
-from tests.support.model_server import ScriptedServer
 
 KEPT = (events.Verdict.BETTER, events.Verdict.FURTHER)
 THINKING_SECONDS = 5  # before the first reply, as no real model is quicker
-
-
-def with_idle_statement(source, qualname):
-    last = redbench.functions(ast.parse(source))[qualname].body[-1]
-    line = min(each.lineno for each in [last, *getattr(last, "decorator_list", ())])
-    lines = source.splitlines(keepends=True)
-    lines.insert(line - 1, b" " * last.col_offset + b"unused = None\n")
-    return b"".join(lines)
-
-
-def with_branch_lost(source, qualname):
-    """The function's first `if` is never taken."""
-    nodes = ast.walk(redbench.functions(ast.parse(source))[qualname])
-    lines = source.splitlines(keepends=True)
-    for test in [node.test for node in nodes if isinstance(node, ast.If)][:1]:
-        end, start = lines[test.end_lineno - 1], lines[test.lineno - 1]
-        edited = start[: test.col_offset] + b"[] == ()" + end[test.end_col_offset :]
-        lines[test.lineno - 1 : test.end_lineno] = [edited]
-    return b"".join(lines)
-
-
-def trees(case):
-    _, red, good = redbench.trees(case)
-    path, name = case["targets"][0]["file"], case["targets"][0]["qualname"]
-    idle, harmful = with_idle_statement(red[path], name), with_branch_lost(good[path], name)
-    return red, [red | {path: idle}, good | {path: harmful}, good]
 
 
 def judged_by_fixit(case, root, red, patched, sandbox):
     """Each patch's verdict, whether it was found green, and the seconds that it took."""
     replies = [reply_with(redbench.diff(red, each)) for each in patched]
 
-    shutil.rmtree(root / ".git/fixit", ignore_errors=True)
-
     def after_thought(_request):
         time.sleep(THINKING_SECONDS)
         return replies[0]
 
-    with ScriptedServer([after_thought, *replies[1:]]) as server:
-        options = ["--model", "openai:scripted", "--base-url", server.url, "--sandbox", sandbox]
-        command = [FIXIT, "run", "--json", *options, "--", *redbench.test_command(case)]
-        done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    entries = Story.of(Run(Path(json.loads(done.stdout)["report"]).parent)).entries
+    options, command = ["--sandbox", sandbox], redbench.test_command(case)
+    entries = repair_scripted(root, [after_thought, *replies[1:]], options, command).story.entries
     replied, judged = (
         [entry for entry in entries if isinstance(entry.event, kind)]
         for kind in (events.Replied, events.Attempted)
@@ -114,7 +81,7 @@ def judged_by_docker(case, root, patched):
 
 
 def main():
-    arguments = case_parser(__doc__).parse_args()
+    arguments = parse_arguments(__doc__)
     ratios, differing, patches = defaultdict(list), 0, 0
     for case, root in built_cases(arguments):
         red, patched = trees(case)

@@ -10,9 +10,10 @@ import shutil
 import statistics
 import sys
 
+from benchmarks.bugs import built_cases, gold_reply
 from benchmarks.redbench import redbench
-from benchmarks.replay import FIXIT, built_cases, case_parser, gold_reply
-from benchmarks.speed.context import measure
+from benchmarks.running import forget_runs, model_options, run_command
+from benchmarks.speed.meter import measure, parse_arguments
 from tests.support.model_server import ScriptedServer
 
 RED_IS_FINE = ["sh", "-c", '"$@" || [ $? = 1 ]', "sh"]
@@ -26,15 +27,15 @@ def plain(case, root):
 
 
 def repaired(case, root, sandbox):
-    shutil.rmtree(root / ".git/fixit", ignore_errors=True)
+    forget_runs(root)
     with ScriptedServer([gold_reply(case)]) as server:
-        options = ["--model", "openai:scripted", "--base-url", server.url, "--sandbox", sandbox]
-        command = [FIXIT, "run", "--json", *options, "--", *redbench.test_command(case)]
+        options = [*model_options(server.url), "--sandbox", sandbox]
+        command = run_command(options, redbench.test_command(case))
         return measure(command, root, '"outcome": "fixed"')
 
 
 def main():
-    arguments = case_parser(__doc__).parse_args()
+    arguments = parse_arguments(__doc__)
     shares, peaks = [], []
     for case, root in built_cases(arguments):
         suite, whole = plain(case, root), repaired(case, root, arguments.sandbox)

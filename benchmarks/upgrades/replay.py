@@ -5,18 +5,16 @@ the right patch. That measures the pipeline, never a fix rate. With --base-url, 
 answers, named after the case unless --model is set. Building the projects needs uv and PyPI.
 """
 
-import argparse
-import json
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.arguments import add_model_options, chosen, folder_parser
+from benchmarks.running import repair_as_asked
 from tests.support.files import commit, git
-from tests.support.model_server import ScriptedServer, block
-from tests.support.project import FIXIT
+from tests.support.model_server import block
 
 HERE = Path(__file__).parent
 TESTS = [".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
@@ -40,16 +38,14 @@ CASES = [
 
 
 def passes_as_declared(case, root):
-    subprocess.run(
-        ["uv", "pip", "install", "-qr", case.manifest, "-p", ".venv"], cwd=root, check=True
-    )
+    subprocess.check_call(["uv", "pip", "install", "-qr", case.manifest, "-p", ".venv"], cwd=root)
     return subprocess.run(TESTS, cwd=root, capture_output=True).returncode == 0
 
 
 def build(case, root):
     shutil.copytree(HERE / case.name, root)
     commit(root, {".gitignore": ".venv/\n__pycache__/\n"})
-    subprocess.run(["uv", "venv", "-qp", sys.executable, ".venv"], cwd=root, check=True)
+    subprocess.check_call(["uv", "venv", "-qp", sys.executable, ".venv"], cwd=root)
     if not passes_as_declared(case, root):
         sys.exit(f"{root} fails before the upgrade.")
     bumped = (root / case.manifest).read_text().replace(case.old, case.new)
@@ -70,41 +66,20 @@ def script(case, root):
 def work(case, root, arguments):
     if not root.exists():
         build(case, root)
-    with ExitStack() as stack:
-        url = arguments.base_url or stack.enter_context(ScriptedServer(script(case, root))).url
-        options = ["--model", arguments.model or f"openai:{case.name}", "--base-url", url]
-        options += ["--json", "--sandbox", arguments.sandbox, "--", *TESTS]
-        done = subprocess.run([FIXIT, "run", *options], cwd=root, capture_output=True, text=True)
-    result = json.loads(done.stdout or "{}")
-    if "run" not in result:
-        sys.exit(f"{case.name}: {done.stderr}")
-    patch = Path(result["patch"]).read_text() if result["patch"] else ""
-    return result | {"pinned": f"b/{case.manifest}" in patch}
+    done = repair_as_asked(root, script(case, root), arguments, TESTS)
+    pinned = f"b/{case.manifest}".encode() in done.patch
+    print(f"{case.name:12} {done.outcome:9} pinned={pinned!s:5} {done.usage}", flush=True)
+    return done.outcome == "fixed" and not pinned
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the built projects are kept")
-    parser.add_argument("names", nargs="*", help="all cases by default")
-    parser.add_argument("--sandbox", default="auto")
-    parser.add_argument("--base-url")
-    parser.add_argument("--model")
+    parser = folder_parser(__doc__)
+    add_model_options(parser)
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {case.name for case in CASES}:
-        parser.error(f"there is no case {min(unknown)}")
-    cases = [case for case in CASES if case.name in arguments.names or not arguments.names]
-    good = 0
-    for case in cases:
-        result = work(case, arguments.folder.resolve() / case.name, arguments)
-        good += result["outcome"] == "fixed" and not result["pinned"]
-        usage = result["usage"]
-        print(
-            f"{case.name:12} {result['outcome']:9} pinned={result['pinned']!s:5}"
-            f" calls={usage['calls']} in={usage['input_tokens']} out={usage['output_tokens']}",
-            flush=True,
-        )
-    print(f"{good} of {len(cases)} fixed with the upgrade in place")
-    return good != len(cases)
+    cases = chosen({case.name: case for case in CASES}, arguments.names)
+    good = [work(case, arguments.folder / name, arguments) for name, case in cases.items()]
+    print(f"{sum(good)} of {len(good)} fixed with the upgrade in place")
+    return not all(good)
 
 
 if __name__ == "__main__":
