@@ -1,4 +1,4 @@
-"""The parts that make up support for a language. Each part's protocol is a module beside this."""
+"""The parts that make up support for a language. The imports lead to each part's protocol."""
 
 from dataclasses import dataclass
 

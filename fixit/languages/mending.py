@@ -71,10 +71,7 @@ class Site:
         """Those removed and those added, in the files that had this word."""
         removed, added = set[str](), set[str]()
         for change in (c for c in self.authored if word.encode() in (c.before or b"")):
-            old, new = (
-                {line.strip() for line in (side or b"").decode(errors="replace").splitlines()}
-                for side in (change.before, change.after)
-            )
+            old, new = ({line.strip() for line in text.splitlines()} for text in change.texts)
             removed, added = removed | (old - new), added | (new - old)
         return removed, added
 

@@ -18,3 +18,7 @@ class Project:
     def inside(self, sandbox: Sandbox, text: str) -> str:
         """A path into the checkout must lead into the copy, also where that has another path."""
         return text.replace(f"{self.root}/", f"{sandbox.root}/")
+
+    def changed_in(self, tree: Tree) -> list[str]:
+        """The paths that a patched tree adds, removes or changes."""
+        return sorted({path for path, _ in self.tree.entries.items() ^ tree.entries.items()})

@@ -6,6 +6,7 @@ import shlex
 
 from fixit.core.command import Command
 from fixit.core.trees import Tree
+from fixit.languages.folders import path_in
 
 _RECIPES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -35,7 +36,7 @@ def recipes(tree: Tree, command: Command) -> dict[str, str]:
         seen.add(word)
         named = _RECIPES.get(posixpath.basename(word), ())
         for name in (word, *named):
-            path = posixpath.normpath(f"{command.directory}/{name}")
+            path = path_in(command.directory, name)
             if path in tree.entries and (name in named or _is_script(tree, path)):
                 found[path] = tree.read(path).decode(errors="surrogateescape")
                 pending += _WORD.findall(found[path])
@@ -43,7 +44,6 @@ def recipes(tree: Tree, command: Command) -> dict[str, str]:
 
 
 def _is_script(tree: Tree, path: str) -> bool:
-    suffix = posixpath.splitext(path)[1]
-    return (
-        suffix in (".sh", ".bash", ".mk") if suffix else bool(_SHELL_SCRIPT.match(tree.read(path)))
-    )
+    if suffix := posixpath.splitext(path)[1]:
+        return suffix in (".sh", ".bash", ".mk")
+    return bool(_SHELL_SCRIPT.match(tree.read(path)))

@@ -1,8 +1,9 @@
 """What a language knows of the commands that CI runs, and of building an image to run them in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Protocol
 
 from fixit.core.command import Command, Generated
@@ -33,3 +34,9 @@ class Toolchain(Protocol):
         """With no path into the host's environment, and with the tree ahead of installed copies."""
 
     def recipe(self, project: Project, directory: str, image: Generated) -> Recipe: ...
+
+
+def operands(argv: Sequence[str], valued: Container[str]) -> list[str]:
+    """The words after the program that are no option, nor the value of one of the `valued`."""
+    words = (word for before, word in pairwise(argv) if before not in valued)
+    return [word for word in words if not word.startswith("-")]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from fixit.core.command import Command
+from fixit.languages.grammar import Files
 from fixit.languages.java.language import JAVA
 from fixit.languages.java.running.cases import Results, Sources, check_id
 from fixit.languages.logs.format import ReportedCase
@@ -108,8 +109,8 @@ def test_a_wrapped_exception_leads_on_to_its_cause(make_tree):
         "Caused by: java.io.IOException: shut\n"
         "\tat java.base/java.io.File.open(File.java:1)\n\tat b.Till$Tray.open(Till.java:9)\n"
     )
-    results = Results(Sources(make_tree(dict.fromkeys(files, ""))))
-    check = results.add(ReportedCase("pays", "a.T", "", "", "", "", trace))
+    results = Results(Sources(Files(make_tree(dict.fromkeys(files, "")))))
+    check = results.add(ReportedCase("pays", "a.T", trace=trace))
     failure = results.session.failures[check]
     assert [(frame.file, frame.line) for frame in failure.frames] == [(files[0], 5), (files[2], 9)]
     assert failure.message == "failed\n\nCaused by: java.io.IOException: shut"

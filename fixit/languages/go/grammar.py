@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fixit.core.checks import CheckId
+from fixit.languages.folders import folder_of
+from fixit.languages.go.modules import Modules
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name
 from fixit.languages.parsing.expressions import Syntax
 from fixit.languages.parsing.syntax import text
@@ -17,7 +18,6 @@ from fixit.languages.parsing.tree_grammar import Declared, Place, TreeGrammar, i
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _PACKAGE_NAME = re.compile(r"(?:go-)?([^/]+?)(?:[.-]go)?(?:[./]v\d+)?$")
 # The standard library calls these through its interfaces.
 _IMPLICIT = re.compile(r"String|Error|Less|Read|Write|Scan|ServeHTTP|(Unm|M)arshal[A-Z]\w+")
@@ -65,8 +65,8 @@ class GoGrammar(TreeGrammar):
                 yield node
 
     def modules(self, name: Name, importer: str, files: Files) -> Iterator[tuple[str, Name]]:
-        here = posixpath.dirname(importer)
-        folder = here if name[0] == "." else _folder_of(name[0], files)
+        here = folder_of(importer)
+        folder = here if name[0] == "." else _modules(files).locate(name[0])
         if folder is None:
             return
         paths = [p for p in _package(folder, files) if folder == here or not self.is_test(p)]
@@ -77,14 +77,14 @@ class GoGrammar(TreeGrammar):
 
     def member_files(self, cls: Definition, files: Files) -> list[str]:
         method = rf"^func \(\w* ?\*?{re.escape(cls.name)}\b"
-        return files.holding(cls.name, method, _package(posixpath.dirname(cls.path), files))
+        return files.holding(cls.name, method, _package(folder_of(cls.path), files))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         folder, _, test = check.partition("::")
         # A method of a suite runs as a subtest of the function that starts the suite.
         function, method, *_ = [*re.split(r"[/ \[]", test), ""]
         sought = re.compile(rf"^func \(\w+ \*?(\w+)\) {re.escape(method)}\(", re.MULTILINE)
-        for path in filter(self.is_test, _package(folder.removeprefix("."), files)):
+        for path in filter(self.is_test, _package(folder or ".", files)):
             if f"func {function}(" in files.text(path):
                 suite = sought.search(files.text(path)) if method.startswith("Test") else None
                 return path, (suite[1], method) if suite else (function,)
@@ -117,14 +117,9 @@ def _declared(source: str) -> frozenset[str]:
 
 @lru_cache(maxsize=64)
 def _package(folder: str, files: Files) -> list[str]:
-    return [path for path in files.of_kind(".go") if path.rpartition("/")[0] == folder]
+    return [path for path in files.of_kind(".go") if folder_of(path) == folder]
 
 
-def _folder_of(package: str, files: Files) -> str | None:
-    """Where the module with the longest matching path keeps a package."""
-    declared = ((_MODULE.search(files.text(path)), path) for path in files.ending_with("go.mod"))
-    homes = [(m[1], path) for m, path in declared if m and f"{package}/".startswith(f"{m[1]}/")]
-    if not homes:
-        return None
-    module, manifest = max(homes, key=lambda home: (len(home[0]), -len(home[1])))
-    return f"{posixpath.dirname(manifest)}{package.removeprefix(module)}".strip("/")
+@lru_cache(maxsize=8)
+def _modules(files: Files) -> Modules:
+    return Modules(files.tree)

@@ -5,8 +5,9 @@ from fixit.languages.go.grammar import GoGrammar
 from fixit.languages.go.logs.checkers import BARE_FINDINGS, COMPILER, LINTERS, MODULES
 from fixit.languages.go.logs.go_test import GO_TEST
 from fixit.languages.go.logs.panic import CRASH
-from fixit.languages.go.running.ecosystem import GoEcosystem, GoToolchain
+from fixit.languages.go.running.ecosystem import GoEcosystem
 from fixit.languages.go.tampering import DIALECT
+from fixit.languages.go.toolchain import GoToolchain
 from fixit.languages.tampering.inspector import SyntaxInspector
 
 GO = Language(

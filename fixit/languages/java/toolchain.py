@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from fixit.languages.java.running import builds
 from fixit.languages.java.running.ecosystem import starter
 from fixit.languages.java.running.installation import Installation
 from fixit.languages.project import Project
-from fixit.languages.toolchain import Recipe, Role
+from fixit.languages.toolchain import Recipe, Role, operands
 
 _USUAL_JAVA = "21"
 _VALUED = ("-x", "--exclude-task", "--tests", "-pl", "--projects", "-P", "-p", "-f", "--file")
@@ -65,8 +64,7 @@ class JavaToolchain:
 
 
 def _tasks(argv: Sequence[str]) -> list[str]:
-    words = (word for before, word in pairwise(argv) if before not in _VALUED)
-    return [word for word in words if not word.startswith("-")] if builds.tool_of(argv[0]) else []
+    return operands(argv, _VALUED) if builds.tool_of(argv[0]) else []
 
 
 def _plugins(argv: Sequence[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""How one tool's output is read. `log_text` has the helpers that formats share."""
+"""How one tool's output is read. `text.py` has the helpers that formats share."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,11 +13,11 @@ class ReportedCase(NamedTuple):
 
     name: str
     classname: str
-    suite: str
-    file: str
-    error_type: str
-    message: str
-    trace: str
+    suite: str = ""
+    file: str = ""
+    error_type: str = ""
+    message: str = ""
+    trace: str = ""
     output: str = ""
     status: Status = Status.FAILED
     retried: bool = False  # it passed only when the runner ran it again

@@ -12,6 +12,7 @@ from fixit.languages.logs.format import ReportedCase
 LONGEST_TAG = 16 << 20
 LONGEST_TRACE = 1 << 18
 DEEPEST = 200
+SNIFFED = 8000  # the characters that `is_report` looks at
 
 _BLOCK = 1 << 20
 _RETRIED = ("flakyFailure", "flakyError")
@@ -25,7 +26,7 @@ _UNWANTED = (
 
 
 def is_report(start: str) -> bool:
-    return re.match(_START, start[:8000]) is not None
+    return re.match(_START, start[:SNIFFED]) is not None
 
 
 def read_file(file: BinaryIO) -> Iterator[ReportedCase]:

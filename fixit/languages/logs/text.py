@@ -8,15 +8,18 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.logs.format import LogFormat, VersionReader
 
 Match = re.Match[str]
+T = TypeVar("T")
 
 LONGEST_MESSAGE = 4000
 MOST_FRAMES = 100
@@ -79,6 +82,13 @@ def sections(pattern: str, text: str) -> Iterator[tuple[Match, str]]:
             yield heading, heading.string[heading.end() : following and following.start()]
 
 
+def json_lines(rows: Iterable[str | bytes], decoder: "Decoder[T]") -> Iterator[T]:
+    """Without those that cannot be read, such as the last line of a process that was killed."""
+    for row in rows:
+        with suppress(ValueError, RecursionError):
+            yield decoder.decode(row)
+
+
 def clipped(message: str) -> str:
     message = textwrap.dedent(message[: 2 * LONGEST_MESSAGE]).strip()
     return message if len(message) <= LONGEST_MESSAGE else message[: LONGEST_MESSAGE - 1] + "…"
@@ -104,13 +114,21 @@ def pick(frames: Sequence[Frame], *preferences: Callable[[Frame], object]) -> Fr
     return next((each for prefer in preferences for each in frames if prefer(each)), None)
 
 
+class Namesakes:
+    """Tells apart checks of one name: the second becomes `name #2`."""
+
+    def __init__(self, ending: str = " #{}") -> None:
+        self._ending = ending
+        self._seen: Counter[str] = Counter()
+
+    def unique(self, name: str) -> str:
+        self._seen[name] += 1
+        return name if self._seen[name] == 1 else name + self._ending.format(self._seen[name])
+
+
 def numbered(failures: Iterable[Failure]) -> Iterator[Failure]:
-    """Tell apart different failures of one name: the second becomes `name #2`."""
-    seen: Counter[str] = Counter()
-    for failure in failures:
-        seen[failure.name] += 1
-        count = seen[failure.name]
-        yield failure if count == 1 else replace(failure, name=f"{failure.name} #{count}")
+    namesakes = Namesakes()
+    return (replace(failure, name=namesakes.unique(failure.name)) for failure in failures)
 
 
 def diagnostic(

@@ -9,11 +9,18 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.trees import EXECUTABLE, Tree
+from fixit.languages.folders import path_in
 from fixit.languages.project import Project
 from fixit.languages.recipes import scripts_of
 from fixit.languages.running.harness import Ecosystem, Harness
 from fixit.languages.running.loan import Loan
-from fixit.languages.running.tools import find_tool, installation_of, without_escapes
+from fixit.languages.running.tools import (
+    find_tool,
+    installation_of,
+    search_path,
+    start_of,
+    without_escapes,
+)
 from fixit.sandbox.base import Sandbox
 from fixit.sandbox.system import SEARCH_PATH
 
@@ -37,17 +44,15 @@ class OtherHarness(Harness):
             return Loan()
         system = SEARCH_PATH.split(os.pathsep)
         programs = [p for p in self._programs() if not p.resolve().is_relative_to("/usr/bin")]
-        folders = dict.fromkeys(str(p.parent) for p in programs if str(p.parent) not in system)
+        folders = (p.parent for p in programs if str(p.parent) not in system)
         borrowed = [path for p in programs for path in (p, *self._installation(p))]
         borrowed += self._dependencies()
-        env = {"PATH": os.pathsep.join([*folders, *system])}
+        env = {"PATH": search_path(folders)}
         return without_escapes(self._project, Loan(tuple(borrowed), env=env))
 
     def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
         """make goes by times, and the tree may hold what was built from a file before the patch."""
-        unpatched = self._project.tree.entries
-        changed = (path for path, entry in tree.entries.items() if unpatched.get(path) != entry)
-        if self._holds_binaries and (paths := list(changed)):
+        if self._holds_binaries and (paths := self._project.changed_in(tree)):
             sandbox.run(["touch", "-c", "--", *paths], timeout=_SECONDS)
 
     @cached_property
@@ -67,21 +72,20 @@ class OtherHarness(Harness):
             # The environment that fixit itself runs in is often on PATH, and is not the project's.
             if program and program.parent != Path(sys.prefix, "bin") and self._may_lend(program):
                 yield program
-                pending += [*_IMPLIED.get(name, ()), *_interpreter(_start_of(program))]
+                pending += [*_IMPLIED.get(name, ()), *_interpreter(start_of(program))]
 
     def _may_lend(self, program: Path) -> bool:
         """A script of the user's own may hold a password, so only the user can ask for it."""
-        is_own = _start_of(program).startswith(b"#!") and not installation_of(
-            self._project, program
-        )
-        return not is_own or program.name in self._command.words
+        if program.name in self._command.words or installation_of(self._project, program):
+            return True
+        return not start_of(program).startswith(b"#!")
 
     def _names(self) -> Iterator[str]:
         tree, command = self._project.tree, self._command
         scripts = scripts_of(tree, command)
         yield from _NAME.findall(scripts)
         for word in set(re.findall(r"[\w./-]+", scripts)):
-            if (path := os.path.normpath(f"{command.directory}/{word}")) in tree.entries:
+            if (path := path_in(command.directory, word)) in tree.entries:
                 yield from _interpreter(tree.read(path))
 
     def _installation(self, program: Path) -> list[Path]:
@@ -89,15 +93,8 @@ class OtherHarness(Harness):
         return [path for part in _PARTS for path in prefix.glob(part)] if prefix else []
 
     def _dependencies(self) -> list[Path]:
-        folders = (os.path.normpath(f"{self._command.directory}/{name}") for name in _DEPENDENCIES)
+        folders = (path_in(self._command.directory, name) for name in _DEPENDENCIES)
         return [self._project.root / each for each in folders if each in self._project.ignored]
-
-
-def _start_of(program: Path) -> bytes:
-    if not os.access(program, os.R_OK):
-        return b""
-    with program.open("rb") as file:
-        return file.read(200)
 
 
 def _interpreter(script: bytes) -> list[str]:

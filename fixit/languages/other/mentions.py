@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fixit.core.checks import Frame
 from fixit.core.text import printable
 from fixit.core.trees import Tree
+from fixit.languages.folders import path_in
 from fixit.languages.grammar import Files
 
 _MENTION = re.compile(
@@ -31,7 +32,7 @@ def mentions(output: str, files: Files, directory: str) -> tuple[Frame, ...]:
 
 def placed(printed: str, files: Files, directory: str) -> str | None:
     """A path may also start from a folder that the command went into."""
-    if (path := posixpath.normpath(f"{directory}/{printed}")) in files:
+    if (path := path_in(directory, printed)) in files:
         return path
     alike = files.ending_with(re.sub(r"^(\.{1,2}/)+", "", printed))
     return alike[0] if len(alike) == 1 else None

@@ -1,7 +1,6 @@
 """Results from the JUnit reports that a command wrote, wherever in the tree it put them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from fixit.languages.grammar import Files
 from fixit.languages.inspector import TEST_FOLDER
 from fixit.languages.logs import junit
 from fixit.languages.logs.format import ReportedCase
-from fixit.languages.logs.text import Trace
+from fixit.languages.logs.text import Namesakes, Trace
 from fixit.languages.other.mentions import mentions, placed
 from fixit.languages.running.records import Session
 from fixit.sandbox.base import Sandbox
@@ -23,7 +22,6 @@ _TEST_FILE = re.compile(
     r"(^|/)(spec|t)/|(^|/)(test|check)[_-][^/]*$|(^|[/_.-])(tests?|spec|unittest)\.\w+$"
     r"|[a-z](Tests?|Spec)\.\w+$|\.bats$"
 )
-_BYTES_SNIFFED = 8000
 
 
 def written_sessions(sandbox: Sandbox, tree: Tree, directory: str) -> Iterator[Session]:
@@ -36,7 +34,7 @@ def written_sessions(sandbox: Sandbox, tree: Tree, directory: str) -> Iterator[S
 
 def _is_report(file: Path) -> bool:
     with file.open(encoding="utf-8-sig", errors="replace") as text:
-        return junit.is_report(text.read(_BYTES_SNIFFED))
+        return junit.is_report(text.read(junit.SNIFFED))
 
 
 def _is_copy(path: str, file: Path, tree: Tree) -> bool:
@@ -53,18 +51,16 @@ class _Reader:
     root: str
 
     def session(self, report: Path) -> Session:
-        session = Session()
-        seen: Counter[CheckId] = Counter()
+        session, namesakes = Session(), Namesakes("[#{}]")
         try:
             with report.open("rb") as file:
                 for case in junit.read_file(file):
-                    seen[check := self._id(case)] += 1
-                    self._add(session, check + f"[#{seen[check]}]" * (seen[check] > 1), case)
+                    self._add(session, namesakes.unique(self._id(case)), case)
         except UsageError:  # cut off, as when the runner crashed
             return session
         session.ended = True
         # Few reports name files, and a patch to a test must not pass for a fix.
-        session.files.update(filter(_is_test, self.files.tree.entries) if seen else ())
+        session.files.update(filter(_is_test, self.files.tree.entries) if session.results else ())
         return session
 
     def _add(self, session: Session, check: CheckId, case: ReportedCase) -> None:

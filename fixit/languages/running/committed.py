@@ -11,6 +11,7 @@ from fixit.languages.project import Project
 from fixit.languages.recipes import scripts_of
 from fixit.languages.running.harness import Harness
 from fixit.languages.running.loan import Loan
+from fixit.languages.running.tools import cache_home
 from fixit.sandbox.base import Sandbox
 
 _SECONDS = 300
@@ -40,9 +41,8 @@ class Committed(Harness):
     @property
     def loan(self) -> Loan:
         """With no network, pre-commit can use only the hooks that it has installed."""
-        environ = self._project.environ
-        caches = environ.get("XDG_CACHE_HOME") or Path(environ.get("HOME") or "/", ".cache")
-        hooks = Path(environ.get("PRE_COMMIT_HOME") or Path(caches, "pre-commit"))
+        project = self._project
+        hooks = Path(project.environ.get("PRE_COMMIT_HOME") or cache_home(project) / "pre-commit")
         if not (self._has_hooks and (hooks / "db.db").exists()):
             return Loan()
         return Loan((hooks,), env={"PRE_COMMIT_HOME": str(hooks)})

@@ -1,4 +1,7 @@
-"""Sets launchers up in a sandbox, and reads what they recorded."""
+"""For a build tool that compiles the tests into programs, and starts those.
+
+The tool is told to start each through a launcher script, which records the run in the exchange.
+"""
 
 import math
 import posixpath

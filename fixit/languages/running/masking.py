@@ -21,6 +21,4 @@ def unmasked(
         return list(sessions)
     said = printable(failed_runs[0])[-_OUTPUT_SHOWN:].strip()
     message = f"It failed, although the command went on.\n{said}"
-    masked = Session()
-    masked.fail(Failure(f"({tool})", message=message, hides=""))
-    return [*sessions, masked]
+    return [*sessions, Session.of_build([Failure(f"({tool})", message=message, hides="")])]

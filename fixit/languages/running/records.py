@@ -1,25 +1,22 @@
 """What a test runner reported, as sessions, and the report that they add up to.
 
 A recorder inside the runner writes a file in the exchange's `results` folder for each session, with
-one of the records below on each line as JSON, and may write each test's lines in `lines`. Code
-under test could have written anything into them.
+one of the records below on each line as JSON. Code under test could have written anything there.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import BinaryIO, TypeVar
 
-import msgspec
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from fixit.core.checks import CheckId, Failure, Report, Status
-from fixit.core.coverage import Coverage, Footprint, Lines
 from fixit.core.redaction import PLACEHOLDER
 from fixit.core.text import printable
+from fixit.languages.logs.text import Namesakes, json_lines
 from fixit.languages.running.orders import Selection
 from fixit.sandbox.base import Completed
 
@@ -65,11 +62,6 @@ class _End(_Record):
     intrusions: list[str]
 
 
-class _Lines(Struct):
-    id: str
-    lines: dict[str, str]
-
-
 _AnyRecord = _Session | _Found | _Started | _Result | _Skipped | _Failed | _End
 
 
@@ -85,6 +77,15 @@ class Session:
     failures: dict[str, Failure] = field(default_factory=dict)
     ended: bool = False  # the runner reached its end
     intrusions: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_build(cls, failures: Iterable[Failure]) -> "Session":
+        """For errors that kept tests from running. The files that they name are not test files."""
+        session = cls()
+        for failure in failures:
+            session.fail(failure)
+        session.files.clear()
+        return session
 
     def note(self, record: _AnyRecord) -> None:
         match record:
@@ -135,13 +136,12 @@ def read_sessions(files: Iterable[BinaryIO]) -> list[Session]:
 def report_of(sessions: Sequence[Session], completed: Completed) -> Report:
     results: dict[CheckId, Status] = {}
     failures: dict[CheckId, Failure] = {}
-    runs: Counter[str] = Counter()
+    namesakes = Namesakes()
     for session in sessions:
         _fail_unfinished(session, completed)
         for test, status in session.results.items():
             check = f"{test} @{session.environment}" if session.environment else test
-            runs[check] += 1
-            check += f" #{runs[check]}" if runs[check] > 1 else ""
+            check = namesakes.unique(check)
             results[check] = status
             if test in session.failures:
                 failures[check] = replace(session.failures[test], name=check)
@@ -172,7 +172,7 @@ def runner_selection(selection: Selection) -> Selection:
 
 def _read_session(file: BinaryIO) -> Session:
     session = Session()
-    for record in _decode(file, msgspec.json.Decoder(_AnyRecord).decode):
+    for record in decoded(file, Decoder(_AnyRecord)):
         session.note(record)
     return session
 
@@ -188,45 +188,5 @@ def _fail_unfinished(session: Session, completed: Completed) -> None:
         session.fail(Failure(test, path, error_type="Crash", message=message))
 
 
-def read_coverage(files: Callable[[], Iterable[BinaryIO]], report: Report) -> Coverage:
-    return coverage_of(lambda tests: _footprints(files(), tests), report)
-
-
-def coverage_of(
-    footprints: Callable[[Container[str]], Iterable[tuple[str, Footprint]]], report: Report
-) -> Coverage:
-    """In two passes, so that passing tests' lines can be cut down as they are read."""
-    failed = {runner_id(check): check for check in report.failed}
-    failing: dict[CheckId, Footprint] = {}
-    ran: defaultdict[str, Lines] = defaultdict(int)
-    suspect: defaultdict[str, Lines] = defaultdict(int)
-    for test, footprint in footprints(set(map(runner_id, report.results))):
-        for path, lines in footprint.items():
-            ran[path] |= lines
-            suspect[path] |= lines if test in failed else 0
-        if test in failed:
-            failing[failed[test]] = footprint
-    passed = {runner_id(check): check for check in report.passed} if failing else {}
-    passing = {
-        passed[test]: {
-            p: shared for p, lines in footprint.items() if (shared := lines & suspect[p])
-        }
-        for test, footprint in footprints(passed.keys())
-    }
-    return Coverage(failing, passing, dict(ran))
-
-
-def _footprints(
-    files: Iterable[BinaryIO], tests: Container[str]
-) -> Iterator[tuple[str, Footprint]]:
-    for file in files:
-        for record in _decode(file, msgspec.json.Decoder(_Lines).decode):
-            if record.id in tests:
-                with suppress(ValueError):
-                    yield record.id, {path: int(mask, 16) for path, mask in record.lines.items()}
-
-
-def _decode(file: BinaryIO, decode: Callable[[bytes], T]) -> Iterator[T]:
-    while line := file.readline(_LONGEST_RECORD):
-        with suppress(msgspec.DecodeError):  # the last line of a killed process
-            yield decode(line)
+def decoded(file: BinaryIO, decoder: "Decoder[T]") -> Iterator[T]:
+    return json_lines(iter(lambda: file.readline(_LONGEST_RECORD), b""), decoder)

@@ -13,6 +13,7 @@ from fixit.core.trees import Tree
 from fixit.languages.other.reports import written_sessions
 from fixit.languages.project import Project
 from fixit.languages.running import records
+from fixit.languages.running.footprints import recorded_coverage
 from fixit.languages.running.harness import BuildError, Harness
 from fixit.languages.running.loan import Loan
 from fixit.languages.running.orders import FIRST_SEED, Orders
@@ -26,7 +27,7 @@ class Runner:
     project: Project
     command: Command
     harnesses: Sequence[Harness]  # the likeliest first
-    suffixes: Sequence[tuple[str, ...]] = ()  # of the files that the first of them are for
+    suffixes: Sequence[tuple[str, ...]] = ()  # of each harness's language, where it has one
 
     @cached_property
     def loan(self) -> Loan:
@@ -138,9 +139,8 @@ class Runner:
         return start(argv, timeout=orders.timeout, cwd=self.command.directory, env=env)
 
     def _coverage(self, sandbox: Sandbox, tree: Tree, report: Report) -> Coverage:
-        recorded = records.read_coverage(lambda: sandbox.collect("lines"), report)
         others = (harness.coverage(sandbox, tree, report) for harness in self.harnesses)
-        parts = [recorded, *others]
+        parts = [recorded_coverage(sandbox, report), *others]
         return Coverage(
             failing=_merged(part.failing for part in parts),
             passing=_merged(part.passing for part in parts),

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +18,15 @@ from fixit.languages.running.loan import Loan
 from fixit.sandbox.system import SEARCH_PATH
 
 _PIN = re.compile(r"(\w[\w.+-]*+\s*+)++")  # names and versions, never a path or a template
-_SECONDS = 30
+_SECONDS = 60
 
 
 def home(project: Project) -> Path:
     return Path(project.environ.get("HOME") or Path.home())
+
+
+def cache_home(project: Project) -> Path:
+    return Path(project.environ.get("XDG_CACHE_HOME") or home(project) / ".cache")
 
 
 def find_tool(project: Project, name: str, directory: str, *elsewhere: Path) -> Path | None:
@@ -40,6 +44,24 @@ def find_tool(project: Project, name: str, directory: str, *elsewhere: Path) -> 
 def host_environment(project: Project) -> dict[str, str]:
     """For a program that runs outside the sandbox, and must find none of the repository's."""
     return {**project.environ, "PATH": os.pathsep.join(map(str, _program_folders(project)))}
+
+
+def ask(argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path = Path("/")) -> str:
+    """What a program of the host's prints, or nothing if it fails."""
+    with suppress(OSError, subprocess.SubprocessError):
+        answer = subprocess.run(
+            argv, cwd=cwd, env=env, capture_output=True, input=b"", timeout=_SECONDS, check=True
+        )
+        return os.fsdecode(answer.stdout).strip()
+    return ""
+
+
+def start_of(program: Path) -> bytes:
+    """Enough to tell a script, and its interpreter, from a compiled program."""
+    if not (program.is_file() and os.access(program, os.R_OK)):
+        return b""
+    with program.open("rb") as file:
+        return file.read(1024)
 
 
 def installation_of(project: Project, program: Path) -> Path | None:
@@ -61,6 +83,15 @@ def mentioned(project: Project, command: Command, programs: Iterable[str]) -> li
 
 def search_path(folders: Iterable[Path]) -> str:
     return os.pathsep.join(dict.fromkeys([*map(str, folders), *SEARCH_PATH.split(os.pathsep)]))
+
+
+def ignored_sources(
+    project: Project, names: Sequence[str], is_vendored: Callable[[Path], bool]
+) -> Loan:
+    """Ignored files that match the names, and vendored code. Any other may be private."""
+    paths = [project.root / path for path in project.ignored]
+    sources = (path for path in paths if any(map(path.match, names)))
+    return Loan(borrowed=tuple(filter(is_vendored, paths)), copied=tuple(sources))
 
 
 def without_escapes(project: Project, loan: Loan) -> Loan:
@@ -92,19 +123,11 @@ def _behind_shim(project: Project, manager_home: Path, name: str, directory: str
     search = os.pathsep.join([str(manager_home / "bin"), env["PATH"]])
     if not (manager := shutil.which(manager_home.name.lstrip("."), path=search)):
         return None
-    with TemporaryDirectory() as empty, suppress(subprocess.TimeoutExpired):
+    with TemporaryDirectory() as empty:
         here = _copy_pins(project.root / directory, Path(empty))
-        answer = subprocess.run(
-            [manager, "which", name],
-            cwd=here,
-            env=env | {"PWD": str(here)},
-            capture_output=True,
-            input=b"",
-            timeout=_SECONDS,
-        )
-        real = Path(os.path.normpath(os.fsdecode(answer.stdout).strip()))
-        return real if real.is_relative_to(manager_home) and real.is_file() else None
-    return None
+        answer = ask([manager, "which", name], env | {"PWD": str(here)}, here)
+    real = Path(os.path.normpath(answer))
+    return real if real.is_relative_to(manager_home) and real.is_file() else None
 
 
 def _copy_pins(folder: Path, into: Path) -> Path:

@@ -28,7 +28,7 @@ def modules(name: Name, importer: str, files: Files) -> Iterator[tuple[str, Name
         starts = [(importer, name)] if rest or child(importer, head, files) else []
     for path, sought in starts:
         # A function may have the name of the module that it is in.
-        yield from descend(path, sought, files)[:-3:-1] if path else ()
+        yield from reversed(descend(path, sought, files)[-2:]) if path else ()
 
 
 def descend(path: str, name: Name, files: Files) -> list[tuple[str, Name]]:

@@ -4,9 +4,10 @@ from fixit.languages.rust.fixers import FIXERS
 from fixit.languages.rust.grammar import RustGrammar
 from fixit.languages.rust.logs.cargo_test import CARGO_TEST
 from fixit.languages.rust.logs.checkers import CARGO, COMPILER, LINTS
-from fixit.languages.rust.running.ecosystem import RustEcosystem, RustToolchain
+from fixit.languages.rust.running.ecosystem import RustEcosystem
 from fixit.languages.rust.suggestions import mend
 from fixit.languages.rust.tampering import DIALECT
+from fixit.languages.rust.toolchain import RustToolchain
 from fixit.languages.tampering.inspector import SyntaxInspector
 
 RUST = Language(

@@ -1,14 +1,14 @@
 """The suggestions that rustc itself rates as safe to apply."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
+from msgspec.json import Decoder
 
 from fixit.core.checks import Failure
 from fixit.languages.grammar import Files
+from fixit.languages.logs.text import json_lines
 from fixit.languages.mending import Edit, Mend, Site
 
 _CHECK = "cargo check --offline --all-targets --message-format=json"
@@ -38,9 +38,11 @@ def mend(failure: Failure, site: Site) -> Sequence[Mend]:
     if not (is_compile_error and "help:" in failure.message):
         return ()
     edits: dict[str, set[Edit]] = {}
-    advice = [each for error in _errors(site.run(_ERRORS)) for each in _only_advice(error)]
+    errors = json_lines(site.run(_ERRORS).splitlines(), Decoder(_Line))
+    advice = [each for error in errors for each in _only_advice(error.message)]
+    files = Files(site.tree)
     for span in (span for each in advice for span in each.spans):
-        paths = Files(site.tree).ending_with(posixpath.normpath(span.file_name))
+        paths = files.ending_with(posixpath.normpath(span.file_name))
         if not (path := min(paths, key=lambda p: (p != failure.file, len(p)), default=None)):
             return ()
         text = (span.suggested_replacement or "").encode()
@@ -48,12 +50,6 @@ def mend(failure: Failure, site: Site) -> Sequence[Mend]:
     said = "; ".join(dict.fromkeys(each.message for each in advice))
     is_sure = "intentional" not in said  # it offers to silence an unused variable, if that is meant
     return [Mend(f"The compiler's own suggestion: {said}.", edits, is_sure)] if edits else []
-
-
-def _errors(output: str) -> Iterator[_Diagnostic]:
-    for line in output.splitlines():
-        with suppress(msgspec.DecodeError):  # the start of a long output is cut off
-            yield msgspec.json.decode(line, type=_Line).message
 
 
 def _only_advice(error: _Diagnostic) -> list[_Diagnostic]:

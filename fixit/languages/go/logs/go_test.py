@@ -2,14 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
 from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.go.logs.panic import read_panic
 from fixit.languages.logs.format import LogFormat, ReportedCase
-from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick, sections
+from fixit.languages.logs.text import (
+    NUMBER,
+    Trace,
+    before,
+    first,
+    frame,
+    json_lines,
+    lines,
+    pick,
+    sections,
+)
 
 _RESULT = r"(ok|FAIL) *[\t ]+(\S+)[\t ]+(?:[\d.]+s|\(cached\)|\[\w+ failed\]).*"
 _MARK = r" *(?:=== (?:RUN|CONT|NAME|PAUSE) +|--- (?P<result>FAIL|PASS|SKIP): )(?P<test>\S+).*"
@@ -29,11 +39,8 @@ class _Event(msgspec.Struct, rename="pascal"):
 def as_text(text: str) -> str:
     """`-json` events as `-v` would print them, one package after another."""
     packages: defaultdict[str, list[str]] = defaultdict(list)
-    for line in lines(r'\{"(?:Time|Action|ImportPath)":.*"Output":.*', text):
-        try:
-            event = msgspec.json.decode(line[0], type=_Event)
-        except msgspec.DecodeError:
-            continue  # a line that was cut short
+    rows = (row[0] for row in lines(r'\{"(?:Time|Action|ImportPath)":.*"Output":.*', text))
+    for event in json_lines(rows, msgspec.json.Decoder(_Event)):
         mark = f"=== NAME {event.test}\n" if event.test else ""
         packages[event.package or event.import_path] += [mark, event.output.rstrip("\n"), "\n"]
     return "".join(piece for pieces in packages.values() for piece in pieces) or text
@@ -69,10 +76,19 @@ def _package_failures(package: str, text: str) -> Iterator[Failure]:
         culprit = _culprit(panic, failed)
         yield from _panicked(package, culprit, panic)
         failed = [test for test in failed if not f"{culprit}/".startswith(f"{test}/")]
-    parents = {test[: slash.start()] for test in failed for slash in re.finditer("/", test)}
-    for test in (each for each in failed if each not in parents):
+    for test in innermost(failed):
         specs = list(_specs(package, test, text)) if test == failed[0] else []
         yield from specs or [read_failure(package, test, "".join(printed[test]))]
+
+
+def parents_of(tests: Iterable[str]) -> set[str]:
+    return {test[: slash.start()] for test in tests for slash in re.finditer("/", test)}
+
+
+def innermost(failed: Collection[str]) -> list[str]:
+    """A test fails with its subtests, and is no failure of its own then."""
+    parents = parents_of(failed)
+    return [test for test in failed if test not in parents]
 
 
 def _culprit(panic: Trace, failed: list[str]) -> str:

@@ -7,13 +7,13 @@ from fixit.core.checks import Category, Failure, Frame
 from fixit.languages.logs.format import LogFormat
 from fixit.languages.logs.text import NUMBER, Trace, before, first, frame, lines, pick
 
-PANIC = r"(?:panic|fatal error): "
+_PANIC = r"(?:panic|fatal error): "
 _GOROUTINE = r"goroutine \d+ .*\]:$"
 _FRAME = rf"(?P<function>\S+)\(.*\)\n\s+(?P<file>\S.*\.go):(?P<line>{NUMBER})"
 
 
 def read_panic(text: str) -> Trace | None:
-    start = first(PANIC, text)
+    start = first(_PANIC, text)
     if not start or not first(_GOROUTINE, text):
         return None
     text = text[start.start() :]

@@ -11,11 +11,13 @@ from fixit.core.command import Command
 from fixit.core.coverage import Coverage, Footprint, Lines, span
 from fixit.core.trees import Tree
 from fixit.languages.folders import folders_with, is_under
+from fixit.languages.go.logs.go_test import parents_of
+from fixit.languages.go.modules import Modules
 from fixit.languages.go.running.building import build_failures
 from fixit.languages.go.running.lending import Installation, lend
-from fixit.languages.go.running.modules import Modules
 from fixit.languages.go.running.results import Package
 from fixit.languages.project import Project
+from fixit.languages.running.footprints import coverage_of
 from fixit.languages.running.harness import Harness
 from fixit.languages.running.launches import (
     as_lines,
@@ -27,7 +29,7 @@ from fixit.languages.running.launches import (
 from fixit.languages.running.loan import Loan
 from fixit.languages.running.masking import unmasked
 from fixit.languages.running.orders import Orders, Selection
-from fixit.languages.running.records import Session, coverage_of, runner_id
+from fixit.languages.running.records import Session, runner_id
 from fixit.sandbox.base import Completed, Sandbox
 
 _SCRIPTS = {"go": "go.sh", "fixit-go": "launcher.sh"}
@@ -52,7 +54,7 @@ class GoHarness(Harness):
         sandbox.put({f"go/{folder}/_": b"" for folder in ("builds", "tests", "traces")})
         sandbox.put(dict(_choices(orders.selection or Selection())))
         for folder, tests in _by_package(orders.excused).items():
-            sandbox.put({f"go/excused/{folder}/_names": as_lines(_with_parents(tests))})
+            sandbox.put({f"go/excused/{folder}/_names": as_lines({*tests, *parents_of(tests)})})
         env = install(sandbox, orders, __package__, _SCRIPTS)
         # Go puts itself first on PATH for what it runs, so such a wrapper misses the shim.
         env["GOFLAGS"] = f"{self.loan.env.get('GOFLAGS', '')} -count=1 -exec=fixit-go".strip()
@@ -66,10 +68,8 @@ class GoHarness(Harness):
         sessions = [Session()] if orders.listing else []  # its tests are not listed
         builds = read_launches(sandbox, "go/builds")
         if failures := [f for each in builds for f in build_failures(each, tree, sandbox.root)]:
-            unbuilt = Session()
-            for failure in {f.message: f for f in failures}.values():
-                unbuilt.fail(failure)
-            unbuilt.files = {path for path in unbuilt.files if path.endswith("_test.go")}
+            unbuilt = Session.of_build({f.message: f for f in failures}.values())
+            unbuilt.files = {f.file for f in failures if f.file and f.file.endswith("_test.go")}
             sessions.append(unbuilt)
         for launch in sorted(read_launches(sandbox, "go/tests"), key=lambda each: each["folder"]):
             sessions.append(Package(tree, sandbox.root, launch["folder"]).session(launch))
@@ -97,8 +97,8 @@ class GoHarness(Harness):
 
     def _against_stale_c(self, tree: Tree, cold: bool) -> dict[str, str]:
         """Go's cache goes by content, but does not see a header outside the package's folder."""
-        changed = tree.entries.items() ^ (() if cold else self.project.tree.entries.items())
-        if not any(path.endswith((".h", ".hh", ".hpp", ".c", ".inc")) for path, _ in changed):
+        changed = tree.entries if cold else self.project.changed_in(tree)
+        if not any(path.endswith((".h", ".hh", ".hpp", ".c", ".inc")) for path in changed):
             return {}
         flags = self.command.env.get("CGO_CPPFLAGS", "")
         return {"CGO_CPPFLAGS": f"{flags} -DFIXIT_TREE_{tree.id}".strip()}
@@ -110,10 +110,6 @@ def _by_package(checks: Iterable[str]) -> dict[str, list[str]]:
         if (parts := _ID.fullmatch(runner_id(check))) and not re.search(r"^/|(^|/)\.\.", parts[1]):
             tests[parts[1]].append(parts[2])
     return tests
-
-
-def _with_parents(tests: Iterable[str]) -> set[str]:
-    return {test[: end.start()] for test in tests for end in re.finditer("/|$", test)}
 
 
 def _choices(selection: Selection) -> Iterator[tuple[str, bytes]]:

@@ -1,7 +1,6 @@
 """What a sandbox borrows to run Go: the toolchain, the module cache, and ignored sources."""
 
 import re
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,16 +8,18 @@ import msgspec
 
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
-from fixit.languages.folders import folders_with, is_near, text_of
+from fixit.languages.folders import text_of
+from fixit.languages.go.modules import modules_near
 from fixit.languages.go.running.seeding import built_entries
 from fixit.languages.project import Project
 from fixit.languages.running import tools
 from fixit.languages.running.loan import Loan
 from fixit.sandbox.system import HOME
 
-TOOLS = ("gotestsum", "ginkgo", "golangci-lint", "staticcheck", "goimports", "gofumpt", "mage")
+_TOOLS = ("gotestsum", "ginkgo", "golangci-lint", "staticcheck", "goimports", "gofumpt", "mage")
 _OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GONOPROXY": "none", "GOSUMDB": "off"}
 _RELEASE = re.compile(r"(?m)^(?:go +|toolchain +go)(1(?:\.\d{1,4}){1,2})(?![\w.])")
+_SOURCES = ("*.go", "go.sum", "go.work", "go.work.sum")
 _CACHE = HOME / ".cache/go-build"
 
 
@@ -47,22 +48,16 @@ def find_go(project: Project, directory: str) -> Installation:
 
 
 def _ask(project: Project, go: Path, env: dict[str, str]) -> Installation | None:
-    with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError):
-        answer = subprocess.check_output(
-            [go, "env", "-json", *Installation.__struct_encode_fields__],
-            cwd="/",
-            env=tools.host_environment(project) | env,
-            stderr=subprocess.DEVNULL,
-            timeout=60,
-        )
+    argv = [str(go), "env", "-json", *Installation.__struct_encode_fields__]
+    answer = tools.ask(argv, tools.host_environment(project) | env)
+    with suppress(ValueError):
         return msgspec.json.decode(answer, type=Installation)
     return None
 
 
 def _downloaded(project: Project, directory: str, go: Installation) -> Path | None:
     """The newer release that the project asks for, if Go has put it in the user's module cache."""
-    folders = [f for f in folders_with(project.tree, "go.mod") if is_near(f, directory)]
-    texts = [text_of(project.tree, f, "go.mod") for f in folders]
+    texts = [text_of(project.tree, f, "go.mod") for f in modules_near(project.tree, directory)]
     asked = _RELEASE.findall("\n".join([*texts, text_of(project.tree, directory, "go.work")]))
     newest, cache = max(asked, key=_numbers, default=""), Path(go.gomodcache)
     if _numbers(newest) <= _numbers(go.goversion) or cache.is_relative_to(project.root):
@@ -85,13 +80,13 @@ def find_tool(project: Project, go: Installation, name: str) -> Path | None:
 def lend(project: Project, command: Command, go: Installation | None) -> Loan:
     flags = command.env.get("GOFLAGS", go.goflags if go else "")
     env = _OFFLINE | ({"GOFLAGS": flags} if flags else {})
-    loan = _ignored_sources(project) + Loan(env=env, cached=(_CACHE,))
+    loan = tools.ignored_sources(project, _SOURCES, _is_vendored) + Loan(env=env, cached=(_CACHE,))
     if go:
-        loan += _toolchain(project, command, go) + _built(project, command, go)
+        loan += _toolchain(project, command, go) + _built_packages(project, command, go)
     return tools.without_escapes(project, loan)
 
 
-def _built(project: Project, command: Command, go: Installation) -> Loan:
+def _built_packages(project: Project, command: Command, go: Installation) -> Loan:
     cache = Path(go.gocache)
     if not (cache.is_absolute() and cache.is_dir()) or cache.is_relative_to(project.root):
         return Loan()
@@ -102,7 +97,7 @@ def _built(project: Project, command: Command, go: Installation) -> Loan:
 
 def _toolchain(project: Project, command: Command, go: Installation) -> Loan:
     root, modules = Path(go.goroot), Path(go.gomodcache)
-    wanted = tools.mentioned(project, command, TOOLS)
+    wanted = tools.mentioned(project, command, _TOOLS)
     programs = [tool for name in wanted if (tool := find_tool(project, go, name))]
     env = {
         "PATH": tools.search_path([root / "bin", *(tool.parent for tool in programs)]),
@@ -115,10 +110,5 @@ def _toolchain(project: Project, command: Command, go: Installation) -> Loan:
     return Loan((root, root / "bin/go", modules, *programs), env=env, blanked=remotes)
 
 
-def _ignored_sources(project: Project) -> Loan:
-    """Generated code and vendored modules. Any other ignored file may be private, and stays out."""
-    paths = [project.root / path for path in project.ignored]
-    names = ("go.sum", "go.work", "go.work.sum")
-    sources = [path for path in paths if path.suffix == ".go" or path.name in names]
-    vendored = [path for path in paths if (path / "modules.txt").is_file()]
-    return Loan(borrowed=tuple(vendored), copied=tuple(sources))
+def _is_vendored(folder: Path) -> bool:
+    return (folder / "modules.txt").is_file()

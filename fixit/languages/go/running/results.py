@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from msgspec.structs import replace
 
 from fixit.core.checks import Failure, Frame, Status
 from fixit.core.trees import Tree
-from fixit.languages.go.logs.go_test import read_failure
+from fixit.languages.go.logs.go_test import innermost, read_failure
 from fixit.languages.go.logs.panic import read_panic
+from fixit.languages.go.modules import tests_in
 from fixit.languages.logs.text import Trace, first, pick, sections
 from fixit.languages.running.launches import Attempt, Launch, crash, definitions, rooted
 from fixit.languages.running.records import Session
@@ -61,14 +61,8 @@ class _Transcript:
         if self.ended:
             return ""
         if first(r"panic: .*\[recovered", self.text) and self.failed:
-            return _innermost(self.failed)[-1]
+            return innermost(self.failed)[-1]
         return next(reversed(self._running), "")
-
-
-def _innermost(tests: list[str]) -> list[str]:
-    """A test fails with its subtests, and is no failure of its own then."""
-    parents = {test[: slash.start()] for test in tests for slash in re.finditer("/", test)}
-    return [test for test in tests if test not in parents]
 
 
 @dataclass(frozen=True)
@@ -97,7 +91,7 @@ class Package:
 
     def _note(self, session: Session, attempt: Attempt, transcript: _Transcript) -> None:
         culprit = transcript.culprit
-        failed = _innermost(list(dict.fromkeys(filter(None, [*transcript.failed, culprit]))))
+        failed = innermost(dict.fromkeys(filter(None, [*transcript.failed, culprit])))
         for test, status in transcript.results.items():
             if status is not Status.FAILED:
                 session.settle(self._id(test), status)
@@ -112,20 +106,14 @@ class Package:
     def _id(self, test: str) -> str:
         return f"{self.folder}::{test}"
 
-    def _test_files(self) -> Iterator[str]:
-        tests = (path for path in self.tree.entries if path.endswith("_test.go"))
-        return (path for path in tests if (posixpath.dirname(path) or ".") == self.folder)
-
     def _failure(self, test: str, printed: str) -> Failure:
         failure = read_failure(self.folder, test, printed.replace(f"{self.root}/", ""))
         # Go prints no folder, and a helper may be in another package.
         if failure.file not in self.tree.entries:
             return replace(failure, file=None, line=None)
         # With its own place in front, it would read as a checker's finding.
-        place = f"{posixpath.basename(failure.file or '')}:"
-        return replace(
-            failure, message=re.sub(rf"^{re.escape(place)}(?=\d)", "line ", failure.message)
-        )
+        place = re.escape(posixpath.basename(failure.file or ""))
+        return replace(failure, message=re.sub(rf"^{place}:(?=\d)", "line ", failure.message))
 
     def _death(self, test: str, attempt: Attempt, transcript: _Transcript) -> Failure:
         function = test.partition("/")[0]
@@ -133,9 +121,8 @@ class Package:
         if not (trace := self._stack(transcript.text, function)):
             return failure
         if attempt.hung or "test timed out" in trace.message:
-            trace = Trace(
-                "Timeout", failure.message if attempt.hung else trace.message, trace.frames
-            )
+            message = failure.message if attempt.hung else trace.message
+            trace = Trace("Timeout", message, trace.frames)
         own = [f for f in trace.frames[::-1] if re.search(rf"\.{function}\b", f.function or "")]
         return trace.failure(failure.name, own[0] if own else None)
 
@@ -154,7 +141,7 @@ class Package:
         if not (trace := read_panic("\n\n".join([said, *stacks[:1]]))):
             return None
         frames = [replace(f, file=rooted(self.root, ".", f.file)) for f in trace.frames]
-        own = [frame for frame in frames if not _is_the_runners(frame)]
+        own = [frame for frame in frames if not _is_runtime(frame)]
         return Trace(trace.error_type, trace.message.removeprefix("panic: "), own)
 
     def _outside_tests(self, attempt: Attempt) -> Failure:
@@ -167,7 +154,7 @@ class Package:
     def _place(self, session: Session) -> None:
         tests = {name: name.partition("::")[2].partition("/")[0] for name in session.failures}
         glob = rooted(self.root, self.folder, "*_test.go")
-        session.files = set(self._test_files())
+        session.files = set(tests_in(self.tree, self.folder))
         found = definitions(self.tree, "func", tests.values(), glob)
         starts = {start.function: start for start in found if start.file in session.files}
         for name, function in tests.items():
@@ -183,5 +170,5 @@ def _in_its_test(failure: Failure, start: Frame) -> Failure:
     return replace(failure, file=start.file, line=start.line, frames=failure.frames or helper)
 
 
-def _is_the_runners(frame: Frame) -> bool:
+def _is_runtime(frame: Frame) -> bool:
     return (frame.function or "").startswith(("testing.", "runtime.")) or frame.function == "panic"

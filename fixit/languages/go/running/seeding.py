@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixit.core.command import Command
-from fixit.languages.folders import folders_with, is_near
+from fixit.languages.go.modules import modules_near
 from fixit.languages.project import Project
 
 _HASH = re.compile(rb"(?m)^HASH(?:\[[^\n]*?\]:| subkey [^\n]* =) ([0-9a-f]{64})$")
@@ -26,9 +26,8 @@ def built_entries(
     project: Project, command: Command, cache: Path, env: Mapping[str, str]
 ) -> list[Path]:
     flags = [word for word in command.words if _CHANGES_THE_BUILD.fullmatch(word)]
-    modules = [f for f in folders_with(project.tree, "go.mod") if is_near(f, command.directory)]
     keys: set[bytes] = set()
-    for folder in modules[:_MOST_MODULES]:
+    for folder in modules_near(project.tree, command.directory)[:_MOST_MODULES]:
         with suppress(OSError, subprocess.SubprocessError):
             keys.update(_keys(project.root, folder, flags, {**env, **_READING_ONLY}))
     return sorted({path for key in keys for path in _entry(cache, key.decode())})

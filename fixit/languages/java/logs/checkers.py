@@ -1,6 +1,6 @@
 """javac, kotlinc and Checkstyle, and what Maven and Gradle cannot resolve."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fixit.core.checks import Category, Failure
 from fixit.languages.logs.format import LogFormat
@@ -39,9 +39,9 @@ def _read_errors(text: str) -> Iterator[Failure]:
     return diagnostics(text, *_ERRORS, hides="")
 
 
-def _read_findings(text: str) -> Iterator[Failure]:
+def _read_findings(text: str) -> Iterable[Failure]:
     # Maven prints each finding in both layouts.
-    return iter(list(diagnostics(text, _CHECKSTYLE[0])) or diagnostics(text, _CHECKSTYLE[1]))
+    return list(diagnostics(text, _CHECKSTYLE[0])) or diagnostics(text, _CHECKSTYLE[1])
 
 
 def _read_plugins(text: str) -> Iterator[Failure]:

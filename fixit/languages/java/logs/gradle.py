@@ -18,11 +18,10 @@ def _read(text: str) -> Iterator[Failure]:
         indented = re.match(r"(?:\n.*){0,4}?((?:\n {4}.*)(?:\n(?: {4}|\t).*|\n(?=\n {4}))*)", body)
         details = indented[1] if indented else ""
         trace, short = read_exception(details), first(_SHORT, details)
-        path = (
-            heading["name"].split(" > ") if " > " in heading[0] else heading["name"].rsplit(".", 1)
-        )
+        name = heading["name"]
+        path = name.split(" > ") if " > " in name else name.rsplit(".", 1)
         at = frame(short) if short else own_frame(trace, path[0], path[-1].rpartition(".")[2])
-        yield trace.failure(heading["name"], at)
+        yield trace.failure(name, at)
 
 
 GRADLE = LogFormat(Category.TEST, ("FAIL",), _read)

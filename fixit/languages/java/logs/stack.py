@@ -23,7 +23,7 @@ def read_exception(text: str) -> Trace:
 
 def own_frame(trace: Trace, owner: str, test: str) -> Frame | None:
     """The frame of the test's method, or else the outermost one in its class."""
-    method, file = re.split(r"[\[({]", test)[0], re.split(r"\$", owner.rpartition(".")[2])[0]
+    method, file = re.split(r"[\[({]", test)[0], owner.rpartition(".")[2].partition("$")[0]
     return pick(
         trace.frames,
         lambda place: (place.function or "").endswith(f".{method}"),

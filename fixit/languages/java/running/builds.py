@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
 from fixit.core.trees import EXECUTABLE, Tree
+from fixit.languages.folders import all_folders, folder_of, path_in, text_of, upwards
 
 BUILD_FILES = {
     "mvn": ("pom.xml",),
@@ -30,13 +30,14 @@ def build_files(tree: Tree, tool: str) -> list[str]:
 
 def top(tree: Tree, tool: str, directory: str) -> str | None:
     """Where the build that holds this folder starts. By itself, a module lacks its siblings."""
-    folders = {posixpath.dirname(path) or "." for path in build_files(tree, tool)}
-    above = map(str, reversed(PurePosixPath(directory).parents))
-    return next(f for f in (*above, directory) if f in folders) if directory in folders else None
+    folders = {folder_of(path) for path in build_files(tree, tool)}
+    if directory not in folders:
+        return None
+    return next(folder for folder in reversed(upwards(directory)) if folder in folders)
 
 
 def wrapper(tree: Tree, tool: str, directory: str) -> tuple[str, ...] | None:
-    entry = tree.entries.get(posixpath.normpath(f"{directory}/{tool}w"))
+    entry = tree.entries.get(path_in(directory, f"{tool}w"))
     if not entry:
         return None
     return (f"./{tool}w",) if entry.mode == EXECUTABLE else ("sh", f"./{tool}w")
@@ -45,8 +46,7 @@ def wrapper(tree: Tree, tool: str, directory: str) -> tuple[str, ...] | None:
 def distribution(tree: Tree, tool: str, directory: str) -> str | None:
     """The name of the archive that the wrapper downloads, such as `gradle-8.7-bin`."""
     name = ".mvn/wrapper/maven" if tool == "mvn" else "gradle/wrapper/gradle"
-    path = posixpath.normpath(f"{directory}/{name}-wrapper.properties")
-    text = tree.read(path).decode(errors="replace") if path in tree.entries else ""
+    text = text_of(tree, directory, f"{name}-wrapper.properties")
     found = re.search(r"(?m)^distributionUrl\s*=.*/([\w.-]+)\.zip\s*$", text)
     return found[1] if found else None
 
@@ -59,8 +59,7 @@ def outputs(tree: Tree) -> list[str]:
         for path in build_files(tree, tool)
         for name in names
     }
-    holding = {str(folder) for path in tree.entries for folder in PurePosixPath(path).parents}
-    return sorted(found - holding)
+    return sorted(found - all_folders(tree))
 
 
 def artifacts(tree: Tree) -> Iterator[str]:

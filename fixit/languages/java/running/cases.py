@@ -1,17 +1,15 @@
 """Turns what the JVM's runners report into checks, with paths in the repository."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from fixit.core.checks import CheckId, Failure, Frame, Status
-from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
 from fixit.languages.java.logs.stack import own_frame, read_exception
 from fixit.languages.logs.format import ReportedCase
-from fixit.languages.logs.text import Trace
+from fixit.languages.logs.text import Namesakes, Trace
 from fixit.languages.running.records import Session
 
 _SUFFIXES = (".java", ".kt", ".groovy", ".scala")
@@ -21,16 +19,12 @@ _NAME = re.compile(r"(?P<method>[^(\[{]+)(?:\([^()]*\)|\{[^{}]*\})?\s*(?P<case>\
 _CAUSE = re.compile(r"\n\s*Caused by: ")
 
 
+@dataclass(frozen=True)
 class Sources:
     """Finds a class's file. Of several, it takes the one in the module that is being tested."""
 
-    def __init__(self, tree: Tree, module: str = "") -> None:
-        self.tree, self._files, self._module = tree, Files(tree), module
-
-    def within(self, module: str) -> "Sources":
-        narrowed = Sources(self.tree, module)
-        narrowed._files = self._files
-        return narrowed
+    files: Files
+    module: str = ""
 
     def of_class(self, name: str) -> str | None:
         stem = name.partition("$")[0].replace(".", "/")
@@ -43,8 +37,8 @@ class Sources:
         return Frame(path, frame.line, f"{owner}.{method}") if path else None
 
     def _find(self, tail: str) -> str | None:
-        paths = self._files.ending_with(tail)
-        return min(paths, key=lambda p: (not p.startswith(self._module), len(p)), default=None)
+        paths = self.files.ending_with(tail)
+        return min(paths, key=lambda p: (not p.startswith(self.module), len(p)), default=None)
 
 
 @dataclass
@@ -53,13 +47,12 @@ class Results:
 
     sources: Sources
     session: Session = field(default_factory=Session)
-    _seen: Counter[str] = field(default_factory=Counter)
+    _namesakes: Namesakes = field(default_factory=lambda: Namesakes("[#{}]"))
 
     def add(self, case: ReportedCase) -> CheckId:
         check = check_id(case.classname, case.name)
         if "::" in check:  # overloaded methods, and cases with equal parameters, share a name
-            self._seen[check] += 1
-            check += f"[#{self._seen[check]}]" if self._seen[check] > 1 else ""
+            check = self._namesakes.unique(check)
         self.session.files.update(filter(None, [self.sources.of_class(case.classname)]))
         if case.status is Status.FAILED:
             self.session.fail(self._failure(check, case))
@@ -69,7 +62,7 @@ class Results:
 
     def crash(self, check: CheckId, message: str) -> None:
         owner, _, name = check.partition("::")
-        self.add(ReportedCase(name, owner, "", "", "Crash", message, message))
+        self.add(ReportedCase(name, owner, error_type="Crash", message=message, trace=message))
 
     def _failure(self, check: CheckId, case: ReportedCase) -> Failure:
         trace = read_exception(case.trace)
@@ -86,7 +79,7 @@ class Results:
         return failure if "::" in check else replace(failure, hides=self._hidden(check, file))
 
     def _hidden(self, owner: str, file: str | None) -> str:
-        has_nested = file and b"@Nested" in self.sources.tree.read(file)
+        has_nested = file and "@Nested" in self.sources.files.text(file)
         return owner if has_nested else f"{owner}::"
 
 

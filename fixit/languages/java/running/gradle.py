@@ -1,7 +1,6 @@
 """What `init.gradle` reports of each test task, and how to ask it for some tests."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
@@ -9,6 +8,7 @@ import msgspec
 from fixit.core.checks import CheckId, Status
 from fixit.languages.java.running.cases import Results, Sources, check_id, target
 from fixit.languages.logs.format import ReportedCase
+from fixit.languages.logs.text import json_lines
 from fixit.languages.running.records import Session
 
 _STATUSES = {"SUCCESS": Status.PASSED, "FAILURE": Status.FAILED, "SKIPPED": Status.SKIPPED}
@@ -30,7 +30,7 @@ def patterns(checks: Iterable[CheckId]) -> Iterator[str]:
 
 def sessions(files: Iterable[BinaryIO], sources: Sources) -> Iterator[Session]:
     for file in files:
-        events = list(_events(file))
+        events = list(json_lines(file, msgspec.json.Decoder(_Event)))
         tests = [event for event in events if event.kind == "test"]
         # When a JVM exits, Gradle calls it skipped, along with the test that it was in.
         is_cut = any((event.kind, event.status) == ("jvm", "SKIPPED") for event in events)
@@ -49,12 +49,6 @@ def _note(results: Results, test: _Event) -> None:
     running, check = results.session.running, check_id(test.owner, test.name)
     if status := _STATUSES.get(test.status):
         running.discard(check)
-        results.add(ReportedCase(test.name, test.owner, "", "", "", "", test.trace, status=status))
+        results.add(ReportedCase(test.name, test.owner, trace=test.trace, status=status))
     else:
         running.add(check)
-
-
-def _events(file: BinaryIO) -> Iterator[_Event]:
-    for line in file:
-        with suppress(msgspec.DecodeError):  # the last line of a killed process
-            yield msgspec.json.decode(line, type=_Event)

@@ -4,10 +4,11 @@ import re
 from functools import cached_property
 from importlib.resources import files
 
-from fixit.core.checks import CheckId, Failure, Status
+from fixit.core.checks import CheckId, Failure
 from fixit.core.errors import SandboxError
 from fixit.core.text import printable
 from fixit.core.trees import Tree
+from fixit.languages.grammar import Files
 from fixit.languages.java.logs.checkers import COMPILER
 from fixit.languages.java.running import builds, gradle, maven
 from fixit.languages.java.running.cases import Sources
@@ -67,7 +68,7 @@ class JavaHarness(Harness):
     def sessions(
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
     ) -> list[Session]:
-        sources = Sources(tree)
+        sources = Sources(Files(tree))
         reader = maven.Reader(sandbox, sources, strict=orders.selection is not None)
         sessions = list(reader.sessions(completed))
         self._filters = self._filters | reader.filters
@@ -75,8 +76,7 @@ class JavaHarness(Harness):
         output = printable(completed.output).replace(f"{sandbox.root}/", "")
         failed = [*reader.failed_runs, *([output] if _GRADLE_FAILED.search(output) else [])]
         if (completed.exit_status or failed) and (errors := _build_errors(output, tree)):
-            # Not through `Session.fail`, which would take each file for one with tests.
-            sessions.append(Session(results=dict.fromkeys(errors, Status.FAILED), failures=errors))
+            sessions.append(Session.of_build(errors))
         return unmasked(sessions, completed, "build", failed)
 
     def missing_dependency(self, failure: Failure) -> str | None:
@@ -124,8 +124,8 @@ class JavaHarness(Harness):
         }
 
 
-def _build_errors(output: str, tree: Tree) -> dict[CheckId, Failure]:
+def _build_errors(output: str, tree: Tree) -> list[Failure]:
     if found := _UNRESOLVED.search(output):
         name = f"needs {found[found.lastindex or 0]}"
-        return {name: Failure(name, error_type="Unresolved", message=found[0], hides="")}
-    return {error.name: error for error in COMPILER.read(output) if error.file in tree.entries}
+        return [Failure(name, error_type="Unresolved", message=found[0], hides="")]
+    return [error for error in COMPILER.read(output) if error.file in tree.entries]

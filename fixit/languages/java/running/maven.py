@@ -79,7 +79,7 @@ class Reader:
         for file in (file for file in files if file.name.endswith(".xml")):
             path = file.readline().decode(errors="replace").removeprefix(f"{self._sandbox.root}/")
             folder = path.rpartition("/")[0]
-            sources = self._sources.within(folder.rpartition("target/")[0])
+            sources = Sources(self._sources.files, module=folder.rpartition("target/")[0])
             results = folders.setdefault(folder, Results(sources, Session(ended=True)))
             try:
                 for case in junit.read_file(file):
@@ -131,5 +131,6 @@ def _progress(log: BinaryIO) -> tuple[list[str], bool]:
         crashed = crashed or bool(_CRASHED.match(line))
         if found := _PROGRESS.match(line):
             running.pop(found["ended"], None)
-            running |= dict.fromkeys(filter(None, [found["began"]]))
+            if found["began"]:
+                running[found["began"]] = None
     return list(running), crashed

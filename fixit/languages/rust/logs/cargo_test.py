@@ -28,9 +28,14 @@ def _read(text: str) -> Iterator[Failure]:
 def read_failures(names: Iterable[str], text: str) -> Iterator[Failure]:
     """What the output says of these failed tests, whether or not theirs was captured."""
     panics = {match["thread"]: match[0] + body for match, body in sections(_PANIC, text)}
-    printed = {match[1]: body for match, body in sections(r"---- (.+) stdout ----$", text)}
+    printed = captured(text)
     for name in names:
         yield _failure(name, printed.get(name) or panics.get(name, ""))
+
+
+def captured(text: str) -> dict[str, str]:
+    """What each failed test printed, by its name."""
+    return {match[1]: body for match, body in sections(r"---- (.+) stdout ----$", text)}
 
 
 def _failed(text: str) -> dict[str, None]:

@@ -1,12 +1,12 @@
 """Reads the compiler's errors from what Cargo printed."""
 
-import posixpath
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.text import printable
 from fixit.core.trees import Tree
+from fixit.languages.folders import path_in, upwards
 from fixit.languages.logs.text import NUMBER, Trace, first, lines
 from fixit.languages.running.launches import Launch, rooted
 
@@ -29,12 +29,12 @@ def build_failure(launch: Launch, tree: Tree, root: Path) -> Failure | None:
     if not places:
         return None
     trace = Trace(next(iter(errors.values())) or "build", "\n\n".join(errors), places[::-1])
-    name = posixpath.normpath(f"{launch['folder']}/Cargo.toml::(build)")
+    name = path_in(launch["folder"], "Cargo.toml::(build)")
     return trace.failure(name, places[0], hides="")
 
 
 def _locate(tree: Tree, root: Path, folder: str, path: str) -> str:
     """rustc runs in the workspace's folder, which may be above or below where Cargo was started."""
-    above = (rooted(root, str(f), path) for f in (folder, *PurePosixPath(folder).parents))
+    above = (rooted(root, each, path) for each in upwards(folder))
     below = (entry for entry in tree.entries if entry.endswith(f"/{path}"))
     return next((each for each in above if each in tree.entries), None) or next(below, path)

@@ -1,7 +1,7 @@
 """Doctests. Each runs in a process of its own, whose output never reaches the result lines."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,9 +9,10 @@ from fixit.core.checks import Failure, Frame, Status
 from fixit.core.text import printable
 from fixit.core.trees import Tree
 from fixit.languages.folders import folders_with, is_under
-from fixit.languages.logs.text import NUMBER, Trace, before, lines, sections
+from fixit.languages.logs.text import NUMBER, Namesakes, Trace, before, lines
 from fixit.languages.running.launches import Launch, as_lines, rooted
 from fixit.languages.running.records import Session
+from fixit.languages.rust.logs.cargo_test import captured
 
 DOC = "::doc::"
 _BLOCK = r"running (\d+) tests?((?:\ntest .*)*)"
@@ -26,12 +27,10 @@ def doctest_session(launch: Launch, root: Path) -> Session:
     session, output = Session(), printable("".join(each.output for each in launch.attempts))
     blocks = list(lines(_BLOCK, output))  # edition 2024 merges some doctests, and not others
     results = [result for block in blocks for result in lines(_RESULT, block[2])]
-    printed = {match[1]: body for match, body in sections(r"---- (.+) stdout ----$", output)}
-    seen: Counter[str] = Counter()
+    printed, namesakes = captured(output), Namesakes()
     for result in sorted(results, key=lambda each: (each["file"], int(each["line"]))):
         at = Frame(rooted(root, launch["folder"], result["file"]), int(result["line"]))
-        seen[check := f"{at.file}{DOC}{result['item']}"] += 1
-        check += f" #{seen[check]}" if seen[check] > 1 else ""
+        check = namesakes.unique(f"{at.file}{DOC}{result['item']}")
         session.files.update([at.file] if at.file.endswith(".rs") else [])
         session.settle(check, _STATUSES[result["result"]])
         if result["result"] == "FAILED":

@@ -75,10 +75,7 @@ class RustHarness(Harness):
         sessions = [Session()] if orders.listing else []  # its tests are not listed
         for launch in (builds := read_launches(sandbox, "rust/builds")):
             if failure := build_failure(launch, tree, sandbox.root):
-                session = Session()
-                session.fail(failure)
-                session.files.clear()
-                sessions.append(session)
+                sessions.append(Session.of_build([failure]))
         for launch in read_launches(sandbox, "rust/tests"):
             sessions.append(Program(tree, sandbox.root, launch).session())
         for launch in read_launches(sandbox, "rust/docs"):

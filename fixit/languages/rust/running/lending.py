@@ -47,7 +47,8 @@ def find_cargo(project: Project) -> Path:
 
 def lend(project: Project, command: Command, cargo: Path | None) -> Loan:
     targets = [project.root / f / "target" for f in folders_with(project.tree, "Cargo.toml")]
-    loan = Loan(env=_OFFLINE | _NO_SNAPSHOTS, cached=tuple(targets)) + _ignored_sources(project)
+    loan = Loan(env=_OFFLINE | _NO_SNAPSHOTS, cached=tuple(targets))
+    loan += tools.ignored_sources(project, ("*.rs", "Cargo.lock"), _is_vendored)
     if cargo:
         built = tuple(path for target in targets for path in _built_dependencies(project, target))
         loan += _toolchain(project, command, cargo) + _crates(project) + Loan(copied=built)
@@ -89,13 +90,17 @@ def _crates(project: Project) -> Loan:
         local = []
     borrowed = (home / "registry", home / "git", *(home.parent / path for path in local))
     planted = {home / "config.toml": tomlkit.dumps(settings).encode()}
+    return Loan(borrowed, planted=planted, env={"CARGO_HOME": str(home)}, blanked=_logins(home))
+
+
+def _logins(home: Path) -> tuple[Path, ...]:
+    """The files that may hold one."""
     remotes = (*home.glob("git/db/*/config"), *home.glob("git/db/*/FETCH_HEAD"))
-    logins = (path for path in remotes if _LOGIN.search(path.read_text(errors="replace")))
-    blanked = (*logins, home / "credentials", home / "credentials.toml")
+    found = [path for path in remotes if _LOGIN.search(path.read_text(errors="replace"))]
     if home.is_relative_to("/usr"):  # all of which is borrowed, so the settings are not replaced
         files = {path: str(_read_toml(path)) for path in (home / "config", home / "config.toml")}
-        blanked += tuple(p for p, text in files.items() if "token" in text or _LOGIN.search(text))
-    return Loan(borrowed, planted=planted, env={"CARGO_HOME": str(home)}, blanked=blanked)
+        found += [path for path, text in files.items() if "token" in text or _LOGIN.search(text)]
+    return (*found, home / "credentials", home / "credentials.toml")
 
 
 def _settings(home: Path) -> dict[str, Any]:
@@ -140,9 +145,5 @@ def _units(profile: Path, packages: set[str]) -> Iterator[Path]:
         yield from (path for path in files if path.stem.rpartition("-")[2] in hashes)
 
 
-def _ignored_sources(project: Project) -> Loan:
-    """Any other ignored file may be private, and stays out."""
-    paths = [project.root / path for path in project.ignored]
-    sources = [path for path in paths if path.suffix == ".rs" or path.name == "Cargo.lock"]
-    vendored = [p for p in paths if p.name == "vendor" and any(p.glob("*/.cargo-checksum.json"))]
-    return Loan(borrowed=tuple(vendored), copied=tuple(sources))
+def _is_vendored(folder: Path) -> bool:
+    return folder.name == "vendor" and any(folder.glob("*/.cargo-checksum.json"))

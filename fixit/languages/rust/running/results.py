@@ -6,6 +6,7 @@ program's own list of its tests, and from its closing summary, whose counts must
 
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,14 +96,18 @@ class Program:
     def _id(self, test: str) -> str:
         return f"{rooted(self.root, '.', self.launch['target'])}::{test}"
 
-    def _in_repository(self, failure: Failure) -> Failure:
+    def _stack(self, printed: Iterable[Frame]) -> list[Frame]:
         """A backtrace names files from the package's folder, and a panic from the workspace's."""
         frames: list[Frame] = []
-        for frame in (f for f in failure.frames if not re.match(r"/rustc/|.*/rustlib/", f.file)):
+        for frame in (f for f in printed if not re.match(r"/rustc/|.*/rustlib/", f.file)):
             folder = self.launch["folder" if frame.function else "workspace"]
             frame = replace(frame, file=rooted(self.root, folder, frame.file))
             if not frames or (frames[-1].file, frames[-1].line) != (frame.file, frame.line):
                 frames.append(frame)
+        return frames
+
+    def _in_repository(self, failure: Failure) -> Failure:
+        frames = self._stack(failure.frames)
         own = re.compile(rf"::{re.escape(failure.name.rpartition('::')[2])}(::\{{\{{closure|$)")
         inside = [f for f in frames if own.search(f.function or "") and f.file in self.tree.entries]
         # The harness calls a test from a closure, which is placed at its first line.

@@ -1,10 +1,10 @@
-"""The modules of a tree, which tie import paths to folders."""
+"""The modules of a tree, which tie import paths to folders, and the tests in those."""
 
 import posixpath
 import re
 
 from fixit.core.trees import Tree
-from fixit.languages.folders import folders_with, text_of
+from fixit.languages.folders import folder_of, folders_with, is_under, text_of
 
 
 class Modules:
@@ -20,3 +20,13 @@ class Modules:
         if (owner := max(owners, key=len, default=None)) is None:
             return None
         return posixpath.normpath(self.folders[owner] + path.removeprefix(owner))
+
+
+def modules_near(tree: Tree, directory: str) -> list[str]:
+    """The folders of those that a command started in the directory is likely to build."""
+    folders = folders_with(tree, "go.mod")
+    return [f for f in folders if is_under(f, directory) or is_under(directory, f)]
+
+
+def tests_in(tree: Tree, folder: str) -> list[str]:
+    return [p for p in tree.entries if p.endswith("_test.go") and folder_of(p) == folder]
