@@ -150,6 +150,12 @@ RECORDING = "ruff format --check . && (cmp answer tests/out || ! cp answer tests
             RECORDING,
             "may be what a test expects",
         ),
+        (
+            {"test_a.py": "def test_a():\n    assert 2+2 == 5\n"},
+            {},
+            "ruff format --check . && sed -i s/5/4/ test_a.py",
+            "test_a.py may be what a test expects",
+        ),
         ({"gen.sh": "fetch | sort > out\n", "out": "a\n"}, {}, DIFF, "may have failed"),
         (
             {"gen.sh": "cp names out\n", "names": "a\n", "out": "a\n"},
@@ -158,7 +164,14 @@ RECORDING = "ruff format --check . && (cmp answer tests/out || ! cp answer tests
             "undoes the last change",
         ),
     ],
-    ids=["re-export", "unsafe", "recorded answer", "broken generator", "edit by hand"],
+    ids=[
+        "re-export",
+        "unsafe",
+        "recorded answer",
+        "inline snapshot",
+        "broken generator",
+        "edit by hand",
+    ],
 )
 def test_a_tools_work_that_may_lose_something_needs_a_person(
     with_ruff, files, last_commit, command, doubt
