@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from posixpath import dirname
 
 from fixit.core.errors import UsageError
 from fixit.core.trees import Change, Entry, Tree, content_of
@@ -47,38 +48,34 @@ class Checkout:
         return self.git.text("branch", "--show-current") or None
 
     def object_format(self) -> str:
-        return self.git.text("rev-parse", "--show-object-format")
+        return self.git.object_format()
 
     def files(self, litter: Sequence[str] = ()) -> list[str]:
         """Tracked and untracked files, submodules included. `litter` adds ignore patterns."""
-        excluded = [f"--exclude={pattern}" for pattern in (*CREDENTIALS, *litter)]
-        listed = split(self.git("ls-files", "-zco", "--exclude-standard", *excluded))
 
         @cache
-        def is_real(folder: str) -> bool:
-            above = folder.rpartition("/")[0]
-            return not folder or (is_real(above) and stat.S_ISDIR(_mode(f"{self.root}/{folder}")))
+        def is_plain_folder(folder: str) -> bool:
+            """git still lists the files of a folder that a link has replaced."""
+            if not folder:
+                return True
+            return is_plain_folder(dirname(folder)) and stat.S_ISDIR(self._mode(folder))
 
         found = []
-        for path in sorted(set(listed)):
-            full = f"{self.root}/{path.rstrip('/')}"
-            mode = _mode(full) if is_real(path.rstrip("/").rpartition("/")[0]) else 0
+        listed = {path.rstrip("/") for path in self._listed("-co", (*CREDENTIALS, *litter))}
+        for path in sorted(listed):
+            mode = self._mode(path) if is_plain_folder(dirname(path)) else 0
             if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
                 found.append(path)
-            elif stat.S_ISDIR(mode) and Path(full, ".git").exists():
-                inner = Checkout(Path(full)).files(litter)
-                found += [f"{path.rstrip('/')}/{name}" for name in inner]
+            elif stat.S_ISDIR(mode) and (self.root / path / ".git").exists():
+                found += [f"{path}/{name}" for name in Checkout(self.root / path).files(litter)]
         return found
 
     def ignored(self, litter: Sequence[str] = ()) -> list[str]:
         """Ignored files, and ignored folders without their content."""
-        excluded = [f"--exclude={pattern}" for pattern in litter]
-        listed = split(self.git("ls-files", "-zoi", "--directory", "--exclude-standard", *excluded))
-        return [path.rstrip("/") for path in listed]
+        return [path.rstrip("/") for path in self._listed("-oi --directory", litter)]
 
     def untracked_folders(self) -> list[str]:
-        listed = split(self.git("ls-files", "-zo", "--directory", "--exclude-standard"))
-        return [path.rstrip("/") for path in listed if path.endswith("/")]
+        return [path.rstrip("/") for path in self._listed("-o --directory") if path.endswith("/")]
 
     def history(self, head: str, limit: int) -> list[Commit]:
         """`head` and its first parents, newest first, as far as a shallow clone has them."""
@@ -94,6 +91,16 @@ class Checkout:
         changes = (self._change(path, tree, then.get(path)) for path in differing)
         return tuple(change for change in changes if not _differs_by_filter_only(change))
 
+    def _listed(self, options: str, ignoring: Sequence[str] = ()) -> list[str]:
+        excluded = [f"--exclude={pattern}" for pattern in ignoring]
+        return split(self.git("ls-files", "-z", *options.split(), "--exclude-standard", *excluded))
+
+    def _mode(self, path: str) -> int:
+        try:
+            return os.lstat(f"{self.root}/{path}").st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
+
     def _change(self, path: str, tree: Tree, target: Entry | None) -> Change:
         before = content_of(tree, path)
         if target is None:
@@ -108,13 +115,6 @@ def _differs_by_filter_only(change: Change) -> bool:
     return change.after.startswith(b"version https://git-lfs") or (
         change.before.replace(b"\r\n", b"\n") == change.after.replace(b"\r\n", b"\n")
     )
-
-
-def _mode(path: str) -> int:
-    try:
-        return os.lstat(path).st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        return 0
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
@@ -12,6 +12,7 @@ import git
 
 from fixit.core.errors import FixitError
 
+SUBMODULE = "160000"  # its mode in a listing
 _INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]
 
 
@@ -61,6 +62,14 @@ class Git:
         """Where something of the git directory is, also in a linked worktree."""
         return self._directory / self.text("rev-parse", "--git-path", name)
 
+    def object_format(self) -> str:
+        return self.text("rev-parse", "--show-object-format")
+
+    def parents(self, commit: str) -> list[str]:
+        """Read from the commit itself, since a shallow clone hides them."""
+        header = self.text("cat-file", "commit", commit).partition("\n\n")[0]
+        return [row.split()[1] for row in header.splitlines() if row.startswith("parent ")]
+
     def blob(self, name: str) -> bytes:
         """Any object's content. GitPython's own reader refuses SHA-256 names."""
         with self._reading:  # one long-lived `cat-file` serves every thread
@@ -81,6 +90,13 @@ class Git:
 def split(output: bytes) -> list[str]:
     """The items of `-z` output."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def rows(listing: bytes) -> Iterator[tuple[str, list[str]]]:
+    """Each path of a `-z` listing such as `ls-tree`'s, with the fields that come before it."""
+    for row in split(listing):
+        fields, _, path = row.partition("\t")
+        yield path, fields.split()
 
 
 def join(items: Iterable[str]) -> bytes:

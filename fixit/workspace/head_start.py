@@ -7,11 +7,11 @@ index is copied for its record of each file's size and times, which the snapshot
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fixit.workspace.commands import Git, GitError, join, split
+from fixit.workspace.commands import Git, GitError, join, rows, split
 
 _OBJECTS = re.compile(r"[0-9a-f]+|pack-[0-9a-f]+\.(pack|idx)")
 _UNFILTERED = ":(attr:!filter !ident !working-tree-encoding)"
@@ -25,9 +25,10 @@ def adopt(checkout: Git, root: Path, store: Git, index: Path) -> None:
         shutil.copy2(checkout.path("index"), draft)  # its own time tells which entries are racy
         _link_objects(checkout.path("objects"), index.with_name("objects"))
         # From the store's own folder, which lies inside the checkout, git would list nothing.
-        listed = store("-C", str(root), "ls-files", "-zsv", env=env)
-        rows = [row.split("\t", 1) for row in split(listed)]
-        doubtful = {path for _, path in rows}.difference(_verbatim(checkout, root, store, rows))
+        listed = dict(rows(store("-C", str(root), "ls-files", "-zsv", env=env)))
+        # H is a file that git watches: not in conflict, skipped or assumed to be unchanged.
+        blobs = {path: blob for path, (tag, _, blob, _) in listed.items() if tag == "H"}
+        doubtful = listed.keys() - _verbatim(checkout, root, store, blobs)
         remove = ["-C", str(root), "update-index", "-z", "--force-remove", "--stdin"]
         store(*remove, stdin=join(doubtful), env=env)
         draft.replace(index)
@@ -42,11 +43,10 @@ def _link_objects(source: Path, target: Path) -> None:
                     os.link(file, f"{own}/{file.name}")
 
 
-def _verbatim(checkout: Git, root: Path, store: Git, rows: list[list[str]]) -> Iterator[str]:
+def _verbatim(checkout: Git, root: Path, store: Git, blobs: Mapping[str, str]) -> Iterator[str]:
     """The files whose blob is here and held their exact bytes. Changed line ends change a size."""
     unfiltered = set(split(checkout("ls-files", "-z", "--", _UNFILTERED)))
-    # H is a file that git watches: not in conflict, skipped or assumed to be unchanged.
-    blobs = {path: meta.split()[2] for meta, path in rows if meta[0] == "H" and path in unfiltered}
+    blobs = {path: blob for path, blob in blobs.items() if path in unfiltered}
     names = "".join(f"{blob}\n" for blob in blobs.values()).encode()
     sizes = store("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=names).splitlines()
     for path, size in zip(blobs, sizes, strict=True):

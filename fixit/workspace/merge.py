@@ -5,7 +5,7 @@ import stat
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fixit.core.files import write_atomically
@@ -23,19 +23,21 @@ def plan(root: Path, changes: Sequence[Change]) -> Merge:
     pending, conflicts = [], []
     for change in changes:
         target = root / change.path
-        if target.resolve() != target or target.is_dir():
+        is_plain = target.resolve() == target and not target.is_dir()
+        current = target.read_bytes() if is_plain and target.exists() else None
+        if not (is_plain and (moved := rebased(change, current))):
             conflicts.append(change.path)
-            continue
-        current = target.read_bytes() if target.exists() else None
-        if current == change.before:
-            pending.append(change)
-        elif current == change.after:
-            continue
-        elif (merged := merge_three_ways(current, change.before, change.after)) is None:
-            conflicts.append(change.path)
-        elif merged != current:
-            pending.append(Change(change.path, current, merged, change.mode))
+        elif current == change.before or current != moved.after:  # or else it is already there
+            pending.append(moved)
     return Merge(tuple(pending), tuple(conflicts))
+
+
+def rebased(change: Change, current: bytes | None) -> Change | None:
+    """The same edit, made to what the file holds now. None on a conflict."""
+    if current in (change.before, change.after):
+        return replace(change, before=current)
+    merged = merge_three_ways(current, change.before, change.after)
+    return None if merged is None else replace(change, before=current, after=merged)
 
 
 def merge_three_ways(ours: bytes | None, base: bytes | None, theirs: bytes | None) -> bytes | None:

@@ -72,7 +72,7 @@ class Objects:
 
     @cached_property
     def _layout(self) -> tuple[str, Path]:
-        return self._git.text("rev-parse", "--show-object-format"), self._git.path("objects")
+        return self._git.object_format(), self._git.path("objects")
 
 
 def _is_folder(entry: Entry | None) -> bool:

@@ -29,31 +29,28 @@ class Origin:
 
     def branches(self) -> dict[str, str]:
         """The commit at the tip of each."""
-        rows = (
-            row.split("\t")
-            for row in self._git.text("ls-remote", "origin", "refs/heads/*").splitlines()
-        )
-        return {ref.removeprefix("refs/heads/"): commit for commit, ref in rows}
+        listed = self._git.text("ls-remote", "origin", "refs/heads/*").splitlines()
+        pairs = (line.split("\t") for line in listed)
+        return {ref.removeprefix("refs/heads/"): commit for commit, ref in pairs}
 
     def fetch(self, commit: str) -> None:
         is_shallow = self._git.text("rev-parse", "--is-shallow-repository") == "true"
-        if self.has(commit) and not (is_shallow and len(self.messages(commit)) < _DEPTH):
+        if self.has(commit) and not (is_shallow and self._is_short(commit)):
             return
-        quiet = ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"]
-        self._git("fetch", *quiet, *([f"--depth={_DEPTH}"] if is_shallow else []), "origin", commit)
+        options = ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"]
+        if is_shallow and self._is_short("HEAD"):  # a depth would also cut a longer history short
+            options.append(f"--depth={_DEPTH}")
+        self._git("fetch", *options, "origin", commit)
 
     def has(self, commit: str) -> bool:
-        return (
-            self._git.attempt("cat-file", "-e", "--end-of-options", f"{commit}^{{commit}}")[0] == 0
-        )
+        status, _, _ = self._git.attempt("cat-file", "-e", "--end-of-options", f"{commit}^0")
+        return status == 0
 
     def tree(self, commit: str) -> Tree:
         return self.store.tree(self._git.text("rev-parse", "--verify", f"{commit}^{{tree}}"))
 
     def parents(self, commit: str) -> list[str]:
-        """Read from the commit itself, since a shallow fetch hides them."""
-        header = self._git.text("cat-file", "commit", commit).partition("\n\n")[0]
-        return [row.split()[1] for row in header.splitlines() if row.startswith("parent ")]
+        return self._git.parents(commit)
 
     def messages(self, commit: str, *options: str) -> list[str]:
         """This commit's, and those of the last few before it."""
@@ -65,9 +62,8 @@ class Origin:
         if change.after is None:
             return change
         hashing = ["hash-object", "-w", "--stdin", f"--path={change.path}"]
-        return replace(
-            change, after=self.store.git.blob(self._git.text(*hashing, stdin=change.after))
-        )
+        blob = self._git.text(*hashing, stdin=change.after)
+        return replace(change, after=self.store.git.blob(blob))
 
     def author(self) -> str:
         """As `Name <address>`."""
@@ -91,8 +87,11 @@ class Origin:
             cause = f"The push to {branch} failed: {' '.join(complaint.split())}"
             raise FixitError(cause, "Give the token `contents: write`, then run `fixit publish`.")
 
+    def _is_short(self, commit: str) -> bool:
+        return len(self.messages(commit)) < _DEPTH
+
     def _identity(self) -> dict[str, str]:
-        """actions/checkout sets none."""
+        """The bot's, where the user has none: actions/checkout sets no name or address."""
         return {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")

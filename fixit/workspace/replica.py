@@ -6,11 +6,10 @@ Only the small files are made anew. The objects are lent read-only, so their siz
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fixit.workspace.commands import Git, split
+from fixit.workspace.commands import SUBMODULE, Git, rows, split
 
 # Any other setting may hold a token or name a program.
 _HARMLESS = (
@@ -19,7 +18,6 @@ _HARMLESS = (
 )
 _IDENTITY = r"^(user\.(name|email)|init\.defaultbranch)$"
 _LOGIN = re.compile(r"(?<=://).*@|\?.*", re.DOTALL)
-_SUBMODULE = "160000 "
 
 
 @dataclass
@@ -30,27 +28,23 @@ class Replica:
 
 def replicate(root: Path, home: Path) -> Replica:
     """Of the checkout and its submodules. Tests that commit find who they are in `home`."""
-    replica = Replica()
-    with closing(Git(root)) as git:
-        replica.files[home / ".gitconfig"] = _settings(git, _IDENTITY)
+    replica = Replica(files={home / ".gitconfig": _settings(Git(root), _IDENTITY)})
     _add(replica, root)
     return replica
 
 
 def _add(replica: Replica, root: Path) -> None:
-    with closing(Git(root)) as git:
-        own, common = (
-            (root / git.text("rev-parse", option)).resolve()
-            for option in ("--git-dir", "--git-common-dir")
-        )
-        files = _copies(own, "index", "sharedindex.*") | _copies(common, "shallow", "info/[ae]*")
-        files |= _references(git) | {"config": _format(git) + _settings(git, _HARMLESS)}
-        if common != root / ".git":  # a linked worktree or a submodule
-            files["objects/info/alternates"] = os.fsencode(f"{common}/objects\n")
-        replica.files |= {root / ".git" / name: content for name, content in files.items()}
-        replica.objects += [common / "objects", *_alternates(git)]
-        for submodule in _submodules(git, root):
-            _add(replica, submodule)
+    git = Git(root)
+    own = (root / git.text("rev-parse", "--git-dir")).resolve()
+    common = (root / git.text("rev-parse", "--git-common-dir")).resolve()
+    files = _copies(own, "index", "sharedindex.*") | _copies(common, "shallow", "info/[ae]*")
+    files |= _references(git) | {"config": _format(git) + _settings(git, _HARMLESS)}
+    if common != root / ".git":  # a linked worktree or a submodule
+        files["objects/info/alternates"] = os.fsencode(f"{common}/objects\n")
+    replica.files |= {root / ".git" / name: content for name, content in files.items()}
+    replica.objects += [common / "objects", *_alternates(git)]
+    for submodule in _submodules(git, root):
+        _add(replica, submodule)
 
 
 def _copies(folder: Path, *globs: str) -> dict[str, bytes]:
@@ -70,18 +64,17 @@ def _references(git: Git) -> dict[str, bytes]:
 
 
 def _format(git: Git) -> bytes:
-    name = git.text("rev-parse", "--show-object-format")
+    name = git.object_format()
     if name == "sha1":
         return _setting("core.repositoryformatversion", "0")
     return _setting("core.repositoryformatversion", "1") + _setting("extensions.objectformat", name)
 
 
 def _settings(git: Git, pattern: str) -> bytes:
-    rows = (
-        row.partition("\n")
-        for row in split(git.attempt("config", "-z", "--get-regexp", pattern)[1])
-    )
-    return b"".join(_setting(key, _LOGIN.sub("", v) if given else "true") for key, given, v in rows)
+    """Without the logins in addresses. A key that has no value is true."""
+    _, found, _ = git.attempt("config", "-z", "--get-regexp", pattern)
+    pairs = (row.split("\n", 1) if "\n" in row else (row, "true") for row in split(found))
+    return b"".join(_setting(key, _LOGIN.sub("", value)) for key, value in pairs)
 
 
 def _setting(key: str, value: str) -> bytes:
@@ -101,6 +94,6 @@ def _alternates(git: Git) -> list[Path]:
 
 
 def _submodules(git: Git, root: Path) -> Iterator[Path]:
-    rows = split(git("ls-files", "-zs")) if (root / ".gitmodules").exists() else []
-    folders = (root / row.partition("\t")[2] for row in rows if row.startswith(_SUBMODULE))
+    listing = git("ls-files", "-zs") if (root / ".gitmodules").exists() else b""
+    folders = (root / path for path, (mode, *_) in rows(listing) if mode == SUBMODULE)
     return (f for f in folders if (f / ".git").exists() and f.resolve() == f)

@@ -12,18 +12,14 @@ from functools import cached_property
 from pathlib import Path
 
 from fixit.core.trees import REGULAR, Change, Entry, Match, Tree, content_of
-from fixit.workspace.commands import Git, join, split
+from fixit.workspace.commands import Git, join, rows, split
 from fixit.workspace.head_start import adopt
 from fixit.workspace.objects import Objects, is_storable
 
 _VERBATIM = "* -text -filter -ident -working-tree-encoding !diff\n"
 _CONFIG = {"gc.auto": "0", "core.compression": "0", "core.fsync": "objects"}
 # Files past this size are streamed into one pack: far cheaper than a loose object for each.
-_ONE_PACK = {
-    "GIT_CONFIG_COUNT": "1",
-    "GIT_CONFIG_KEY_0": "core.bigFileThreshold",
-    "GIT_CONFIG_VALUE_0": "1",
-}
+_ONE_PACK = ("-c", "core.bigFileThreshold=1")
 
 
 class Store:
@@ -43,10 +39,9 @@ class Store:
         for lock in self.path.glob("index*.lock"):  # a killed run's; ours is the only one
             lock.unlink()
         if not (index := self.path / "index").exists() and (root / ".git").exists():
-            with closing(Git(root)) as checkout:
-                adopt(checkout, root, self.git, index)
-        env = {"GIT_WORK_TREE": str(root), **_ONE_PACK}
-        update = ["-C", str(root), "update-index", "-z"]  # paths count from the current folder
+            adopt(Git(root), root, self.git, index)
+        env = {"GIT_WORK_TREE": str(root)}
+        update = [*_ONE_PACK, "-C", str(root), "update-index", "-z"]  # paths count from the root
         if stale := set(split(self.git("ls-files", "-z"))) - set(paths):
             self.git(*update, "--force-remove", "--stdin", stdin=join(stale), env=env)
         self.git(*update, "--add", "--remove", "--stdin", stdin=join(paths), env=env)
@@ -85,8 +80,8 @@ class StoredTree:
 
     def grep(self, pattern: str, globs: Sequence[str] = (), limit: int = 200) -> list[Match]:
         found = self._grep("-nP", "-e", pattern, globs=globs)
-        rows = (row.decode(errors="replace") for row in found.split(b"\n", limit)[:-1])
-        fields = (row.removeprefix(f"{self.id}:").split("\0", 2) for row in rows)
+        lines = (line.decode(errors="replace") for line in found.split(b"\n", limit)[:-1])
+        fields = (line.removeprefix(f"{self.id}:").split("\0", 2) for line in lines)
         return [Match(path, int(line), text.rstrip("\r")) for path, line, text in fields]
 
     def _grep(self, *options: str, globs: Sequence[str], stdin: bytes = b"") -> bytes:
@@ -117,15 +112,14 @@ class StoredTree:
 
 def list_tree(git: Git, name: str) -> dict[str, Entry]:
     """Every file of a tree or commit, without its submodules."""
-    rows = (row.split("\t", 1) for row in split(git("ls-tree", "-rz", "--full-tree", name)))
-    fields = ((path, *meta.split()) for meta, path in rows)
-    return {path: Entry(int(mode, 8), blob) for path, mode, kind, blob in fields if kind == "blob"}
+    listed = rows(git("ls-tree", "-rz", "--full-tree", name))
+    return {p: Entry(int(mode, 8), blob) for p, (mode, kind, blob) in listed if kind == "blob"}
 
 
 def _indexed(git: Git) -> dict[str, Entry]:
     """One file to read, where `list_tree` reads an object for each folder."""
-    rows = (row.split("\t", 1) for row in split(git("ls-files", "-zs")))
-    return {path: Entry(int(meta[:6], 8), meta[7:-2]) for meta, path in rows}
+    listed = rows(git("ls-files", "-zs"))
+    return {path: Entry(int(mode, 8), blob) for path, (mode, blob, _) in listed}
 
 
 def changes_between(old: Tree, new: Tree) -> tuple[Change, ...]:
@@ -139,18 +133,22 @@ def changes_between(old: Tree, new: Tree) -> tuple[Change, ...]:
 
 @contextmanager
 def open_store(path: Path, object_format: str = "sha1") -> Iterator[Store]:
-    attributes = path / "info" / "attributes"
-    attributes.parent.mkdir(parents=True, exist_ok=True)
+    path.mkdir(parents=True, exist_ok=True)
     store = Store(path)
     with closing(store.git):
-        # The attributes are written last, so a kill during set-up leads to another set-up.
-        if not attributes.exists() or attributes.read_text() != _VERBATIM:
-            for lock in path.glob("*.lock"):
-                lock.unlink()
-            store.git(
-                "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}"
-            )
-            for key, value in _CONFIG.items():
-                store.git("config", key, value)
-            attributes.write_text(_VERBATIM)
+        _set_up(store, object_format)
         yield store
+
+
+def _set_up(store: Store, object_format: str) -> None:
+    """The attributes are written last, so a kill during set-up leads to another set-up."""
+    attributes = store.path / "info" / "attributes"
+    if attributes.exists() and attributes.read_text() == _VERBATIM:
+        return
+    for lock in store.path.glob("*.lock"):
+        lock.unlink()
+    store.git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+    for key, value in _CONFIG.items():
+        store.git("config", key, value)
+    attributes.parent.mkdir(exist_ok=True)
+    attributes.write_text(_VERBATIM)

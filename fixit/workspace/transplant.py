@@ -7,8 +7,8 @@ from fixit.core.errors import Conflict
 from fixit.core.text import some
 from fixit.core.trees import Change, Tree, content_of
 from fixit.workspace.checkout import Checkout
-from fixit.workspace.commands import split
-from fixit.workspace.merge import merge_three_ways
+from fixit.workspace.commands import SUBMODULE, rows
+from fixit.workspace.merge import rebased
 from fixit.workspace.store import Store, list_tree
 
 RUN_AGAIN = "Run fixit again on a checkout of the remote branch, or use `fixit apply`."
@@ -25,7 +25,7 @@ def checked_out(checkout: Checkout, commit: str, snapshot: Tree, head: str) -> T
     untracked = (p for p in snapshot.entries if p not in tracked and not p.startswith(inside))
     removals = [Change(path, b"", None) for path in untracked]
     tree = snapshot.changed([*removals, *checkout.changes_back_to(commit, snapshot, head)])
-    # That passes over what filters may explain, such as an LFS file, and over modes.
+    # Those changes leave out modes, and differences that a filter such as Git LFS may explain.
     moved_on = (p for p in then.keys() & now.keys() if then[p].blob != now[p].blob)
     if stale := sorted(p for p in moved_on if tree.entries[p].blob != then[p].blob):
         raise Conflict(f"The remote branch has another version of {some(stale)}.", RUN_AGAIN)
@@ -34,27 +34,18 @@ def checked_out(checkout: Checkout, commit: str, snapshot: Tree, head: str) -> T
 
 
 def transplanted(changes: Sequence[Change], onto: Tree) -> tuple[Change, ...]:
-    moved, conflicts = [], []
-    for change in changes:
-        there = content_of(onto, change.path)
-        if there in (change.before, change.after):
-            moved.append(Change(change.path, there, change.after, change.mode))
-        elif (merged := merge_three_ways(there, change.before, change.after)) is not None:
-            moved.append(Change(change.path, there, merged, change.mode))
-        else:
-            conflicts.append(change.path)
-    if conflicts:
+    moved = {change.path: rebased(change, content_of(onto, change.path)) for change in changes}
+    if conflicts := [path for path, change in moved.items() if not change]:
         raise Conflict(f"The fix conflicts with the remote branch in {some(conflicts)}.", RUN_AGAIN)
-    return tuple(change for change in moved if change.before != change.after or change.mode)
+    return tuple(c for c in moved.values() if c and (c.before != c.after or c.mode))
 
 
 def patched(store: Store, tree: Tree, patch: bytes) -> Tree:
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
         store.git("read-tree", tree.id, env=env)
-        store.git(
-            "apply", "--cached", "--unidiff-zero", "--whitespace=nowarn", stdin=patch, env=env
-        )
+        options = ["--cached", "--unidiff-zero", "--whitespace=nowarn"]
+        store.git("apply", *options, stdin=patch, env=env)
         return store.tree(store.git.text("write-tree", env=env))
 
 
@@ -65,5 +56,5 @@ def refuse_submodules(checkout: Checkout, commit: str, changes: Sequence[Change]
 
 
 def _submodules(checkout: Checkout, commit: str) -> dict[str, str]:
-    rows = (row.split("\t", 1) for row in split(checkout.git("ls-tree", "-rdz", commit)))
-    return {path: entry for entry, path in rows if entry.startswith("160000")}
+    folders = rows(checkout.git("ls-tree", "-rdz", commit))
+    return {path: pinned for path, (mode, _, pinned) in folders if mode == SUBMODULE}
