@@ -10,8 +10,9 @@ from fixit.delivery import bodies, commits
 from fixit.delivery.offer import PREFIX, Mark, Offer, digest, digests
 from fixit.delivery.suggestion import as_suggestion
 from fixit.github import pulls
-from fixit.github.api import Api, Refused
+from fixit.github.api import Api
 from fixit.github.comments import Thread
+from fixit.github.errors import Refused
 from fixit.github.shapes import Pull
 from fixit.runs.story import Story
 from fixit.workspace.origin import BranchMoved, Origin
@@ -28,15 +29,8 @@ class Publisher:
     branch: str  # the one that is red
 
     def offer(self, offer: Offer, via: Via) -> Published:
-        # Only a fix that needs no judgement goes into an author's own pull request.
-        direct = {Via.SUGGESTION: self._suggest, Via.COMMIT: self._commit}.get(via)
-        pull = None if offer.is_draft else self._authors_pull
-        published = (direct and pull and direct(offer, pull)) or self._request_pull(offer)
-        if self._authors_pull and published.pull_request:
-            with suppress(Refused):  # the fix is out, which is what matters
-                thread, text = self._thread(offer.tip), bodies.pointer(offer, published)
-                is_elsewhere = published.pull_request != self._authors_pull.html_url
-                (thread.write if is_elsewhere else thread.edit)(_MARKER, text)
+        published = self._add_to_authors_pull(offer, via) or self._request_pull(offer)
+        self._tell_author(offer, published)
         return published
 
     def explain(self, commit: str, refusal: str = "") -> Published:
@@ -58,6 +52,23 @@ class Publisher:
             # On the same commit, they pass only because this is another job of the matrix.
             if mark.tip != tip and mark.checks <= passed and not self._is_taken(pull.head.ref):
                 pulls.close(self.api, pull, _OBSOLETE.format(tip=tip, body=pull.body))
+
+    def _add_to_authors_pull(self, offer: Offer, via: Via) -> Published | None:
+        """Only a fix that needs no judgement goes into an author's own pull request."""
+        if via is Via.PULL_REQUEST or offer.is_draft or not (pull := self._authors_pull):
+            return None
+        return self._suggest(offer, pull) if via is Via.SUGGESTION else self._commit(offer, pull)
+
+    def _tell_author(self, offer: Offer, published: Published) -> None:
+        """A fix in their own pull request needs no new comment, but replaces an old diagnosis."""
+        if not (self._authors_pull and published.pull_request):
+            return
+        thread, text = self._thread(offer.tip), bodies.pointer(offer, published)
+        with suppress(Refused):  # the fix is out, which is what matters
+            if published.pull_request == self._authors_pull.html_url:
+                thread.edit(_MARKER, text)
+            else:
+                thread.write(_MARKER, text)
 
     def _request_pull(self, offer: Offer) -> Published:
         pull = self._pull_for(offer)
@@ -94,8 +105,7 @@ class Publisher:
         current = self.origin.branches().get(head)
         if current and not commits.is_untouched(self.origin, current):
             raise BranchMoved(f"{head} holds a person's commits.", "Merge or delete that branch.")
-        on_the_tip = current and self.origin.parents(current) == [offer.tip]
-        if current and on_the_tip and self.origin.tree(current).id == offer.tree:
+        if current and self._is_commit_of(offer, current):
             return
         try:
             self.origin.push(commits.commit(self.origin, offer), head, replacing=current)
@@ -106,12 +116,12 @@ class Publisher:
         suggestion = as_suggestion(offer.changes)
         if not (suggestion and (text := bodies.suggestion(self.story, offer, suggestion))):
             return None
-        kin = f"<!-- fixit: suggestion={digest(offer.own_branch)} "
-        marker = f"{kin}{digest([change.after for change in offer.changes])} -->"
+        prefix = f"<!-- fixit: suggestion={digest(offer.own_branch)} "
+        marker = f"{prefix}{digest([change.after for change in offer.changes])} -->"
         try:
             thread = Thread.on_diff(self.api, pull.number)
             url = thread.write(marker, text, commit_id=offer.tip, **suggestion.place)
-            thread.retire(kin, marker, f"**fixit** has a newer suggestion: {url}")
+            thread.retire(prefix, marker, f"**fixit** has a newer suggestion: {url}")
         except Refused as refusal:
             if refusal.status not in (404, 422):  # the lines are outside the pull request's diff
                 raise
@@ -124,7 +134,12 @@ class Publisher:
         self.origin.push(commits.commit(self.origin, offer), self.branch, replacing=offer.tip)
         return Published("Committed the fix to the pull request.", pull.html_url, pull.html_url)
 
+    def _is_commit_of(self, offer: Offer, commit: str) -> bool:
+        is_on_tip = self.origin.parents(commit) == [offer.tip]
+        return is_on_tip and self.origin.tree(commit).id == offer.tree
+
     def _is_taken(self, branch: str) -> bool:
+        """Whether a person has put a commit of their own on it."""
         tip = self.origin.branches().get(branch)
         return bool(tip and not commits.is_untouched(self.origin, tip))
 
@@ -138,9 +153,8 @@ class Publisher:
 
     @property
     def _open_pulls(self) -> list[Pull]:
-        return [
-            p for p in pulls.into_branch(self.api, self.branch) if p.head.ref.startswith(PREFIX)
-        ]
+        found = pulls.into_branch(self.api, self.branch)
+        return [pull for pull in found if pull.head.ref.startswith(PREFIX)]
 
     @property
     def _earlier_offers(self) -> list[tuple[Pull, Mark]]:

@@ -47,9 +47,8 @@ def find_access(origin_url: str, environ: Mapping[str, str]) -> Access:
 
 def _repository(origin_url: str, host: str, environ: Mapping[str, str]) -> str:
     remote = _REMOTE.fullmatch(origin_url)
-    if remote and (
-        environ.get("GITHUB_API_URL") or f".{remote['host']}".lower().endswith(f".{host}")
-    ):
+    is_on_host = remote and f".{remote['host']}".lower().endswith(f".{host}")
+    if remote and (is_on_host or environ.get("GITHUB_API_URL")):
         return remote["repository"]
     raise UsageError(
         f"The remote `origin` is not a repository on {host}.",

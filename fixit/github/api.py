@@ -1,62 +1,21 @@
 """Requests to one repository: paging, redirects, rate limits and refusals."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import BinaryIO, TypeVar
 
 import httpx2
 import msgspec
 import tenacity
 
-from fixit.core.errors import FixitError
 from fixit.github.access import Access
+from fixit.github.errors import GitHubError, NotFound, RateLimited, Refused, raise_for_status
 
 T = TypeVar("T")
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 120  # seconds
 _MOST_PAGES = 50
-_REMEDIES = {
-    401: "Set GITHUB_TOKEN to a valid token, or run `gh auth login`.",
-    403: "Give the token `contents: write`, `pull-requests: write` and `actions: read`.",
-    404: "Check the repository's name, and that the token may read it.",
-}
-_ACTIONS_SETTING = (
-    'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions >'
-    " General, or use an App's token."
-)
-
-
-class GitHubError(FixitError):
-    """GitHub could not be reached, or failed. `wait` is the pause that it asked for."""
-
-    def __init__(self, cause: str, remedy: str = "Try again later.", wait: float = 0) -> None:
-        super().__init__(cause, remedy)
-        self.wait = wait
-
-
-class RateLimited(GitHubError):
-    """The request was not carried out, so even a POST can be sent again."""
-
-
-class Refused(GitHubError):
-    """The same request would get the same answer."""
-
-    def __init__(self, status: int, detail: str, request: str) -> None:
-        remedy = _REMEDIES.get(status, "Mend that and try again.")
-        cause = f"GitHub refused {request} ({status}): {detail.rstrip('.')}."
-        super().__init__(cause, _ACTIONS_SETTING if "not permitted to create" in detail else remedy)
-        self.status = status
-
-
-class NotFound(Refused):
-    """It is not there, or the token may not see it."""
-
-
-class _Problem(msgspec.Struct):
-    message: str = ""
-    errors: list[str | dict[str, object]] = []
 
 
 class Api:
@@ -97,12 +56,12 @@ class Api:
     def download(self, path: str, file: BinaryIO) -> None:
         def fetch() -> None:
             with self._client.stream("GET", self._url(path)) as response:
-                _check(response, f"GET {path}")
+                raise_for_status(response, f"GET {path}")
                 file.seek(0)
                 file.truncate()
                 file.writelines(response.iter_bytes())
 
-        self._patiently(fetch, GitHubError)
+        self._retrying(fetch, GitHubError)
 
     def _url(self, path: str) -> str:
         under = "" if path.startswith("/") else f"/repos/{self.access.repository}/"
@@ -117,13 +76,23 @@ class Api:
     ) -> httpx2.Response:
         def send() -> httpx2.Response:
             response = self._client.request(method, url, params=query or None, json=body)
-            _check(response, f"{method} {httpx2.URL(url).path}")
+            raise_for_status(response, f"{method} {httpx2.URL(url).path}")
             return response
 
         # A POST that failed may have been carried out all the same.
-        return self._patiently(send, RateLimited if method == "POST" else GitHubError)
+        return self._retrying(send, RateLimited if method == "POST" else GitHubError)
 
-    def _patiently(self, work: Callable[[], T], passing: type[GitHubError]) -> T:
+    def _retrying(self, work: Callable[[], T], retried: type[GitHubError]) -> T:
+        def is_transient(error: BaseException) -> bool:
+            is_final = isinstance(error, Refused)
+            return isinstance(error, retried) and not is_final and error.wait <= _LONGEST_WAIT
+
+        @tenacity.retry(
+            retry=tenacity.retry_if_exception(is_transient),
+            stop=tenacity.stop_after_attempt(_ATTEMPTS),
+            wait=_pause,
+            reraise=True,
+        )
         def attempt() -> T:
             try:
                 return work()
@@ -132,55 +101,13 @@ class Api:
                 cause = f"{self.access.api_url} gave no answer ({type(error).__name__})."
                 raise GitHubError(cause, "Check the network and GITHUB_API_URL.") from None
 
-        def may_pass(error: BaseException) -> bool:
-            is_final = isinstance(error, Refused)
-            return isinstance(error, passing) and not is_final and error.wait <= _LONGEST_WAIT
-
-        retry, stop = tenacity.retry_if_exception(may_pass), tenacity.stop_after_attempt(_ATTEMPTS)
-        return tenacity.Retrying(retry=retry, stop=stop, wait=_pause, reraise=True)(attempt)
+        return attempt()
 
 
 def _pause(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
-    return max(
-        error.wait if isinstance(error, GitHubError) else 0, 0.25 * 2.0**state.attempt_number
-    )
-
-
-def _check(response: httpx2.Response, request: str) -> None:
-    if response.is_success:
-        return
-    status, detail = response.status_code, _detail(response)
-    if status in (403, 429) and (wait := _rate_limit_wait(response, detail)) is not None:
-        remedy = f"Try again in {wait / 60:.0f} minutes." if wait > 90 else "Try again later."
-        raise RateLimited("GitHub's rate limit has been reached.", remedy, wait)
-    if status >= 500:
-        raise GitHubError(f"GitHub failed on {request} ({status}).")
-    raise (NotFound if status == 404 else Refused)(status, detail, request)
-
-
-def _rate_limit_wait(response: httpx2.Response, detail: str) -> float | None:
-    after, reset = (response.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
-    if after.isdecimal():
-        return int(after)
-    if response.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return int(reset) - time.time()
-    return 60 if response.status_code == 429 or "secondary rate limit" in detail else None
-
-
-def _detail(response: httpx2.Response) -> str:
-    """What is wrong is usually in `errors`, and often as no more than a field and a code."""
-    try:
-        problem = msgspec.json.decode(response.read(), type=_Problem)
-    except msgspec.DecodeError:
-        return response.reason_phrase
-    return "; ".join(map(_reason, problem.errors)) or problem.message or response.reason_phrase
-
-
-def _reason(error: str | Mapping[str, object]) -> str:
-    if isinstance(error, str):
-        return error
-    return str(error.get("message") or f"{error.get('field')} is {error.get('code')}")
+    asked_for = error.wait if isinstance(error, GitHubError) else 0
+    return max(asked_for, 0.25 * 2.0**state.attempt_number)
 
 
 def _decoded(response: httpx2.Response, shape: type[T]) -> T:
@@ -199,5 +126,5 @@ def open_api(access: Access) -> Iterator[Api]:
         "User-Agent": "fixit",
         "X-GitHub-Api-Version": "2022-11-28",
     }
-    with closing(httpx2.Client(headers=headers, follow_redirects=True, timeout=30)) as client:
+    with httpx2.Client(headers=headers, follow_redirects=True, timeout=30) as client:
         yield Api(access, client)

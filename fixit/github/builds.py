@@ -8,7 +8,8 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from fixit.core.errors import UsageError
-from fixit.github.api import Api, NotFound, Refused
+from fixit.github.api import Api
+from fixit.github.errors import NotFound, Refused
 from fixit.github.shapes import Build, Job
 
 _RED = ("failure", "timed_out")
@@ -41,14 +42,13 @@ class _Jobs(Struct):
 
 def parse_address(text: str) -> Address:
     if not (match := _ADDRESS.fullmatch(text.strip())):
-        raise UsageError(
-            f"{text!r} is not a workflow run.", "Give its number, or its page's address."
-        )
+        cause = f"{text!r} is not a workflow run."
+        raise UsageError(cause, "Give its number, or its page's address.")
     return Address(**match.groupdict())
 
 
 def find(api: Api, address: Address, job: Job) -> Build:
-    """Failing that, one of its jobs tells the commit and the branch."""
+    """Where the run itself cannot be read, its job tells the commit and the branch."""
     try:
         return api.get(address.path, Build)
     except NotFound:
@@ -64,7 +64,8 @@ def latest_red(api: Api, branch: str | None, commit: str) -> Address:
             f"No recent workflow run of {branch or commit[:12]} is red.",
             "Give --github-run a run's number, or leave it out to run the tests here.",
         )
-    return Address(str(next((build for build in red if build.head_sha == commit), red[0]).id))
+    chosen = next((build for build in red if build.head_sha == commit), red[0])
+    return Address(str(chosen.id))
 
 
 def failed_jobs(api: Api, address: Address) -> list[Job]:

@@ -5,7 +5,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from fixit.github.api import Api, Refused
+from fixit.github.api import Api
+from fixit.github.errors import Refused
 
 
 class _User(Struct, frozen=True):
@@ -52,10 +53,11 @@ class Thread:
             self.api.patch(f"{self.edit_path}/{ours.id}", body=body)
         return ours.html_url
 
-    def retire(self, kin: str, keep: str, text: str) -> None:
-        """Replace the comments whose markers start with `kin`, but for the one marked `keep`."""
+    def retire(self, prefix: str, keep: str, text: str) -> None:
+        """Replace the comments whose markers start with `prefix`, but for the one marked `keep`."""
         for each in self.api.items(self.path, list[_Comment]):
-            if each.body.startswith(kin) and not each.body.startswith(keep) and self._is_ours(each):
+            is_older = each.body.startswith(prefix) and not each.body.startswith(keep)
+            if is_older and self._is_ours(each):
                 self.api.patch(f"{self.edit_path}/{each.id}", body=text)
 
     def _is_ours(self, comment: _Comment) -> bool:

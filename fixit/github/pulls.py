@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from fixit.github.api import Api, GitHubError, Refused
+from fixit.github.api import Api
+from fixit.github.errors import GitHubError, Refused
 from fixit.github.shapes import Pull, is_same
 
 _TO_DRAFT = """mutation($id: ID!) {

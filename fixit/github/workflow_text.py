@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-Lines = Sequence[str]
-
 
 def entries(node: Node | None) -> dict[str, Node]:
     pairs = node.value if isinstance(node, MappingNode) else ()
@@ -27,9 +25,8 @@ def is_block(node: Node | None) -> bool:
 
 
 def written(mapping: Mapping[str, object]) -> list[str]:
-    return yaml.safe_dump(
-        dict(mapping), sort_keys=False, width=2**16, allow_unicode=True
-    ).splitlines()
+    text = yaml.safe_dump(dict(mapping), sort_keys=False, width=2**16, allow_unicode=True)
+    return text.splitlines()
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ class Workflow:
             line -= 1
         return line
 
-    def _spliced(self, start: int, stop: int, new: Lines) -> "Workflow":
+    def _spliced(self, start: int, stop: int, new: Sequence[str]) -> "Workflow":
         lines, ending = self._lines, "\r\n" if "\r\n" in self.text else "\n"
         above = "".join(lines[:start])
         above += "" if above.endswith("\n") else ending

@@ -8,7 +8,8 @@ import pytest
 from fixit.core.errors import FixitError, UsageError
 from fixit.github import pulls
 from fixit.github.access import find_access
-from fixit.github.api import GitHubError, RateLimited, Refused, open_api
+from fixit.github.api import open_api
+from fixit.github.errors import GitHubError, RateLimited, Refused
 from fixit.workspace.location import locate
 from fixit.workspace.origin import open_origin
 from tests.support import openapi
