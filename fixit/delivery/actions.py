@@ -42,13 +42,11 @@ def annotations(story: Story, note: str) -> Iterator[str]:
     yield _command("notice", summary.headline(story), title=f"fixit: {story.outcome}")
     if note:
         yield _command("warning", note, title="fixit")
-    located = story.last(events.Located)
-    if located and story.end and story.end.remaining:
-        for each in located.evidence.suspects[:3]:
+    if story.end and story.end.remaining:
+        for each in story.suspects[:3]:
             title = f"fixit suspects {each.symbol}"
             yield _command("notice", each.why, title=title, file=each.file, line=each.line)
-    failures = list(story.baseline.failures.values()) if story.baseline else []
-    for failure in failures[:_MOST_ANNOTATIONS]:
+    for failure in story.first_failures[:_MOST_ANNOTATIONS]:
         text = ": ".join(filter(None, [failure.error_type, failure.message]))
         yield _command("error", text, title=failure.name, file=failure.file, line=failure.line)
 

@@ -14,12 +14,12 @@ _LONGEST = 65_000  # of GitHub's 65,536 characters; the rest is for a marker or 
 
 
 def pull_request(story: Story, offer: Offer) -> str:
-    return _fitted(f"{offer.mark}\n{render('pull_request', story=story, offer=offer)}")
+    return _fitted(f"{offer.mark}\n{render('pull_request', story, offer=offer)}")
 
 
 def suggestion(story: Story, offer: Offer, fix: Suggestion) -> str | None:
     """None if the lines cannot be shown exactly."""
-    text = render("suggestion", story=story, offer=offer, lines="\n".join(fix.lines))
+    text = render("suggestion", story, offer=offer, lines="\n".join(fix.lines))
     has_secret = Redactor(secret_values(os.environ)).secrets_in(text)
     return None if has_secret or len(text) > _LONGEST else text
 
@@ -30,10 +30,7 @@ def pointer(offer: Offer, published: events.Published) -> str:
 
 
 def diagnosis(story: Story, refusal: str) -> str:
-    located = story.last(events.Located)
-    suspects = located.evidence.suspects[:3] if located else ()
-    values = {"attempts": story.all(events.Attempted), "blamed": story.last(events.Blamed)}
-    return _fitted(render("diagnosis", story=story, refusal=refusal, suspects=suspects, **values))
+    return _fitted(render("diagnosis", story, refusal=refusal))
 
 
 def _fitted(text: str) -> str:

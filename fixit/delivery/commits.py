@@ -15,12 +15,12 @@ def subject(origin: Origin, offer: Offer) -> str:
     what = offer.topic + (f" and {counted(others, 'other check')}" if others else "")
     if _is_usual(_CONVENTIONAL, history):
         return f"fix: make {what} pass"
-    return f"{'make' if _is_usual(r'^[a-z]', [m[:1] for m in history]) else 'Make'} {what} pass"
+    return f"make {what} pass" if _is_usual(r"\A[a-z]", history) else f"Make {what} pass"
 
 
 def commit(origin: Origin, offer: Offer) -> str:
     """No text of the model's goes in: a commit message can close issues and skip CI."""
-    trailers = [_seal(offer.tree)]
+    trailers = [_trailer(offer.tree)]
     if _is_usual(r"(?m)^Signed-off-by: ", origin.messages(offer.tip, "--no-merges")):
         trailers.append(f"Signed-off-by: {origin.author()}")
     body = "Written by fixit, which ran the tests with and without this change."
@@ -31,10 +31,10 @@ def commit(origin: Origin, offer: Offer) -> str:
 def is_untouched(origin: Origin, commit: str) -> bool:
     """Whether fixit made this commit. One that a person amended or rebased has another tree."""
     origin.fetch(commit)
-    return _seal(origin.tree(commit).id) in origin.messages(commit)[0].splitlines()
+    return _trailer(origin.tree(commit).id) in origin.messages(commit)[0].splitlines()
 
 
-def _seal(tree: str) -> str:
+def _trailer(tree: str) -> str:
     return f"Proved-tree: {tree}"
 
 

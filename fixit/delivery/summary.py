@@ -17,6 +17,15 @@ VERDICTS = {
     events.Verdict.UNUSABLE: "not run",
     events.Verdict.SURRENDERED: "stopped",
 }
+_NEXT_STEPS = {
+    Outcome.FIXED: "`fixit apply {id}` puts the patch in your working tree.",
+    Outcome.PROPOSED: "If you agree with the patch, `fixit apply {id}`.",
+    Outcome.PARTIAL: "`fixit apply {id}` takes what was fixed.",
+    Outcome.UNFIXED: 'Start from the first suspect, or steer with `fixit resume --hint "..."`.',
+    Outcome.FLAKY: "Look for what the test leaves to chance: time, order, threads or hashing.",
+    Outcome.NOT_REPRODUCED: "Compare the log's commit, command and versions with yours.",
+    Outcome.GREEN: "There is nothing to do.",
+}
 
 
 def as_json(run: Run, story: Story) -> dict[str, object]:
@@ -56,9 +65,8 @@ def search(searched: events.Searched) -> str:
 
 def rivals(story: Story) -> list[events.Find]:
     """What else passed in the searches that the patch came from, and was never turned down."""
-    attempts, kept = story.all(events.Attempted), story.end.kept_rounds if story.end else ()
-    offered = {attempt.diff for attempt in attempts}
-    in_patch = {attempt.diff for attempt in attempts if attempt.round in kept}
+    offered = {attempt.diff for attempt in story.all(events.Attempted)}
+    in_patch = {attempt.diff for attempt in story.kept}
     fruitful = (s for s in story.all(events.Searched) if any(f.diff in in_patch for f in s.finds))
     return [find for searched in fruitful for find in searched.finds if find.diff not in offered]
 
@@ -103,17 +111,5 @@ def next_step(run: Run, story: Story) -> str:
         return "The patch has been applied: review it with `git diff`, and commit."
     if (published := story.last(events.Published)) and published.pull_request:
         return f"Review the fix at {published.url or published.pull_request}"
-    steps = {
-        Outcome.FIXED: f"`fixit apply {run.id}` puts the patch in your working tree.",
-        Outcome.PROPOSED: f"If you agree with the patch, `fixit apply {run.id}`.",
-        Outcome.PARTIAL: f"`fixit apply {run.id}` takes what was fixed.",
-        Outcome.UNFIXED: 'Start from the first suspect, or steer with `fixit resume --hint "..."`.',
-        Outcome.FLAKY: "Look for what the test leaves to chance: time, order, threads or hashing.",
-        Outcome.NOT_REPRODUCED: "Compare the log's commit, command and versions with yours.",
-        Outcome.GREEN: "There is nothing to do.",
-    }
-    return (
-        f"{steps[end.outcome]} {end.remedy}".strip()
-        if end.proof
-        else end.remedy or steps[end.outcome]
-    )
+    usual = _NEXT_STEPS[end.outcome].format(id=run.id)
+    return f"{usual} {end.remedy}".strip() if end.proof else end.remedy or usual

@@ -81,9 +81,8 @@ class Archive:
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
         # The end is part fraction of a second, so that ids sort by age, and part chance.
         end = f"{nanoseconds * 256 // 10**9:02x}{secrets.token_hex(1)}"
-        run = Run(
-            self._state / "runs" / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(seconds))}-{end}"
-        )
+        began = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds))
+        run = Run(self._state / "runs" / f"{began}-{end}")
         run.folder.mkdir(parents=True)
         return run
 

@@ -81,13 +81,19 @@ def _reusable_steps(entries: list[Entry]) -> dict[str, Event]:
         if entry.key:
             steps[entry.key] = entry.event
         elif isinstance(entry.event, Halted):
-            # The user has since mended what stopped the run, so what showed that is out of date.
-            has_replies = any(isinstance(event, Replied) for event in steps.values())
-            while steps and (
-                not has_replies or isinstance([*steps.values()][-1], Overflowed | Unanswered)
-            ):
-                steps.popitem()
+            _forget_what_halted(steps)
     return steps
+
+
+def _forget_what_halted(steps: dict[str, Event]) -> None:
+    """The user has since mended what stopped the run, so the steps that showed it are out of date.
+
+    Those that a reply rests on stay, so that no reply is paid for twice.
+    """
+    if not any(isinstance(event, Replied) for event in steps.values()):
+        steps.clear()
+    while isinstance(next(reversed(steps.values()), None), Overflowed | Unanswered):
+        steps.popitem()
 
 
 def read_entries(path: Path) -> Iterator[Entry]:

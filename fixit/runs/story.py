@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import TypeVar
 
 from fixit.core import events
-from fixit.core.checks import Report
+from fixit.core.checks import Failure, Report
 from fixit.core.conversation import Usage
 from fixit.core.events import Entry, Event, Purpose
+from fixit.core.findings import Suspect
 from fixit.core.outcome import Outcome
 from fixit.core.settings import Settings
 from fixit.runs.archive import Run
@@ -43,11 +44,10 @@ class Story:
     @property
     def end(self) -> events.Finished | None:
         """None again once a hint has reopened the run."""
-        turns = (
-            e.event for e in self.entries if isinstance(e.event, events.Finished | events.Resumed)
-        )
-        last = next(reversed([*turns]), None)
-        return last if isinstance(last, events.Finished) else None
+        for entry in reversed(self.entries):
+            if isinstance(entry.event, events.Finished | events.Resumed):
+                return entry.event if isinstance(entry.event, events.Finished) else None
+        return None
 
     @property
     def before_reopening(self) -> "Story | None":
@@ -65,10 +65,15 @@ class Story:
         return [resumed.hint for resumed in self.all(events.Resumed) if resumed.hint]
 
     @property
+    def kept(self) -> list[events.Attempted]:
+        """The rounds that the patch is made of."""
+        rounds = self.end.kept_rounds if self.end else ()
+        return [attempt for attempt in self.all(events.Attempted) if attempt.round in rounds]
+
+    @property
     def causes(self) -> list[str]:
         """Why the kept rounds were made, in their proposers' words."""
-        kept = self.end.kept_rounds if self.end else ()
-        return [a.rationale for a in self.all(events.Attempted) if a.round in kept and a.rationale]
+        return [attempt.rationale for attempt in self.kept if attempt.rationale]
 
     @property
     def halt(self) -> events.Halted | None:
@@ -79,7 +84,9 @@ class Story:
     @property
     def outcome(self) -> Outcome | None:
         """None while it runs, and after a kill."""
-        return self.end.outcome if self.end else Outcome.ERROR if self.halt else None
+        if self.end:
+            return self.end.outcome
+        return Outcome.ERROR if self.halt else None
 
     @property
     def sandbox(self) -> str | None:
@@ -89,6 +96,15 @@ class Story:
     def baseline(self) -> Report | None:
         runs = [run.report for run in self.all(events.Tested) if run.purpose is Purpose.BASELINE]
         return runs[-1] if runs else None
+
+    @property
+    def first_failures(self) -> list[Failure]:
+        return list(baseline.failures.values()) if (baseline := self.baseline) else []
+
+    @property
+    def suspects(self) -> Sequence[Suspect]:
+        """The latest, best first."""
+        return located.evidence.suspects if (located := self.last(events.Located)) else ()
 
     @property
     def usage(self) -> Usage:
