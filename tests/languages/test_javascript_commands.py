@@ -7,6 +7,7 @@ import pytest
 from fixit.core.checks import Failure
 from fixit.core.command import Command, Generated
 from fixit.core.errors import FixitError
+from fixit.languages.javascript.running.builds import Builds
 from fixit.languages.javascript.running.dependencies import copies, missing_dependency
 from fixit.languages.javascript.running.ecosystem import NodeEcosystem
 from fixit.languages.javascript.running.packages import packages_in
@@ -126,3 +127,17 @@ def test_the_image_installs_a_member_from_its_workspaces_lock_file(project):
     install = "npm ci --no-audit --no-fund"
     assert recipe.arguments == {"BASE": "node:20.9", "FOLDER": ".", "INSTALL": install}
     assert sorted(recipe.manifests) == ["app/package.json", "package-lock.json", "package.json"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "lent"),
+    [("esm/a.js", ["esm"]), ("link/private/a.js", []), (".env", []), (".git/a.js", [])],
+)
+def test_a_manifest_can_have_only_built_code_lent(project, tmp_path, entry, lent):
+    made = project({"main": entry}, {"link": str(tmp_path)})
+    write_files(tmp_path, {"private/a.js": ""})
+    write_files(made.root, {"esm/a.js": "", ".env": "", ".git/a.js": ""})
+    (made.root / "link").symlink_to(tmp_path)
+    packages = packages_in(made.tree)
+    loan = Builds(made, packages, missed=packages).loan
+    assert loan.copied == tuple(made.root / path for path in lent)

@@ -9,6 +9,7 @@ from fixit.languages.javascript.logs.mocha import MOCHA, MOCHA_LOADER
 from fixit.languages.javascript.logs.node_test import NODE_TEST
 from fixit.languages.javascript.logs.stack import CRASH
 from fixit.languages.javascript.logs.vitest import VITEST
+from fixit.languages.javascript.resolution import SUFFIXES
 from fixit.languages.javascript.running.ecosystem import NodeEcosystem
 from fixit.languages.javascript.suggestions import mend
 from fixit.languages.javascript.tampering import DIALECT
@@ -19,7 +20,7 @@ _RUNNERS = (JEST, VITEST, MOCHA, MOCHA_LOADER, NODE_TEST)
 
 JAVASCRIPT = Language(
     name="javascript",
-    suffixes=(".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts"),
+    suffixes=SUFFIXES,
     log_formats=(*_RUNNERS, ESLINT, TSC, PRETTIER, PRETTIER_LIST, INSTALLERS, CRASH),
     inspector=SyntaxInspector(DIALECT),
     grammar=JavaScriptGrammar(),

@@ -5,10 +5,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from pathlib import PurePosixPath
 from typing import Any
 
+from fixit.languages.folders import folder_of, path_in, upwards
 from fixit.languages.grammar import Files, Name
+from fixit.languages.javascript.running.packages import strings_in
 
 SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
 _SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
@@ -68,41 +69,36 @@ def _exported(manifest: str, subpath: str, files: Files) -> Iterator[str]:
 
 
 def _aliased(specifier: str, config: str, files: Files) -> Iterator[str]:
-    """By `paths` and `baseUrl`, each of which may come from a configuration that is extended."""
-    options: dict[str, tuple[str, Any]] = {}
-    for _ in range(_MOST_EXTENDED):
-        settings = _read(config, files)
-        own = settings.get("compilerOptions")
-        options = (
-            {k: (config, v) for k, v in own.items()} | options if isinstance(own, dict) else options
-        )
-        config = (
-            _joined(config, next(_strings(settings.get("extends")), "").removesuffix(".json"))
-            + ".json"
-        )
+    """By `paths` and `baseUrl`."""
+    options = _compiler_options(config, files)
     home, paths = options.get("paths", ("", None))
     home, base = options.get("baseUrl", (home, "."))
     targets = [*_mapped(specifier, paths), *([specifier] if "baseUrl" in options else [])]
     return (_joined(home, f"{base}/{target}") for target in targets)
 
 
+def _compiler_options(config: str, files: Files) -> dict[str, tuple[str, Any]]:
+    """Each with the file that sets it, which may be one that this configuration extends."""
+    options: dict[str, tuple[str, Any]] = {}
+    for _ in range(_MOST_EXTENDED):
+        settings = _read(config, files)
+        if isinstance(own := settings.get("compilerOptions"), dict):
+            options = {name: (config, value) for name, value in own.items()} | options
+        if not (extended := next(strings_in(settings.get("extends")), None)):
+            break
+        config = _joined(config, extended.removesuffix(".json") + ".json")
+    return options
+
+
 def _mapped(specifier: str, table: object) -> Iterator[str]:
     """What a table of patterns such as `@app/*` maps a specifier to."""
     for pattern, targets in table.items() if isinstance(table, dict) else ():
         if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
-            yield from (path.replace("*", "".join(match.groups())) for path in _strings(targets))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from (path.replace("*", "".join(match.groups())) for path in strings_in(targets))
 
 
 def _above(path: str, names: tuple[str, ...], files: Files) -> list[str]:
-    paths = (str(folder / name) for folder in PurePosixPath(path).parents for name in names)
+    paths = (path_in(folder, name) for folder in upwards(folder_of(path)) for name in names)
     return [path for path in paths if path in files]
 
 

@@ -5,10 +5,10 @@ import re
 
 from fixit.core.trees import Tree
 from fixit.languages.javascript.grammar import JavaScriptGrammar
+from fixit.languages.javascript.resolution import SUFFIXES
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.dialect import Dialect
 
-_SUFFIXES = (".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts")
 _GLOBAL = r"\b(globalThis|global|window)"
 _BUILTIN = r"\b(Object|Array|String|Number|Boolean|Date|Math|JSON|Promise|Error|RegExp|Map|Set)"
 _RUNNERS = r"(node:test|vitest|mocha|chai|expect|@jest/\w+|jest[\w-]*)"
@@ -40,7 +40,7 @@ def _helpers_of_runner(tree: Tree) -> set[str]:
 
 
 DIALECT = Dialect(
-    suffixes=_SUFFIXES,
+    suffixes=SUFFIXES,
     test_file=JavaScriptGrammar.TEST_FILE,
     test=r"(await )?[xf]?(it|test|specify)\b[.(]",
     suite=r"(await )?[xf]?(describe|suite|context)\b",

@@ -3,12 +3,12 @@
 import re
 import shlex
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from fixit.core.command import Command, Generated
 from fixit.core.trees import Tree
+from fixit.languages.folders import text_of, upwards
 from fixit.languages.javascript.running import installation
 from fixit.languages.javascript.running.ecosystem import CHECKERS, RUNNERS, can_start
 from fixit.languages.javascript.running.packages import (
@@ -16,14 +16,14 @@ from fixit.languages.javascript.running.packages import (
     MANIFEST,
     Package,
     manager_of,
-    read_package,
-    upwards,
+    packages_upwards,
 )
 from fixit.languages.project import Project
 from fixit.languages.running.tools import find_tool
-from fixit.languages.toolchain import Recipe, Role
+from fixit.languages.toolchain import Recipe, Role, operands
 
 _USUAL_NODE = "22"
+_PINS = (".nvmrc", ".node-version", ".tool-versions")
 _LAUNCHERS = (*installation.MANAGERS, "turbo", "nx", "c8", "nyc")
 _VALUED = ("-w", "--workspace", "workspace", "--filter", "-F", "--prefix", "-C", "--dir", "--cwd")
 _LEADING = ("run", "run-script", "exec", "workspaces", "foreach", "run-many", *_LAUNCHERS)
@@ -48,7 +48,7 @@ class NodeToolchain:
 
     def offline(self, project: Project, command: Command) -> Command | None:
         program, task = command.argv[0], _task(command.argv)
-        packages = [read_package(project.tree, folder) for folder in upwards(command.directory)]
+        packages = packages_upwards(project.tree, command.directory)
         scripts = (p.scripts.get(f"{when}{task}", "") for p in packages for when in ("pre", ""))
         if not self.role(command) or any(map(_INSTALLS.search, scripts)):
             return None
@@ -89,25 +89,24 @@ def _task(argv: Sequence[str]) -> str:
         return "test" if "--test" in argv else ""
     if program not in _LAUNCHERS:
         return program if program in (*RUNNERS, *CHECKERS) else ""
-    words = (word for before, word in pairwise(argv) if before not in _VALUED)
-    return next((w for w in words if not w.startswith("-") and w not in (*_LEADING, *_VALUED)), "")
+    return next((w for w in operands(argv, _VALUED) if w not in (*_LEADING, *_VALUED)), "")
 
 
 def _installed_from(tree: Tree, directory: str) -> Package:
     """A workspace's lock file lies above the member's own manifest."""
-    packages = [read_package(tree, folder) for folder in upwards(directory)]
-    locked = (p for p in packages if any(p.path(lock) in tree.entries for lock in LOCK_FILES))
+    packages = packages_upwards(tree, directory)
+    locked = (package for package in packages if _is_locked(tree, package))
     workspaces = (package for package in packages if "workspaces" in package.manifest)
     nearest = (package for package in packages if package.path(MANIFEST) in tree.entries)
     return next(iter([*locked, *workspaces, *nearest]), packages[-1])
 
 
+def _is_locked(tree: Tree, package: Package) -> bool:
+    return any(package.path(lock) in tree.entries for lock in LOCK_FILES)
+
+
 def _version(tree: Tree, directory: str, in_ci: str) -> str:
-    packages = [read_package(tree, folder) for folder in upwards(directory)]
-    paths = (p.path(n) for p in packages for n in (".nvmrc", ".node-version", ".tool-versions"))
-    pins = (
-        tree.read(path).decode("utf-8-sig", "replace") for path in paths if path in tree.entries
-    )
+    pins = (text_of(tree, folder, name) for folder in upwards(directory) for name in _PINS)
     for text in (in_ci, *pins):
         if found := re.search(r"(?m)^(?:node(?:js)? +)?v?(\d+(?:\.\d+){0,2})", text):
             return found[1]
@@ -118,8 +117,7 @@ def _install(tree: Tree, package: Package) -> str:
     """Shell code that installs the dependencies from the manifests alone."""
     manager = manager_of(tree, package.folder)
     if manager == "npm":
-        is_locked = any(package.path(lock) in tree.entries for lock in LOCK_FILES)
-        return f"npm {'ci' if is_locked else 'install'} --no-audit --no-fund"
+        return f"npm {'ci' if _is_locked(tree, package) else 'install'} --no-audit --no-fund"
     pinned = str(package.manifest.get("packageManager", "")).partition("+")[0] or manager
     if manager == "yarn" and (berry := re.match(r"yarn@([2-9][\d.]*)", pinned)):
         pinned = f"@yarnpkg/cli-dist@{berry[1]}"

@@ -48,12 +48,14 @@ def own_frame(trace: Trace, file: str) -> Frame | None:
     return pick(frames, lambda place: same_file(place.file, file) and in_project(place))
 
 
+def _is_source(path: str) -> bool:
+    return bool(re.search(f"{SOURCE}$", path))
+
+
 def _read_case(case: ReportedCase) -> Failure | None:
     trace = read_error(case.trace)
-    file = next(
-        (f for f in (case.file, case.suite, case.classname) if re.search(SOURCE + "$", f)), ""
-    )
-    if not file and not any(re.search(SOURCE + "$", place.file) for place in trace.frames):
+    file = next(filter(_is_source, (case.file, case.suite, case.classname)), "")
+    if not file and not any(_is_source(place.file) for place in trace.frames):
         return None
     at = own_frame(trace, file) if file else pick(trace.frames, looks_like_test, in_project)
     group = "" if case.classname in (file, case.name) else case.classname

@@ -11,6 +11,7 @@ _SUMMARY = r" *Test Files  .*\(\d+\)"
 _FILE = rf"(?:\|[^|\n]+\| +|[^\s>]+  +| [^>\n]{{1,60}}?  )?(?P<file>[^\s>]+{SOURCE})"
 _HEADING = rf" ?FAIL  {_FILE}(?::\d+)*(?P<title> > .+| \[ .+ \])$"
 _END = rf"⎯{{3}}|{_SUMMARY}"
+_UNHANDLED = r"⎯+ (Un(?:handled|caught) (?:Rejection|Error|Exception)) ⎯+"
 # Redirected in PowerShell, the cross comes out in the console's code page.
 _CROSS = r"(?:\xd7|├ù|Ã—)"
 _CROSSED = rf" +{_CROSS} (?P<title>.+?)(?: \d+m?s)?(?: \(retry x\d+\))?$(?P<why>(?:\n +→ .*)*)"
@@ -46,9 +47,7 @@ def _listed(text: str) -> Iterator[Failure]:
 
 
 def _unhandled(text: str) -> Iterator[Failure]:
-    for heading, body in sections(
-        r"⎯+ (Un(?:handled|caught) (?:Rejection|Error|Exception)) ⎯+", text
-    ):
+    for heading, body in sections(_UNHANDLED, text):
         trace = read_error(before(_END, body))
         yield trace.failure(heading[1], pick(trace.frames[::-1], in_project))
 

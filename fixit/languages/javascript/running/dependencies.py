@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixit.core.checks import Failure
-from fixit.languages.javascript.running.packages import Package, upwards
+from fixit.languages.folders import upwards
+from fixit.languages.javascript.running.packages import Package
 
 _UNRESOLVED = re.compile(
     r"(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) "
@@ -20,9 +21,8 @@ def missing_dependency(failure: Failure, root: Path, packages: Sequence[Package]
     name = match[1] or match[2].replace("tsc", "typescript")
     for package in (package for package in packages if name in package.dependencies):
         folders = (root / folder for folder in upwards(package.folder))
-        if not any(
-            (f / "node_modules" / name).exists() or (f / ".pnp.cjs").exists() for f in folders
-        ):
+        places = (path for f in folders for path in (f / "node_modules" / name, f / ".pnp.cjs"))
+        if not any(path.exists() for path in places):
             return name
     return None
 

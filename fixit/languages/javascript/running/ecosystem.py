@@ -15,8 +15,8 @@ from fixit.languages.javascript.running.packages import (
     MANIFEST,
     Package,
     manager_of,
+    packages_upwards,
     read_package,
-    upwards,
 )
 from fixit.languages.project import Project
 from fixit.languages.running.tools import find_tool
@@ -56,15 +56,13 @@ class NodeEcosystem:
         return Command(tested[top], top) if top else None
 
     def installed(self, project: Project, command: Command) -> dict[str, str]:
-        versions = {}
-        for folder in reversed(upwards(command.directory)):
-            for name in read_package(project.tree, folder).dependencies:
-                with suppress(OSError, ValueError):
-                    manifest = project.root / folder / "node_modules" / name / MANIFEST
-                    versions[name] = msgspec.json.decode(
-                        manifest.read_bytes(), type=_Installed
-                    ).version
-        return versions
+        packages = reversed(packages_upwards(project.tree, command.directory))
+        return {
+            name: version
+            for package in packages
+            for name in package.dependencies
+            if (version := _version(project.root / package.folder / "node_modules" / name))
+        }
 
     def harness(self, project: Project, command: Command, borrow: bool) -> NodeHarness:
         if not borrow:
@@ -77,6 +75,12 @@ class NodeEcosystem:
                 f"Run `{manager} install`, or use `--image auto`.",
             )
         return NodeHarness(project, command, toolchain)
+
+
+def _version(installed: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode((installed / MANIFEST).read_bytes(), type=_Installed).version
+    return None
 
 
 def can_start(project: Project, directory: str) -> bool:
@@ -93,10 +97,8 @@ def _test_command(project: Project, package: Package) -> tuple[str, ...] | None:
         return (manager, "run", script)
     if runner := next((name for name in RUNNERS if name in package.dependencies), None):
         return ("npx", runner) if manager == "npm" else (manager, "exec", runner)
-    if (
-        "workspaces" in package.manifest
-        or package.path("pnpm-workspace.yaml") in project.tree.entries
-    ):
+    is_pnpm_workspace = package.path("pnpm-workspace.yaml") in project.tree.entries
+    if is_pnpm_workspace or "workspaces" in package.manifest:
         return _IN_EVERY_PACKAGE[manager]
     tests = project.tree.files_with(["node:test"], [package.path("*js")])
     return ("node", "--test") if any(map(_TEST_FILE.search, tests)) else None

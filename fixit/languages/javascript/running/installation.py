@@ -1,16 +1,13 @@
 """Node, the package managers and the project's dependencies, as the host has them."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 from fixit.core.errors import FixitError
-from fixit.languages.javascript.running.packages import upwards
+from fixit.languages.folders import upwards
 from fixit.languages.project import Project
+from fixit.languages.running import tools
 from fixit.languages.running.loan import Loan
-from fixit.languages.running.tools import find_tool, host_environment
-from fixit.sandbox.system import SEARCH_PATH
 
 MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn", "yarnpkg", "corepack")
 _PLUG_N_PLAY = re.compile(r"(^|/)(\.pnp\.[\w.]+|\.yarn(/cache|/unplugged)?)$")
@@ -19,19 +16,17 @@ _YARN_STATE = ".yarn/install-state.gz"
 
 def find_node(project: Project, directory: str) -> Path:
     """A launcher such as Volta's does not work in a sandbox, so Node is asked where it is."""
-    if program := find_tool(project, "node", directory):
-        query = [str(program), "--print", "process.execPath"]
-        environ = host_environment(project) | {"NODE_OPTIONS": ""}
+    if program := tools.find_tool(project, "node", directory):
+        environ = tools.host_environment(project) | {"NODE_OPTIONS": ""}
         # Not in the project, whose pin could have the launcher download or start another program.
-        answer = subprocess.run(query, cwd="/", env=environ, capture_output=True, input=b"")
-        if answer.returncode == 0:
-            return Path(os.fsdecode(answer.stdout).strip())
+        if path := tools.ask([program, "--print", "process.execPath"], environ):
+            return Path(path)
     raise FixitError("Node.js is not installed.", "Put `node` on PATH, or use `--image auto`.")
 
 
 def _find_manager(project: Project, directory: str, node: Path, name: str) -> Path | None:
     """Volta has one shim for all of them, and keeps the real npm beside Node."""
-    programs = filter(None, (find_tool(project, name, directory), node.with_name(name)))
+    programs = filter(None, (tools.find_tool(project, name, directory), node.with_name(name)))
     return next((p for p in programs if p.exists() and "shim" not in p.resolve().name), None)
 
 
@@ -42,8 +37,7 @@ def toolchain(project: Project, directory: str) -> Loan:
     borrowed = [node, *managers, *(_package_of(manager.resolve()) for manager in managers)]
     borrowed += [prefix / "lib", prefix / "ssl"] if (prefix / "conda-meta").is_dir() else []
     own = [project.root / folder / "node_modules/.bin" for folder in upwards(directory)]
-    path = [*own, node.parent, *(manager.parent for manager in managers), *SEARCH_PATH.split(":")]
-    env = {"PATH": os.pathsep.join(dict.fromkeys(map(str, path)))}
+    env = {"PATH": tools.search_path([*own, node.parent, *(m.parent for m in managers)])}
     logins = (prefix / "etc/npmrc", prefix / "lib/node_modules/npm/npmrc")
     return Loan(tuple(borrowed), env=env, blanked=logins) + _downloads(project)
 
@@ -73,14 +67,12 @@ def _plug_n_play(project: Project) -> Loan:
 def _downloads(project: Project) -> Loan:
     """The package managers that Corepack has fetched, and the archives that Plug'n'Play reads."""
     environ = project.environ
-    home = Path(environ.get("HOME", "/"))
-    cache = Path(environ.get("XDG_CACHE_HOME", home / ".cache"))
-    corepack = Path(environ.get("COREPACK_HOME", cache / "node/corepack"))
+    corepack = Path(environ.get("COREPACK_HOME") or tools.cache_home(project) / "node/corepack")
     loan = Loan((corepack,), env={"COREPACK_HOME": str(corepack)})
     if any(path.endswith(".pnp.cjs") for path in (*project.ignored, *project.tree.entries)):
         data = environ.get("XDG_DATA_HOME")
-        usual = Path(data, "yarn/berry") if data else home / ".yarn/berry"
-        berry = Path(environ.get("YARN_GLOBAL_FOLDER", usual))
+        usual = Path(data, "yarn/berry") if data else tools.home(project) / ".yarn/berry"
+        berry = Path(environ.get("YARN_GLOBAL_FOLDER") or usual)
         loan += Loan((berry / "cache",), env={"YARN_GLOBAL_FOLDER": str(berry)})
     return loan
 

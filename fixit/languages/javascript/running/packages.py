@@ -1,6 +1,5 @@
 """The packages in a repository, as their manifests describe them."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 
 from fixit.core.trees import Tree
+from fixit.languages.folders import is_under, path_in, text_of, upwards
 
 MANIFEST = "package.json"
 LOCK_FILES = {
@@ -42,13 +42,13 @@ class Package:
     @property
     def entry_points(self) -> list[str]:
         fields = [self.manifest.get(key) for key in ("main", "module", "types", "exports", "bin")]
-        return [self.path(target) for target in _strings(fields)]
+        return [self.path(target) for target in strings_in(fields)]
 
     def path(self, inside: str) -> str:
-        return posixpath.normpath(f"{self.folder}/{inside}")
+        return path_in(self.folder, inside)
 
     def holds(self, path: str) -> bool:
-        return self.folder == "." or f"{path}/".startswith(f"{self.folder}/")
+        return is_under(path, self.folder)
 
     def _table(self, key: str) -> dict[str, str]:
         table = self.manifest.get(key)
@@ -57,8 +57,8 @@ class Package:
 
 def read_package(tree: Tree, folder: str) -> Package:
     """A manifest that is missing or broken says nothing. The package manager will complain."""
-    with suppress(KeyError, ValueError, RecursionError):
-        text = tree.read(Package(folder).path(MANIFEST)).decode("utf-8-sig")
+    with suppress(ValueError, RecursionError):
+        text = text_of(tree, folder, MANIFEST)
         return Package(folder, msgspec.json.decode(text, type=dict[str, Any]))
     return Package(folder)
 
@@ -69,13 +69,14 @@ def packages_in(tree: Tree) -> list[Package]:
     return [read_package(tree, str(manifest.parent)) for manifest in own]
 
 
-def upwards(directory: str) -> list[str]:
-    return [directory, *map(str, PurePosixPath(directory).parents)]
+def packages_upwards(tree: Tree, directory: str) -> list[Package]:
+    """One for this folder and for each above it, also where there is no manifest."""
+    return [read_package(tree, folder) for folder in upwards(directory)]
 
 
 def manager_of(tree: Tree, directory: str) -> str:
     """The package manager that the nearest manifest or lock file names."""
-    for package in (read_package(tree, folder) for folder in upwards(directory)):
+    for package in packages_upwards(tree, directory):
         if named := re.match(r"(npm|pnpm|yarn)@", str(package.manifest.get("packageManager"))):
             return named[1]
         for lock, manager in LOCK_FILES.items():
@@ -84,9 +85,10 @@ def manager_of(tree: Tree, directory: str) -> str:
     return "npm"
 
 
-def _strings(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
+    """A field such as `exports` may be one path, or tables and lists of them."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
+            yield from strings_in(inner)
