@@ -1,20 +1,20 @@
 """What a definition may call, where the names alone do not settle it."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
 from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.graph import Graph, Use
-from fixit.symbols.index import is_test
+from fixit.symbols.index import WORD, is_test
 from fixit.symbols.source import grammar_of
 
 _MOST_FILES = 300  # the nearest, which are searched for the methods of a name
 _MOST_DEFINERS = 12  # a name that more files define says nothing
 _GUESS, _IMPLICIT = 0.5, 0.4  # the odds of a call known only by its name, or not spelled at all
 _DOUBT = 0.25  # each of n rivals gets 1 / n ** this: most often they end in the same code
-_WORD = re.compile(r"[\w$]+")
+
+_Rivals = tuple[list[Definition], float]  # a use means one of them, with these odds
 
 
 class Calls:
@@ -28,7 +28,7 @@ class Calls:
         paths = [p for s in alike for p in graph.files.of_kind(s) if not is_test(p)]
         folders = set(near.split("/"))
         paths.sort(key=lambda path: -len(folders.intersection(path.split("/"))))
-        self._words = {p: set(_WORD.findall(graph.files.text(p))) for p in paths[:_MOST_FILES]}
+        self._words = {p: set(WORD.findall(graph.files.text(p))) for p in paths[:_MOST_FILES]}
         self.made_by = cache(self._made_by)
         self._named = cache(self._functions_named)
 
@@ -38,18 +38,14 @@ class Calls:
         calls = module.usage(caller).calls
         inner = module.members(caller.name) if caller.kind is Kind.FUNCTION else []
         imported = {item.alias for item in module.outline.imports}
-        return [(member, member.first_line, _GUESS) for member in inner] + [
-            (callee, use.line, odds / len(fitting) ** _DOUBT)
-            for use in self._graph.uses(caller)
-            for rivals, odds in self._targets(use, imported)
-            if (fitting := [d for d in rivals if self._fits(d, calls)] or rivals)
-            for callee in fitting
-        ]
+        found = [(member, member.first_line, _GUESS) for member in inner]
+        for use in self._graph.uses(caller):
+            for rivals, odds in self._targets(use, imported):
+                fitting = [rival for rival in rivals if self._fits(rival, calls)] or rivals
+                found += [(callee, use.line, odds / len(fitting) ** _DOUBT) for callee in fitting]
+        return found
 
-    def _targets(
-        self, use: Use, imported: set[str | None]
-    ) -> Iterator[tuple[list[Definition], float]]:
-        """Groups of definitions, of which the use means one each."""
+    def _targets(self, use: Use, imported: set[str | None]) -> Iterator[_Rivals]:
         for name in dict.fromkeys(definition.short_name for definition in use.trail):
             overloads = [d for d in use.trail if d.short_name == name]
             yield overloads, 1
@@ -59,11 +55,16 @@ class Calls:
                     yield [member for member in members if member.name == unspelled], _IMPLICIT
             elif overloads[0].kind is Kind.FUNCTION and overloads[0].owner:
                 yield self._overrides(overloads[0]), 1
+        yield from self._guesses(use, imported)
+
+    def _guesses(self, use: Use, imported: set[str | None]) -> Iterator[_Rivals]:
+        """For the members in a name that could not be followed, their namesakes."""
         found = {definition.short_name for definition in use.trail if not is_test(definition)}
         is_foreign = not use.trail and (use.name[0] in imported or use.name[0][:1].isupper())
         for member in use.name[1:2] if is_foreign else ():  # unless it is the project's own global
             yield [d for d in self._named(member) if d.owner == use.name[0]], 1
-        yield from ((self._named(n), _GUESS) for n in use.name[1 + is_foreign :] if n not in found)
+        members = use.name[2:] if is_foreign else use.name[1:]
+        yield from ((self._named(member), _GUESS) for member in members if member not in found)
 
     def _fits(self, callee: Definition, calls: Collection[tuple[str, int]]) -> bool:
         """By the number of its parameters. A constructor is called by the name of its class."""

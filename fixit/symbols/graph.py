@@ -91,7 +91,8 @@ class Graph:
             path, name = grammar.test_named(check, self.files) or ("", ())
             trail = self._resolve(name, path) if name and grammar_of(path) is grammar else []
             if trail and trail[-1].kind is Kind.FUNCTION:
-                return Test(trail[-1], trail[-2] if trail[-2:][0].kind is Kind.CLASS else None)
+                in_class = len(trail) > 1 and trail[-2].kind is Kind.CLASS
+                return Test(trail[-1], trail[-2] if in_class else None)
         return None
 
     def fixtures(self, test: Test) -> list[Definition]:
@@ -190,9 +191,10 @@ class Graph:
         grammar = grammar_of(importer)
         places = list(grammar.modules(name, importer, self.files)) if grammar else []
         trail = _first(self._resolve(rest, path) for path, rest in places if rest)
-        return trail or [
-            self.module(p).whole for p, rest in places[-1:] if p != importer or not rest
-        ]
+        if trail or not places:
+            return trail
+        path, rest = places[-1]
+        return [] if path == importer and rest else [self.module(path).whole]
 
     def _in_classes(self, name: Name, classes: list[Definition]) -> Trail:
         for cls in classes if name else ():

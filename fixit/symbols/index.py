@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +14,8 @@ from fixit.core.trees import Tree
 from fixit.languages.grammar import Definition, Kind, Outline, Usage
 from fixit.symbols.source import decode, grammar_of
 
-__all__ = ["Definition", "Module", "SymbolIndex"]
-
 TOP_LEVEL = "<module>"
-_WORD = re.compile(r"[\w$]+")
+WORD = re.compile(r"[\w$]+")
 _FORMAT = 2  # of stored outlines; raise it when a grammar comes to read a file differently
 _LARGEST_PARSED = 5_000_000  # bytes; a larger file is generated, and is treated as plain text
 
@@ -76,21 +74,21 @@ class Module:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
-        return self._grouped("name")
+        return self._grouped(lambda definition: definition.name)
 
     @cached_property
     def _by_owner(self) -> dict[str, list[Definition]]:
-        return self._grouped("owner")
+        return self._grouped(lambda definition: definition.owner)
 
     @cached_property
     def _by_line(self) -> dict[int, Definition]:
         definitions = self.outline.definitions
         return {line: d for d in definitions for line in range(d.first_line, d.last_line + 1)}
 
-    def _grouped(self, attribute: str) -> dict[str, list[Definition]]:
+    def _grouped(self, key: Callable[[Definition], str]) -> dict[str, list[Definition]]:
         groups = defaultdict(list)
         for definition in self.outline.definitions:
-            groups[getattr(definition, attribute)].append(definition)
+            groups[key(definition)].append(definition)
         return groups
 
 
@@ -110,7 +108,7 @@ class SymbolIndex:
 
     def find(self, tree: Tree, name: str) -> list[Definition]:
         """The definitions of `name`, `Class.name` or `package.module.name`, tests' last."""
-        parts = _WORD.findall(name)
+        parts = WORD.findall(name)
         paths = (path for path in tree.files_with(parts[-1:]) if _may_define(tree, path, parts[-1]))
         namesakes = [
             definition
@@ -140,6 +138,6 @@ def _may_define(tree: Tree, path: str, name: str) -> bool:
 def _is_called(definition: Definition, parts: list[str]) -> bool:
     own = definition.name.split(".")
     # A package may pass on what its modules define, so `pkg.f` can be the `f` of `pkg/core.py`.
-    folders = iter(_WORD.findall(definition.path))
+    folders = iter(WORD.findall(definition.path))
     in_module = all(part in folders for part in parts[: -len(own)])
     return in_module and own[-len(parts) :] == parts[-len(own) :]

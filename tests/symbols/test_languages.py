@@ -354,3 +354,13 @@ def test_deep_nesting_is_read_to_the_bottom(path, start, opening):
 
 def test_a_minified_bundle_is_plain_text():
     assert not Module("bundle.js", b"function a(){};" * 1000).outline.definitions
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [("A.java", "class A { static { g(1,\n x -> x\n); } }"), ("a.js", "\n(() => {}).test()")],
+    ids=["a lambda with a bare parameter", "a call of `test` with no title"],
+)
+def test_unusual_code_is_read(path, source):
+    module = Module(path, source.encode())
+    assert module.usage(module.part(2, 2)).parameters is None

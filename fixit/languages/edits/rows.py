@@ -98,7 +98,7 @@ def _opposite(node: Node, _: str) -> Rewrites:
             yield written[: word.start()] + case(other) + written[word.end() :], odds
 
 
-def _unary(node: Node, _: str) -> Rewrites:
+def _unnegated(node: Node, _: str) -> Rewrites:
     if node.children[0].type in ("not", "!", "-", "~"):
         yield text(node.children[-1]), 1 if node.children[0].type in ("not", "!") else 0.3
 
@@ -111,7 +111,7 @@ def _negated(node: Node, _: str) -> Rewrites:
         yield replaced(node, (condition, f"!{text(condition)}")), 0.6
 
 
-def _half(node: Node, _: str) -> Rewrites:
+def _one_operand(node: Node, _: str) -> Rewrites:
     operator, parts = text(node.child_by_field_name("operator")), operands(node)
     if operator in ("+", "-") and text(parts[-1]) == "1":
         yield text(parts[0]), 0.5
@@ -119,13 +119,13 @@ def _half(node: Node, _: str) -> Rewrites:
         yield from ((text(part), 0.05) for part in parts)
 
 
-def _sides(node: Node, _: str) -> Rewrites:
+def _swapped_operands(node: Node, _: str) -> Rewrites:
     operator, parts = node.children[1].type, operands(node)
     if len(parts) == 2 and (operator in _ORDERED or operator == "+"):
         yield swapped(node, *parts), 0.15 if operator in ("-", "/") else 0.05
 
 
-def _order(node: Node, _: str) -> Rewrites:
+def _swapped_items(node: Node, _: str) -> Rewrites:
     parts = [part for part in operands(node) if not re.search("keyword|splat|spread", part.type)]
     usual = 0.4 if "argument" in node.type else 0.08
     for (i, one), (j, other) in combinations(enumerate(parts[:6]), 2):
@@ -137,11 +137,11 @@ SHARED = (
     Row("changing a number", r"integer|float|number|\w*(int|float)\w*_literal|unary_\w+", _number),
     Row("using the opposite", r"\w*identifier|true|false|boolean_literal", _opposite),
     Row("using the opposite", r"(break|continue)_(statement|expression)", _opposite),
-    Row("dropping a negation", r"(not|unary)_operator|unary_expression", _unary),
-    Row("dropping an operand", _OPERATION, _half),
-    Row("swapping operands", _OPERATION, _sides),
-    Row("swapping arguments", r"argument_list|arguments", _order),
-    Row("swapping values", r"tuple|expression_list|pattern_list", _order),
+    Row("dropping a negation", r"(not|unary)_operator|unary_expression", _unnegated),
+    Row("dropping an operand", _OPERATION, _one_operand),
+    Row("swapping operands", _OPERATION, _swapped_operands),
+    Row("swapping arguments", r"argument_list|arguments", _swapped_items),
+    Row("swapping values", r"tuple|expression_list|pattern_list", _swapped_items),
 )
 # For the languages that write `!` and `&&`.
 C_LIKE = EditTable(

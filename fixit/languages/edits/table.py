@@ -54,6 +54,9 @@ class Row:
     rewrite: Callable[[Node, str], Rewrites]  # it also gets the failures' messages
     sign: str = ""  # a pattern for the messages that make this slip much likelier
 
+    def weight(self, messages: str) -> int:
+        return _SIGN_ODDS if self.sign and re.search(self.sign, messages) else 1
+
 
 @dataclass(frozen=True)
 class EditTable:
@@ -64,19 +67,14 @@ class EditTable:
 
     def edits(self, path: str, source: bytes, lines: Set[int], messages: str) -> Iterator[Edit]:
         """The edits on these lines, and in the statements that start on them."""
-        rows = [
-            (re.compile(row.nodes), row, bool(row.sign and re.search(row.sign, messages)))
-            for row in self.rows
-        ]
+        rows = [(re.compile(row.nodes), row, row.weight(messages)) for row in self.rows]
         for node, statement in self._nodes(self.parse(path, source), lines, source):
-            for types, row, has_sign in rows:
+            span, line = node.byte_range, syntax.first_line(node)
+            for types, row, weight in rows:
                 for text, odds in row.rewrite(node, messages) if types.fullmatch(node.type) else ():
                     if text != syntax.text(node):
-                        odds *= _SIGN_ODDS if has_sign else 1
-                        span, line = node.byte_range, syntax.first_line(node)
-                        yield Edit(*span, text.encode(), odds, row.kind, line, statement).cut(
-                            source
-                        )
+                        edit = Edit(*span, text.encode(), odds * weight, row.kind, line, statement)
+                        yield edit.cut(source)
 
     def parses(self, path: str, source: bytes) -> bool:
         return not self.parse(path, source).has_error

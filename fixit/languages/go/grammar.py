@@ -11,7 +11,7 @@ from fixit.core.checks import CheckId
 from fixit.languages.folders import folder_of
 from fixit.languages.go.modules import Modules
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name
-from fixit.languages.parsing.expressions import Syntax
+from fixit.languages.parsing.chains import NodeTypes
 from fixit.languages.parsing.syntax import text
 from fixit.languages.parsing.tree_grammar import Declared, Place, TreeGrammar, imported, value
 
@@ -26,7 +26,7 @@ _GROUP = re.compile(r"(import|type|var|const)_declaration|(import|var)_spec_list
 
 
 class GoGrammar(TreeGrammar):
-    SYNTAX = Syntax(
+    NODE_TYPES = NodeTypes(
         names={"identifier", "type_identifier", "package_identifier"},
         members={"selector_expression": "field", "qualified_type": "name"},
         wrappers={
@@ -105,7 +105,7 @@ class GoGrammar(TreeGrammar):
             if field.type in ("field_declaration", "type_elem")
             and not field.child_by_field_name("name")
         ]
-        bases = tuple(self.SYNTAX.chain(base)[0] for base in embedded)
+        bases = tuple(self.NODE_TYPES.chain(base)[0] for base in embedded)
         return Declared(name, Kind.CLASS, node, members, bases)
 
 

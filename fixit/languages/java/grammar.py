@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fixit.core.checks import CheckId
 from fixit.languages.grammar import Files, Import, Kind, Name
 from fixit.languages.parsing import syntax
-from fixit.languages.parsing.expressions import Syntax
+from fixit.languages.parsing.chains import NodeTypes
 from fixit.languages.parsing.syntax import text
 from fixit.languages.parsing.tree_grammar import Declared, Place, TreeGrammar, imported, value
 
@@ -31,7 +31,7 @@ def _argument_source(node: Node) -> Node | None:
 
 
 class JavaGrammar(TreeGrammar):
-    SYNTAX = Syntax(
+    NODE_TYPES = NodeTypes(
         names={"identifier", "type_identifier", "this", "super"},
         members={
             **dict.fromkeys(("scoped_identifier", "scoped_type_identifier"), ""),
@@ -101,7 +101,7 @@ class JavaGrammar(TreeGrammar):
         for clause in (child for child in cls.named_children if child.type in _SUPERTYPES):
             for item in clause.named_children:
                 bases = item.named_children if item.type == "type_list" else [item]
-                yield from (self.SYNTAX.chain(base)[0] for base in bases)
+                yield from (self.NODE_TYPES.chain(base)[0] for base in bases)
 
 
 def _import(node: Node) -> Import:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 from fixit.languages.grammar import Import, Kind, Name, Root
-from fixit.languages.parsing.expressions import Syntax, part, unpacked
-from fixit.languages.parsing.syntax import first_line, last_line, text, walk
+from fixit.languages.parsing.chains import NodeTypes, unpacked
+from fixit.languages.parsing.syntax import first_line, last_line, part, text, walk
 from fixit.languages.parsing.tree_grammar import Declared, Place, imported, value
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ _CONTAINER = re.compile(
 )
 _CAST = re.compile(r"(parenthesized|as|satisfies)_expression")
 _SUITE = re.compile(r"[fx]?describe|context|suite")
-_TEST = re.compile(r"[fx]?it|x?test|specify|tape")
 _HOOK = re.compile(r"(before|after)(Each|All)?|setup|suiteSetup")
+_TEST_WORD = re.compile(rf"[fx]?it|x?test|specify|tape|{_SUITE.pattern}|{_HOOK.pattern}")
 _DECLARES_TESTS = re.compile(r"^[ \t]*(describe|it|test)\b[\w.]*\(", re.MULTILINE)
 _COMPUTED = re.compile(r"\$\{.*?\}+|%[a-zA-Z#$]|\$[\w.]+")
 _IMPLICIT = {"constructor", "toString", "toJSON", "valueOf"}
@@ -44,7 +44,7 @@ def _required(node: Node) -> Name | None:
     return None
 
 
-SYNTAX = Syntax(
+NODE_TYPES = NodeTypes(
     names={"identifier", "type_identifier", "shorthand_property_identifier", "this", "super"},
     members={"member_expression": "property", "nested_type_identifier": "name"},
     wrappers=dict.fromkeys(
@@ -60,7 +60,7 @@ SYNTAX = Syntax(
     },
     blocks={"statement_block"},
     instances={"this", "super"},
-    hollow={"Promise", "Readonly", "prototype", "call", "apply", "bind"},
+    transparent={"Promise", "Readonly", "prototype", "call", "apply", "bind"},
     root=_required,
 )
 
@@ -71,8 +71,8 @@ def declared(node: Node, place: Place) -> Found:
     match node.type:
         case "import_statement" | "export_statement":
             yield from _module_statement(node, place)
-        case "variable_declarator" if held and SYNTAX.chain(held)[0][0] == Root.MODULE:
-            variables = unpacked(node.named_child(0), SYNTAX.chain(held)[0])
+        case "variable_declarator" if held and NODE_TYPES.chain(held)[0][0] == Root.MODULE:
+            variables = unpacked(node.named_child(0), NODE_TYPES.chain(held)[0])
             yield from (imported(alias, target[1:], node) for alias, target in variables)
         case "variable_declarator" if not name.replace("$", "_").isidentifier():
             return
@@ -98,7 +98,7 @@ def declared(node: Node, place: Place) -> Found:
             yield node
 
 
-def _defined(name: str, node: Node, place: Place) -> Found:
+def _defined(name: str, node: Node, place: Place) -> Iterator[Declared]:
     """What binding a value to a name defines. A function's variables are part of it."""
     node = _bare(node)
     function = node if _FUNCTION.fullmatch(node.type) else next(_functions_in(node), None)
@@ -117,7 +117,7 @@ def _defined(name: str, node: Node, place: Place) -> Found:
 
 def _assignment(node: Node, held: Node, place: Place) -> Found:
     """`a = b = value` defines the last name, and makes the others stand for it."""
-    target, _ = SYNTAX.chain(part(node, "left"))
+    target, _ = NODE_TYPES.chain(part(node, "left"))
     exported = next((target[n + 1 :] for n, word in enumerate(target) if word == "exports"), None)
     name = ".".join(n for n in (target if exported is None else exported) if n not in tuple(Root))
     if held.type == "assignment_expression":
@@ -133,7 +133,7 @@ def _shared(name: str, assignment: Node, place: Place) -> Found:
     """`const app = module.exports = value`."""
     held = assignment
     while held.type == "assignment_expression":
-        *_, alias = SYNTAX.chain(part(held, "left"))[0]
+        *_, alias = NODE_TYPES.chain(part(held, "left"))[0]
         yield imported("default" if alias == "exports" else alias, ["", name], assignment)
         held = held.named_children[-1]
     yield from _defined(name, held, place)
@@ -142,7 +142,7 @@ def _shared(name: str, assignment: Node, place: Place) -> Found:
 def _exported(name: str, node: Node, place: Place) -> Found:
     """With no name, the default export. The members of one that is an object are exports too."""
     node = _bare(node)
-    target, _ = SYNTAX.chain(node)
+    target, _ = NODE_TYPES.chain(node)
     if node.type == "object" and not name:
         yield node
     elif target[0] != Root.UNKNOWN and not next(_functions_in(node), None):
@@ -153,7 +153,8 @@ def _exported(name: str, node: Node, place: Place) -> Found:
         spelled = text(part(next(_functions_in(node), node), "name"))
         own = name or spelled or posixpath.basename(place.path).partition(".")[0]
         yield from _defined(own, node, place)
-        yield from [] if name or place.owner else [imported("default", ["", own], node)]
+        if not (name or place.owner):
+            yield imported("default", ["", own], node)
 
 
 def _module_statement(node: Node, place: Place) -> Found:
@@ -177,21 +178,19 @@ def _module_statement(node: Node, place: Place) -> Found:
 
 def _call(node: Node, place: Place) -> Found:
     """A suite, a test or a hook; a wrapper around a module; or something given a callback."""
-    callee, arguments = SYNTAX.chain(node.child(0))[0], _arguments(node)
+    callee, arguments = NODE_TYPES.chain(node.child(0))[0], _arguments(node)
     functions = list(_functions_in(node))
     body = part(functions[-1], "body") if functions else None
-    word = next(
-        (w for w in callee[::-1] if any(k.fullmatch(w) for k in (_SUITE, _TEST, _HOOK))), ""
-    )
-    if word in callee[:2] and (body or arguments[1:]):
+    word = next(filter(_TEST_WORD.fullmatch, callee[::-1]), "")
+    if word in callee[:2] and arguments and (body or arguments[1:]):
         yield _test_block(word, node, body)
     elif callee in ((Root.UNKNOWN,), ("define",)) or _DECLARES_TESTS.search(text(body)):
         yield from filter(None, (part(function, "body") for function in functions[::-1]))
     elif arguments and not (place.owner and place.owner.kind is Kind.FUNCTION):
-        named = [n for n in SYNTAX.chain(arguments[0])[0] if n != Root.UNKNOWN]
+        named = [n for n in NODE_TYPES.chain(arguments[0])[0] if n != Root.UNKNOWN]
         titled = [_title(argument) for argument in arguments if argument.type == "string"]
         name = ".".join([*named, *titled[:1]]) or f"{callee[-1]}()"
-        yield from (d for d in _defined(name, node, place) if getattr(d, "kind", 0) != Kind.VALUE)
+        yield from (d for d in _defined(name, node, place) if d.kind is not Kind.VALUE)
 
 
 def _test_block(word: str, call: Node, body: Node | None) -> Declared:
@@ -220,9 +219,8 @@ def _functions_in(node: Node) -> Iterator[Node]:
     if node.type in ("call_expression", "new_expression"):
         callee = _bare(node.named_child(0))
         callee = _bare(part(callee, "object") or callee)
-        yield from (
-            n for n in [callee, *map(_bare, _arguments(node))] if _FUNCTION.fullmatch(n.type)
-        )
+        parts = (callee, *map(_bare, _arguments(node)))
+        yield from (each for each in parts if _FUNCTION.fullmatch(each.type))
 
 
 def _arguments(call: Node) -> list[Node]:
@@ -239,7 +237,7 @@ def _bases(cls: Node) -> tuple[Name, ...]:
     clauses = [c for c in cls.named_children if c.type in ("class_heritage", "extends_type_clause")]
     items = (item for clause in clauses for item in clause.named_children)
     bases = (base for i in items for base in (i.named_children if "clause" in i.type else [i]))
-    return tuple(SYNTAX.chain(base)[0] for base in bases)
+    return tuple(NODE_TYPES.chain(base)[0] for base in bases)
 
 
 def _bare(node: Node) -> Node:

@@ -10,7 +10,7 @@ from fixit.languages.parsing.tree_grammar import TreeGrammar
 
 
 class JavaScriptGrammar(TreeGrammar):
-    SYNTAX = declarations.SYNTAX
+    NODE_TYPES = declarations.NODE_TYPES
     DEFINES = (
         r"(?<![\w$])((function\W*|(class|const|let|var|interface|type|enum) +)NAME\b"
         r"|NAME\??\s*(:|=(?!=)|(<.*>)?\((.*[{,]\s*|.*\)\s*[:{].*)?$))"

@@ -51,6 +51,11 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(node.named_children)
 
 
+def part(node: Node, *fields: str) -> Node | None:
+    """The first of these fields that a node has."""
+    return next(filter(None, map(node.child_by_field_name, fields)), None)
+
+
 def text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
 

@@ -9,9 +9,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name, Outline, Root, Usage
-from fixit.languages.parsing import expressions, syntax
-from fixit.languages.parsing.expressions import Syntax
+from fixit.languages.parsing import syntax
+from fixit.languages.parsing.chains import NodeTypes
 from fixit.languages.parsing.syntax import first_line, last_line
+from fixit.languages.parsing.usage import usage_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -47,14 +48,14 @@ class Place(NamedTuple):
         return "\n".join(syntax.text(node) for node in self.lead if not node.is_extra)
 
 
-class _Sheet(NamedTuple):
+class _Parsed(NamedTuple):
     outline: Outline
     root: Node | None
     nodes: dict[Definition, list[Node]]  # its attributes, and then its own
 
 
 class TreeGrammar(ABC):
-    SYNTAX: ClassVar[Syntax]
+    NODE_TYPES: ClassVar[NodeTypes]
     DEFINES: ClassVar[str]  # a pattern for a line that may define NAME
     TEST_FILE: ClassVar[re.Pattern[str]]
 
@@ -76,14 +77,14 @@ class TreeGrammar(ABC):
         return any(defines.search(line[:_MINIFIED]) for line in text.splitlines() if name in line)
 
     def outline(self, path: str, lines: Sequence[str]) -> Outline:
-        return _sheet(self, path, "\n".join(lines)).outline
+        return _parse(self, path, "\n".join(lines)).outline
 
     def usage(self, definition: Definition, lines: Sequence[str]) -> Usage:
-        sheet = _sheet(self, definition.path, "\n".join(lines))
-        apart = {nodes[-1] for nodes in sheet.nodes.values()}
-        loose = (node for node in _within(sheet.root, definition) if node not in apart)
-        nodes = sheet.nodes.get(definition) or list(loose)
-        return expressions.usage(self.SYNTAX, definition, nodes, apart)
+        parsed = _parse(self, definition.path, "\n".join(lines))
+        apart = {nodes[-1] for nodes in parsed.nodes.values()}
+        loose = (node for node in _within(parsed.root, definition) if node not in apart)
+        nodes = parsed.nodes.get(definition) or list(loose)
+        return usage_of(self.NODE_TYPES, definition, nodes, apart)
 
     def member_files(self, cls: Definition, files: Files) -> Iterable[str]:
         return ()
@@ -106,9 +107,9 @@ def value(name: str, node: Node) -> Declared:
 
 
 @lru_cache(maxsize=64)
-def _sheet(grammar: TreeGrammar, path: str, text: str) -> _Sheet:
+def _parse(grammar: TreeGrammar, path: str, text: str) -> _Parsed:
     if not syntax.can_parse(path) or len(text) > _MINIFIED * (text.count("\n") + 2):
-        return _Sheet(Outline(), None, {})
+        return _Parsed(Outline(), None, {})
     root = syntax.parse(path, text.removeprefix("\ufeff") + "\n")
     nodes: dict[Definition, list[Node]] = {}
     imports: list[Import] = []
@@ -125,7 +126,7 @@ def _sheet(grammar: TreeGrammar, path: str, text: str) -> _Sheet:
                 nodes[definition] = [*(n for n in place.lead if not n.is_extra), found.node]
                 if found.members and definition.name.count(".") < _DEEPEST:
                     pending += _children(found.members, Place(path, definition))
-    return _Sheet(Outline(tuple(nodes), (*imports, *grammar.imports(path, root))), root, nodes)
+    return _Parsed(Outline(tuple(nodes), (*imports, *grammar.imports(path, root))), root, nodes)
 
 
 def _children(parent: Node, place: Place) -> list[tuple[Node, Place]]:
@@ -148,16 +149,13 @@ def _definition(found: Declared, whole: Node, place: Place) -> Definition:
     first = first_line(place.lead[0] if place.lead else whole)
     comments = [node for node in place.lead if node.is_extra]
     body = found.node.child_by_field_name("body") or found.members
-    opened = (
-        first_line(body) + (body.child_count > 0 and body.children[0].type == "{") if body else 0
-    )
     return Definition(
         path=place.path,
         first_line=first,
         last_line=last,
         name=f"{owner.name}.{found.name}" if owner else found.name,
         kind=found.kind,
-        body_line=min(opened or first_line(whole), last),
+        body_line=min(_opening_line(body) if body else first_line(whole), last),
         doc=(first_line(comments[0]), last_line(comments[-1])) if comments else None,
         bases=found.bases,
         implicit=found.implicit,
@@ -165,6 +163,12 @@ def _definition(found: Declared, whole: Node, place: Place) -> Definition:
         test=found.test or bool(owner and owner.test),
         scope=found.scope,
     )
+
+
+def _opening_line(body: Node) -> int:
+    """A brace ends the signature's line, so what is inside starts on the next."""
+    has_brace = body.child_count > 0 and body.children[0].type == "{"
+    return first_line(body) + 1 if has_brace else first_line(body)
 
 
 def _within(root: Node | None, part: Definition) -> Iterator[Node]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from fixit.core.checks import CheckId
 from fixit.languages.grammar import Definition, Files, Import, Kind, Name
 from fixit.languages.parsing import syntax
-from fixit.languages.parsing.expressions import Syntax, part
-from fixit.languages.parsing.syntax import text
+from fixit.languages.parsing.chains import NodeTypes
+from fixit.languages.parsing.syntax import part, text
 from fixit.languages.parsing.tree_grammar import Declared, Place, TreeGrammar, imported
 from fixit.languages.rust import crates
 
@@ -36,7 +36,7 @@ def _reparsed(code: str, node: Node) -> Node:
 
 
 class RustGrammar(TreeGrammar):
-    SYNTAX = Syntax(
+    NODE_TYPES = NodeTypes(
         names={"identifier", "type_identifier", "primitive_type", "self", "super", "crate"},
         members={
             **dict.fromkeys(("scoped_identifier", "scoped_type_identifier"), "name"),
@@ -53,7 +53,7 @@ class RustGrammar(TreeGrammar):
         bindings={"let_declaration", "let_condition", "parameter", "const_item", "static_item"},
         blocks={"block"},
         instances={"self", "Self"},
-        hollow={"Result", "Option", "Box", "Rc", "Arc", "RefCell", *_PASSING},
+        transparent={"Result", "Option", "Box", "Rc", "Arc", "RefCell", *_PASSING},
         hidden=_tokens,
     )
     DEFINES = r"\b(fn|struct|enum|trait|type|const|static|mod|macro_rules!) +(mut )?NAME\b|\bNAME: "
@@ -68,17 +68,19 @@ class RustGrammar(TreeGrammar):
             case "function_item" | "function_signature_item" | "macro_definition":
                 traits = place.owner.bases if place.owner else ()
                 debug = any(trait[-1] == "Debug" for trait in traits)
-                yield Declared(name, Kind.FUNCTION, node, None, (), bool(traits), debug, test)
+                yield Declared(
+                    name, Kind.FUNCTION, node, implicit=bool(traits), describes=debug, test=test
+                )
             case "struct_item" | "union_item" | "trait_item":
                 yield Declared(name, Kind.CLASS, node, body, test=test)
             case "enum_item" | "type_item":
                 aliased = node.children_by_field_name("type")
-                yield Declared(name, Kind.CLASS, node, None, self._names(aliased), test=test)
+                yield Declared(name, Kind.CLASS, node, bases=self._names(aliased), test=test)
             case "mod_item" if body:
                 yield Declared(name, Kind.CLASS, node, body, test=test, scope=True)
             case "impl_item":
                 traits = self._names(node.children_by_field_name("trait"))
-                subject = self.SYNTAX.chain(node.child_by_field_name("type"))[0][-1]
+                subject = self.NODE_TYPES.chain(node.child_by_field_name("type"))[0][-1]
                 yield Declared(subject, Kind.CLASS, node, body, traits, test=test)
             case "const_item" | "static_item" | "field_declaration":
                 yield Declared(name, Kind.VALUE, node, test=test)
@@ -106,7 +108,7 @@ class RustGrammar(TreeGrammar):
         return crates.descend(path, tuple(name), files)[-1]
 
     def _names(self, nodes: list[Node]) -> tuple[Name, ...]:
-        return tuple(self.SYNTAX.chain(node)[0] for node in nodes)
+        return tuple(self.NODE_TYPES.chain(node)[0] for node in nodes)
 
 
 def _made_by_macro(node: Node, test: bool) -> Declared | Node:
@@ -133,7 +135,5 @@ def _used(tree: Node) -> Iterator[tuple[str | None, Name]]:
             path = (*prefix, *re.findall(r"[\w#]+", text(node)))
         path = path[:-1] if path[1:] and path[-1] == "self" else path
         if path:
-            yield (
-                None if node.type == "use_wildcard" else text(part(node, "alias")) or path[-1],
-                path,
-            )
+            alias = text(part(node, "alias")) or path[-1]
+            yield None if node.type == "use_wildcard" else alias, path
