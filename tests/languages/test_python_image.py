@@ -28,6 +28,7 @@ def requiring(versions):
         (requiring(">=3.8, <3.11"), Generated(), "python:3.10"),
         (requiring("~=3.9.2"), Generated(), "python:3.9"),
         ({"pyproject.toml": "[broken"}, Generated(), "python:3.12"),
+        ({"pyproject.toml": "project = 1"}, Generated(), "python:3.12"),
     ],
 )
 def test_the_version_comes_from_the_workflow_then_from_the_project(project, files, image, base):

@@ -9,15 +9,13 @@ from pathlib import PurePosixPath
 
 from fixit.core.checks import CheckId
 from fixit.languages.grammar import Definition, Files, Name
+from fixit.languages.python.conventions import is_test
 from fixit.languages.python.outline import outline
 from fixit.languages.python.usage import usage
 
 
 class PythonGrammar:
-    TEST_FILE = re.compile(
-        r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)|^testing/"
-    )
-
+    is_test = staticmethod(is_test)
     outline = staticmethod(outline)
     usage = staticmethod(usage)
 
@@ -43,9 +41,6 @@ class PythonGrammar:
 
     def member_files(self, cls: Definition, files: Files) -> list[str]:
         return []
-
-    def is_test(self, path: str) -> bool:
-        return bool(self.TEST_FILE.search(path))
 
     def test_named(self, check: CheckId, files: Files) -> tuple[str, Name] | None:
         path, _, test = check.partition("::")

@@ -1,10 +1,10 @@
 """Python's side of the `Toolchain` protocol."""
 
-from fixit.languages.python.ci import commands, image
+from fixit.languages.python.ci import commands, image, offline
 
 
 class PythonToolchain:
     role = staticmethod(commands.role)
-    offline = staticmethod(commands.offline)
+    offline = staticmethod(offline.offline)
     in_image = staticmethod(image.in_image)
     recipe = staticmethod(image.recipe)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fixit.languages.logs.text import installer, lines
+from fixit.languages.python.conventions import canonical_name
 
 _REFUSAL = (
     r" *(?:ERROR: )?(?:No matching distribution found|Could not find a version that satisfies)"
@@ -16,15 +17,17 @@ _REFUSAL = (
     r"|(?:PackagesNotFound|(?:LibMamba)?Unsatisfiable)Error|ResolvePackageNotFound"
 )
 _INTERPRETER = r" *(?:Successfully set ?up CPython \(|Using CPython |Python )(\d+\.\d+\.\d+)\b"
+_INSTALLED = r"Successfully installed (?P<pins>.+)| \+ (?P<name>[\w.-]+)==(?P<version>\S+)"
+_PIN = re.compile(r"(?<!\S)(\S+)-(\d[^\s-]*)(?!\S)")
 
 
 def _read_versions(text: str) -> Iterator[tuple[str, str]]:
     for match in lines(_INTERPRETER, text):
         yield "python", match[1]
-    for match in lines(r"Successfully installed (.+)| \+ ([\w.-]+)==(\S+)", text):
-        pins = re.findall(r"(?<!\S)(\S+)-(\d[^\s-]*)(?!\S)", match[1]) if match[1] else []
-        for name, version in pins or ([(match[2], match[3])] if match[2] else []):
-            yield re.sub(r"[-_.]+", "-", name).lower(), version
+    for match in lines(_INSTALLED, text):
+        by_pip = match["pins"]
+        for name, version in _PIN.findall(by_pip) if by_pip else [match.group("name", "version")]:
+            yield canonical_name(name), version
 
 
 INSTALLERS = installer(_REFUSAL, _read_versions)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
 from fixit.languages.mending import Mend, Site
+from fixit.languages.python.conventions import is_test
 from fixit.languages.python.grammar import PythonGrammar
 from fixit.languages.python.mending.placing import Import, added
 from fixit.languages.python.mending.source import (
@@ -150,7 +151,6 @@ def _others(tree: Tree, source: Source, name: str) -> Iterator[Source]:
 
 
 def _may_use(source: Source, path: str) -> bool:
-    is_test = PythonGrammar().is_test
     return is_test(source.path) or not (is_test(path) or _ASIDE.search(path))
 
 

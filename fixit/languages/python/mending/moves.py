@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from fixit.core.trees import Tree
 from fixit.languages.mending import Edit, Mend, Site, near_misses
-from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.conventions import is_test
 from fixit.languages.python.mending.missing_imports import exported
 from fixit.languages.python.mending.source import (
     Source,
@@ -70,7 +70,7 @@ def _moved_name(site: Site, name: str, module: str) -> list[Mend]:
     tree, sources, mends = site.tree, list(mentioning(site.tree, name)), []
     earlier = before(c for c in site.authored if module_name(tree, c.path) == module)
     lost = [old.definitions[name] for old in earlier]
-    for home in (s for s in sources if name in s.defined and not PythonGrammar().is_test(s.path)):
+    for home in (s for s in sources if name in s.defined and not is_test(s.path)):
         if (new := module_name(tree, home.path)) != module:
             edits = {
                 source.path: [_taken_from(tree, source, node, alias, new)]
@@ -136,7 +136,7 @@ def _stand_ins(site: Site, old: str) -> list[Mend]:
     modules = {module_name(tree, path) for path in tree.entries if path.endswith(".py")}
     alike = {*near_misses(old, modules), *(m for m in modules if m.rpartition(".")[2] == stem)}
     # It may as well be a library that is not installed, or what a test asks to have written.
-    is_ours = package and not any(PythonGrammar().is_test(path) for path, _ in asking)
+    is_ours = package and not any(is_test(path) for path, _ in asking)
     slips = {m for m in defining if is_ours and site.is_slip(stem, m.removeprefix(f"{package}."))}
     return [_follow(tree, old, new, new in slips) for new in sorted(defining or alike)]
 

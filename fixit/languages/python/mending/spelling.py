@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from fixit.core.trees import Change
 from fixit.languages.mending import Edit, Mend, Site, near_misses
-from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.conventions import is_test
 from fixit.languages.python.mending.source import mentioning, parsed
 
 Respell = Callable[[str], Mapping[str, Collection[Edit]]]
@@ -42,7 +42,7 @@ def misspelt(site: Site, wrong: str, names: Collection[str], respell: Respell) -
     for right in near_misses(wrong, names):
         edits = respell(right)
         # A test may ask for what is yet to be written, and a common name is seldom the slip.
-        in_tests = any(map(PythonGrammar().is_test, edits))
+        in_tests = any(map(is_test, edits))
         is_rare = site.count(wrong) <= max(1, site.count(right) - 1) and not _is_bound(site, wrong)
         by_chance = len(right) <= _SHORT and hasattr(builtins, right)
         is_sure = is_rare and not (in_tests or by_chance) and site.is_slip(wrong, right)

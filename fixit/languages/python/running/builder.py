@@ -9,7 +9,12 @@ from fixit.core.checks import Failure, Frame
 from fixit.core.errors import FixitError
 from fixit.core.trees import Tree
 from fixit.languages.python.running import chores
-from fixit.languages.python.running.extensions import Extensions, Sources, spare_setuptools
+from fixit.languages.python.running.extensions import (
+    Extensions,
+    Sources,
+    sources_in,
+    spare_setuptools,
+)
 from fixit.languages.python.running.setup import Setup
 from fixit.languages.running.harness import BuildError
 from fixit.sandbox.base import Completed, Sandbox
@@ -31,20 +36,20 @@ class Builder:
         """What to write over the host's compiled modules, so that they match `tree`."""
         modules: dict[Path, bytes | None] = {}
         for each in self._setup.extensions:
-            if (sources := each.sources(tree)) != each.built_from:
-                if cold or (each, sources) not in self._built:
-                    self._built[each, sources] = self._rebuild(sandbox, tree, each)
-                if isinstance(built := self._built[each, sources], Failure):
-                    raise BuildError(built)
-                modules |= built
+            if (sources := sources_in(tree, each.folder)) == each.built_from:
+                continue
+            if cold or (each, sources) not in self._built:
+                self._built[each, sources] = self._rebuild(sandbox, tree, each)
+            if isinstance(built := self._built[each, sources], Failure):
+                raise BuildError(built)
+            modules |= built
         return modules
 
     def _rebuild(self, sandbox: Sandbox, tree: Tree, extensions: Extensions) -> Modules | Failure:
         """A module that is not built anew is removed, for make to build or for tests to miss."""
-        gone = dict.fromkeys(extensions.modules)
         if not extensions.uses_setuptools(tree):
             if self._is_built_by_make(extensions):
-                return gone
+                return dict.fromkeys(extensions.modules)
             raise self._unbuildable(
                 tree, extensions, "fixit rebuilds only with setuptools or make."
             )

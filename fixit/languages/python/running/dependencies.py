@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fixit.core.checks import Failure
 from fixit.core.trees import Tree
+from fixit.languages.python.conventions import PROJECT_FILES
 
 _NO_MODULE = re.compile(r"No module named '?(\w+)('|$)", re.MULTILINE)
 _NO_FIXTURE = re.compile(r"fixture '(\w+)' not found")
@@ -25,14 +26,7 @@ _PLUGIN_OF_FIXTURE = {
     "freezer": "pytest-freezer",
     "fs": "pyfakefs",
 }
-_MANIFESTS = (
-    "*pyproject.toml",
-    "*setup.cfg",
-    "*setup.py",
-    "*requirements*",
-    "*Pipfile",
-    "*tox.ini",
-)
+_MANIFESTS = [f"*{name}" for name in (*PROJECT_FILES, "requirements*", "Pipfile", "tox.ini")]
 # Importing one of these is a fault in the code: no version of Python that lacks them can get them.
 _REMOVED = re.compile(
     "aifc|asynchat|asyncore|audioop|cgi|cgitb|chunk|crypt|distutils|imghdr|imp|lib2to3|mailcap"
@@ -49,19 +43,22 @@ def missing_dependency(failure: Failure, tree: Tree, site_packages: Sequence[Pat
     is_import = failure.error_type in ("ModuleNotFoundError", "ImportError", None)
     if not (is_import and (match := _NO_MODULE.search(failure.message))):
         return None
-    if _is_under_src(tree, module := match[1]):
-        return module
-    own = {
-        part.removesuffix(".py") for p in tree.entries if p.endswith(".py") for part in p.split("/")
-    }
+    return match[1] if _needs_installing(match[1], tree, site_packages) else None
+
+
+def _needs_installing(module: str, tree: Tree, site_packages: Sequence[Path]) -> bool:
+    if _is_under_src(tree, module):
+        return True
+    sources = (path for path in tree.entries if path.endswith(".py"))
+    own = {part.removesuffix(".py") for path in sources for part in path.split("/")}
     if module in own or _REMOVED.fullmatch(module) or module in sys.stdlib_module_names:
-        return None
+        return False
     if tree.files_with([module, module.replace("_", "-")], _MANIFESTS):
-        return module
+        return True
     installed = {path.name.partition(".")[0] for site in site_packages for path in site.iterdir()}
     known = own | installed | sys.stdlib_module_names
     is_misspelt = difflib.get_close_matches(module, known, cutoff=0.75)
-    return None if is_misspelt or _imports_own_names(tree, module) else module
+    return not (is_misspelt or _imports_own_names(tree, module))
 
 
 def missing_variable(failure: Failure, tree: Tree) -> str | None:

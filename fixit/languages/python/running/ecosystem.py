@@ -6,12 +6,11 @@ from pathlib import Path, PurePosixPath
 
 from fixit.core.command import Command
 from fixit.languages.project import Project
-from fixit.languages.python.running import environment, versions
+from fixit.languages.python.conventions import files_below, is_collected
+from fixit.languages.python.running import environment
 from fixit.languages.python.running.harness import PythonHarness
 from fixit.languages.python.running.setup import Setup
 
-_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
-_COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _TOOL = re.compile(
     r"(python|pypy)[\d.]*|py\.?test|.*\.py|[tn]ox|uv|poetry|pdm|pipenv|rye|hatch|coverage|django-admin"
     r"|ruff|black|isort|flake8|pylint|mypy|pre-commit"
@@ -35,11 +34,8 @@ class PythonEcosystem:
         return any(path.endswith(".py") for path in project.tree.entries)
 
     def detect_command(self, project: Project, directory: str) -> Command | None:
-        under = "" if directory == "." else f"{directory}/"
-        files = [
-            path.removeprefix(under) for path in project.tree.entries if path.startswith(under)
-        ]
-        if not (tests := [path for path in files if _TEST_FILE.search(path)]):
+        files = files_below(project.tree, directory)
+        if not (tests := list(filter(is_collected, files))):
             return None
         # As for tox, an environment that was made for the project beats the Python on PATH.
         found = environment.find_environment(project, Command(("tox",), directory))
@@ -48,20 +44,22 @@ class PythonEcosystem:
             python = os.path.relpath(found.python, project.root / directory)
         if "manage.py" in files and not found.has("pytest_django"):
             return Command((python, "manage.py", "test"), directory)
-        if found.has("pytest") or not _uses_only_unittest(project, under):
+        if found.has("pytest") or not _uses_only_unittest(project, directory):
             return Command((python, "-m", "pytest", *_overlooked(project, tests)), directory)
-        return Command((python, "-m", "unittest", "discover", *_start(tests, files)), directory)
+        return Command(
+            (python, "-m", "unittest", "discover", *_start_folder(tests, files)), directory
+        )
 
     def installed(self, project: Project, command: Command) -> dict[str, str]:
-        return versions.installed(environment.find_environment(project, command))
+        return environment.find_environment(project, command).versions
 
     def harness(self, project: Project, command: Command, borrow: bool) -> PythonHarness:
         found = environment.find_environment(project, command) if borrow else None
         return PythonHarness(Setup(project, command, found))
 
 
-def _uses_only_unittest(project: Project, under: str) -> bool:
-    mentions = project.tree.files_with
+def _uses_only_unittest(project: Project, directory: str) -> bool:
+    mentions, under = project.tree.files_with, "" if directory == "." else f"{directory}/"
     uses_pytest = mentions(["pytest"], [under + glob for glob in _PYTEST_FILES])
     return bool(mentions(["unittest"], [f"{under}*.py"])) and not uses_pytest
 
@@ -69,12 +67,13 @@ def _uses_only_unittest(project: Project, under: str) -> bool:
 def _overlooked(project: Project, tests: list[str]) -> list[str]:
     """pytest passes over `test.py` and `tests.py`. Where all tests are so named, name them."""
     is_configured = project.tree.files_with(["python_files"], _PYTEST_FILES)
-    if is_configured or any(map(_COLLECTED.search, tests)):
+    stems = {path: PurePosixPath(path).stem for path in tests}
+    if is_configured or any(s.startswith("test_") or s.endswith("_test") for s in stems.values()):
         return []
-    return [path for path in tests if PurePosixPath(path).stem in ("test", "tests")]
+    return [path for path, stem in stems.items() if stem in ("test", "tests")]
 
 
-def _start(tests: list[str], files: list[str]) -> list[str]:
+def _start_folder(tests: list[str], files: list[str]) -> list[str]:
     """unittest looks only into packages, so a plain folder of tests has to be named."""
     folder = str(PurePosixPath(min(tests, key=lambda path: path.count("/"))).parent)
     top = folder.partition("/")[0]

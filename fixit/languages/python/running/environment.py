@@ -10,12 +10,14 @@ from pathlib import Path
 from fixit.core.command import Command
 from fixit.core.errors import FixitError
 from fixit.languages.project import Project
+from fixit.languages.python.conventions import canonical_name
 from fixit.languages.python.running import managers
 from fixit.languages.python.running.programs import find_program, interpreter_of_script, is_outside
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
 _MATRICES = (".tox", ".nox")
 _RUNNERS = ("pytest", "py.test", "coverage", "django-admin", "nose2")
+_MOST_LINKS = 8
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,33 @@ class Environment:
         found = sorted(path.parent.name for path in self.base.glob("lib/python3*/os.py"))
         return real if real in found or not found else found[-1]
 
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the interpreter and of each package, by name."""
+        found = (path for site in self.site_packages for path in site.glob("*.dist-info"))
+        pins = (path.stem.rpartition("-") for path in found)
+        packages = {canonical_name(name): version for name, _, version in pins}
+        stated = re.search(r"(?m)^version(?:_info)? *= *(\d+(?:\.\d+){1,2})", self._config)
+        python = stated[1] if stated else self.library_name.removeprefix("python")
+        return packages | {"python": python}
+
     def has(self, package: str) -> bool:
         return any((site / package).is_dir() for site in self.site_packages)
 
     def folders(self) -> Iterator[Path]:
         """All that it needs to run, including each link on the way to the real interpreter."""
         step = self.python
-        for _ in range(8):
+        for _ in range(_MOST_LINKS):
             yield from _installation_of(step)
             if not step.is_symlink():
                 break
             step = Path(os.path.normpath(step.parent / step.readlink()))
-        config = self.prefix / "pyvenv.cfg"
-        if self.is_virtual and (home := re.search(r"(?m)^home\s*=\s*(.+)", config.read_text())):
+        if home := re.search(r"(?m)^home\s*=\s*(.+)", self._config):
             yield from _installation_of(Path(home[1].strip(), "python3"))
+
+    @property
+    def _config(self) -> str:
+        return os.fsdecode((self.prefix / "pyvenv.cfg").read_bytes()) if self.is_virtual else ""
 
 
 def _installation_of(python: Path) -> list[Path]:
@@ -104,26 +119,34 @@ def _candidates(project: Project, command: Command) -> Iterator[Path]:
     """From the most specific sign of the user's intent to the least."""
     here, program = project.root / command.directory, command.argv[0]
     local = local_environments(project)
+
+    def is_trusted(prefix: Path) -> bool:
+        return prefix in local or is_outside(prefix, project)
+
     if "/" in program:
         named = Path(os.path.normpath(here / program))
         if named.parent.parent in local or is_outside(named, project):
             yield from _interpreter_for(named)
-    asked, active = (
-        [prefix for prefix in prefixes if prefix in local or is_outside(prefix, project)]
-        for prefixes in (managers.named(project, command), _active(project))
-    )
+    asked = filter(is_trusted, managers.named(project, command))
+    active = list(filter(is_trusted, _active(project)))
     nearest = sorted(
         (prefix for prefix in local if here.is_relative_to(prefix.parent)),
         key=lambda e: (e not in active, -len(e.parts), e.name not in _USUAL_NAMES),
     )
-    yield from (p / "bin/python" for p in (*asked, *nearest, *active))
+    yield from (prefix / "bin/python" for prefix in (*asked, *nearest, *active))
     yield from _best_first(managers.kept_outside(project, command.directory))
-    on_path = (find_program(n, project, here) for n in (program, "python3", "python"))
-    found = [python for each in on_path if each for python in _interpreter_for(each)]
-    if f".{program}" in _MATRICES or not (found and Environment(found[0]).has("pytest")):
-        matrix = _best_first(e for e in local if e.parent.name in _MATRICES)
+    yield from _on_path_or_in_matrix(project, command, local)
+
+
+def _on_path_or_in_matrix(project: Project, command: Command, local: list[Path]) -> Iterator[Path]:
+    """tox's and nox's come first if the command is theirs, or if PATH has no pytest."""
+    here, program = project.root / command.directory, command.argv[0]
+    programs = (find_program(name, project, here) for name in (program, "python3", "python"))
+    on_path = [python for each in programs if each for python in _interpreter_for(each)]
+    if f".{program}" in _MATRICES or not (on_path and Environment(on_path[0]).has("pytest")):
+        matrix = _best_first(prefix for prefix in local if prefix.parent.name in _MATRICES)
         yield from (python for python in matrix if Environment(python).has("pytest"))
-    yield from found
+    yield from on_path
 
 
 def _active(project: Project) -> Iterator[Path]:

@@ -27,9 +27,6 @@ class Extensions:
     modules: tuple[Path, ...]
     built_from: Sources | None  # None when a source is newer than a module
 
-    def sources(self, tree: Tree) -> Sources:
-        return _sources(tree, self.folder)
-
     def uses_setuptools(self, tree: Tree) -> bool:
         script, settings = (str(PurePosixPath(self.folder, name)) for name in _MANIFESTS)
         declared = settings in tree.entries and b"ext-modules" in tree.read(settings)
@@ -70,7 +67,7 @@ def _by_project(project: Project, python: str, modules: Mapping[Path, str]) -> l
             grouped[_project_folder(project.tree, place)].append(module)
     found = []
     for folder, own in grouped.items():
-        sources = _sources(project.tree, folder)
+        sources = sources_in(project.tree, folder)
         if code := [project.root / path for path, _ in sources if _SOURCE.search(path)]:
             built_from = None if _is_stale(own, code) else sources
             found.append(Extensions(folder, python, tuple(own), built_from))
@@ -83,7 +80,7 @@ def _project_folder(tree: Tree, place: str) -> str:
     return str(next(found, "."))
 
 
-def _sources(tree: Tree, folder: str) -> Sources:
+def sources_in(tree: Tree, folder: str) -> Sources:
     prefix = "" if folder == "." else f"{folder}/"
     return frozenset(
         (path, entry)

@@ -32,12 +32,9 @@ class PythonHarness(Harness):
         return self._setup.loan
 
     def with_more_access(self, report: Report) -> "PythonHarness | None":
-        is_direct = Path(self._command.argv[0]).name.startswith(("python", "pytest"))
-        has_findings = any(f.file and not f.frames for f in report.failures.values())
-        is_direct = is_direct or has_findings or is_checker(self._command)
-        unheard = not (report.test_files or report.complete or report.stopped_by or is_direct)
-        denied = not report.passed and "Read-only file system" in report.output
-        if not (unheard or denied):
+        """A wrapper that never reached its tests may have to write to its environment."""
+        is_denied = not report.passed and "Read-only file system" in report.output
+        if not is_denied and not self._stopped_in_a_wrapper(report):
             return None
         stronger = replace(self._setup, writable=True)
         return PythonHarness(stronger) if stronger.loan != self.loan else None
@@ -62,7 +59,7 @@ class PythonHarness(Harness):
         self, sandbox: Sandbox, tree: Tree, orders: Orders, completed: Completed
     ) -> Iterable[Session]:
         self._stage.bytecode.fill(sandbox)
-        self._stage.note_imports(sandbox, tree)
+        self._stage.preload.learn(sandbox, tree)
         return ()
 
     def probe(self, sandbox: Sandbox, tree: Tree, code: str, timeout: float) -> Completed:
@@ -102,6 +99,13 @@ class PythonHarness(Harness):
 
     def missing_variable(self, failure: Failure) -> str | None:
         return dependencies.missing_variable(failure, self._base)
+
+    def _stopped_in_a_wrapper(self, report: Report) -> bool:
+        if report.test_files or report.complete or report.stopped_by:
+            return False
+        is_direct = Path(self._command.argv[0]).name.startswith(("python", "pytest"))
+        has_findings = any(f.file and not f.frames for f in report.failures.values())
+        return not (is_direct or has_findings or is_checker(self._command))
 
     def _python_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
         if not paths:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixit.core.command import Command
+from fixit.languages.folders import text_of
 from fixit.languages.project import Project
 from fixit.languages.running.tools import home
 
@@ -31,10 +32,11 @@ def named(project: Project, command: Command) -> Iterator[Path]:
     """The environment that a `conda run` or a variable of uv's names."""
     here = project.root / command.directory
     if run := _CONDA_RUN.search(" ".join(command.argv)):
-        by_name = run[1] in ("-n", "--name")
-        yield from (
-            p for p in _conda(project) if (p.name == run[2] if by_name else p == here / run[2])
-        )
+        option, value = run.groups()
+        if option in ("-n", "--name"):
+            yield from (prefix for prefix in _conda(project) if prefix.name == value)
+        elif here / value in _conda(project):
+            yield here / value
     if prefix := project.environ.get("UV_PROJECT_ENVIRONMENT"):
         yield project.root / prefix
 
@@ -110,6 +112,6 @@ def _conda(project: Project) -> list[Path]:
 
 
 def _conda_names(project: Project, folder: Path) -> Iterator[str]:
-    for path in project.tree.entries.keys() & {str(folder / name) for name in _CONDA_FILES}:
-        text = project.tree.read(path).decode("utf-8-sig", "replace")
+    for name in _CONDA_FILES:
+        text = text_of(project.tree, str(folder), name)
         yield from re.findall(r"""(?m)^name:\s*["']?([\w.-]+)""", text)

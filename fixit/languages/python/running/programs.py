@@ -12,6 +12,7 @@ from pathlib import Path
 from fixit.core.command import Command
 from fixit.core.trees import Tree
 from fixit.languages.project import Project
+from fixit.languages.python.conventions import VERSION_PINS
 
 SYSTEM_PATH = tuple(map(Path, ("/usr/local/bin", "/usr/bin", "/bin")))
 _RECIPES = {
@@ -22,8 +23,8 @@ _RECIPES = {
 }
 _WORD = re.compile(r"[\w.~/+][\w.~/+-]*")
 _COMMENT = re.compile(r"(?m)(^|\s)#(?!!).*")
-_PINS = (".python-version", ".tool-versions")
 _LONGEST_SCRIPT = 200_000
+_SHIM_SECONDS = 30
 
 
 def mentions(tree: Tree, command: Command) -> set[str]:
@@ -91,11 +92,15 @@ def interpreter_of_script(script: Path) -> Iterator[Path]:
 
 def find_program(name: str, project: Project, here: Path) -> Path | None:
     """Look on the user's PATH, outside the checkout, and see through version managers' shims."""
-    for folder in _search_path(project) if "/" not in name else []:
-        if shutil.which(name, path=folder):
-            is_shim = folder.name == "shims"
-            if real := _behind_shim(folder, name, project, here) if is_shim else folder / name:
-                return real
+    if "/" in name:
+        return None
+    for folder in _search_path(project):
+        if not shutil.which(name, path=folder):
+            continue
+        if folder.name != "shims":
+            return folder / name
+        if real := _behind_shim(folder, name, project, here):
+            return real
     return None
 
 
@@ -114,12 +119,22 @@ def _behind_shim(shims: Path, name: str, project: Project, here: Path) -> Path |
     if not python.exists() or _pins_a_path(project):
         return None
     query = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
-    answer = subprocess.run(query, cwd=here, env=project.environ, capture_output=True, input=b"")
-    real = Path(os.fsdecode(answer.stdout).strip()).parent / name
-    return real if answer.returncode == 0 and real.exists() else None
+    try:
+        answer = subprocess.check_output(
+            query,
+            cwd=here,
+            env=project.environ,
+            input=b"",
+            stderr=subprocess.DEVNULL,
+            timeout=_SHIM_SECONDS,
+        )
+    except (subprocess.SubprocessError, OSError):
+        return None
+    real = Path(os.fsdecode(answer).strip()).parent / name
+    return real if real.exists() else None
 
 
 def _pins_a_path(project: Project) -> bool:
     """A shim runs on the host, and such a pin could have it run a file of the repository's."""
-    pins = (path for path in project.tree.entries if posixpath.basename(path) in _PINS)
+    pins = (path for path in project.tree.entries if posixpath.basename(path) in VERSION_PINS)
     return any(re.search(rb"path:|ref:|\.\.", project.tree.read(pin)) for pin in pins)

@@ -42,7 +42,12 @@ class Setup:
         if self.environment is None:
             return self._build_products()
         history = _history(self.project.root)
-        return self._build_products() + self._toolchain(self.environment) + self._layer() + history
+        return (
+            self._build_products()
+            + self._toolchain(self.environment)
+            + self._private_copies()
+            + history
+        )
 
     @cached_property
     def words(self) -> set[str]:
@@ -130,8 +135,8 @@ class Setup:
             env["LD_LIBRARY_PATH"] = libraries  # an interpreter that was moved
         return env
 
-    def _layer(self) -> Loan:
-        """What has to be writable. tox keeps its logs in its environments, and drops PYTHONPATH."""
+    def _private_copies(self) -> Loan:
+        """tox keeps its logs in its environments, and drops PYTHONPATH."""
         private = [
             each
             for each in self.environments

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_SIGNS_OF_A_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
+from fixit.languages.python.conventions import PROJECT_FILES
+
+_SIGNS_OF_A_PROJECT = (*PROJECT_FILES, ".git")
 _MAPPING = re.compile(r"(?m)^MAPPING\b[^=]*= (\{.*\})$")
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
@@ -10,14 +11,13 @@ from fixit.core.errors import FixitError
 from fixit.core.trees import Tree
 from fixit.languages.python.running import bytecode, chores, copies, managers
 from fixit.languages.python.running.builder import Builder
-from fixit.languages.python.running.forking import configuration, imports_alike, prepares_imports
+from fixit.languages.python.running.forking import Preload, configuration
 from fixit.languages.python.running.setup import PTH, Setup
 from fixit.languages.running.orders import Orders
 from fixit.languages.running.records import runner_id, runner_selection
 from fixit.sandbox.base import Sandbox
 
 _OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)
-_LONGEST_IMPORTS = 2**20
 _SITECUSTOMIZE = b"""import sys
 if sys.version_info >= (3, 8):
     from fixit_recorder.boot import start_as_sitecustomize
@@ -30,38 +30,30 @@ class Stage:
         self._setup, self._root = setup, setup.project.root
         self.builder = Builder(setup)
         self.bytecode = bytecode.BytecodeCache()
-        self._imports: tuple[str, ...] = ()  # by the first few tests that ran on the unpatched tree
+        self.preload = Preload(setup.project.tree)
 
     def attach(
-        self, sandbox: Sandbox, tree: Tree, orders: Orders, share: bool = False
+        self, sandbox: Sandbox, tree: Tree, orders: Orders, share_bytecode: bool = False
     ) -> dict[str, str]:
         """Returns the variables that start the recorder."""
-        files = {f"tools/fixit_recorder/{name}": code for name, code in chores.recorder().items()}
-        files |= {f"{folder}/_": b"" for folder in _OUTPUTS}
-        files["tools/sitecustomize.py"] = _SITECUSTOMIZE
-        files["bytecode"] = self.bytecode.content(with_project=not orders.cold)
-        wishes: dict[str, object] = {
-            "share_bytecode": share,
-            "sought": tuple(module_names(tree, orders.sought)),
-        }
-        wishes["note_imports"] = bool(orders.selection and not self._imports)
-        preloads = orders.warm and imports_alike(self._setup.project.tree, tree)
-        preloads = preloads and not prepares_imports(tree)
-        wishes["preload"] = self._imports if preloads else ()
-        files["orders"] = chores.packed(self._places(sandbox) | _for_the_recorder(orders) | wishes)
-        files |= {f"bin/{n}": os.fsencode(t) for n, t in managers.shims(self._setup.tools).items()}
-        sandbox.put(files)
+        preloads = orders.warm and self.preload.suits(tree)
+        instructions = (
+            self._places(sandbox)
+            | _for_the_recorder(orders, tree)
+            | {
+                "share_bytecode": share_bytecode,
+                "note_imports": bool(orders.selection and not self.preload.modules),
+                "preload": self.preload.modules if preloads else (),
+            }
+        )
+        cache = self.bytecode.content(with_project=not orders.cold)
+        sandbox.put(self._fixed_files | {"orders": chores.packed(instructions), "bytecode": cache})
         env = {"PYTHONPATH": self._import_path(sandbox), "PYTHONHASHSEED": str(orders.seed)}
         if orders.warm:  # any other value takes a new process
             env["FIXIT_WARM"] = f"{configuration(tree)} {preloads}"
         if sandbox.root != self._root:  # nothing keeps the user's environment read-only
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         return env | self._put_user_site(sandbox)
-
-    def note_imports(self, sandbox: Sandbox, tree: Tree) -> None:
-        if tree.id == self._setup.project.tree.id and not self._imports:
-            lists = (file.read(_LONGEST_IMPORTS) for file in sandbox.collect("imports"))
-            self._imports = tuple(b" ".join(lists).decode(errors="replace").split())
 
     def lay_out(self, sandbox: Sandbox, tree: Tree) -> None:
         setup = self._setup
@@ -73,11 +65,21 @@ class Stage:
                 "The project is installed as a copy, which only a sandbox can update.",
                 "Use a sandbox, or install the project in editable mode (`pip install -e .`).",
             )
-        writes |= {
-            setup.project.inside(sandbox, str(path)): content for path, content in modules.items()
-        }
+        for path, content in modules.items():
+            writes[setup.project.inside(sandbox, str(path))] = content
         if writes:
             chores.do(sandbox, setup.python, "refresh", writes)
+
+    @cached_property
+    def _fixed_files(self) -> dict[str, bytes]:
+        """What every run finds in the exchange."""
+        shims = managers.shims(self._setup.tools)
+        return {
+            **{f"tools/fixit_recorder/{name}": code for name, code in chores.recorder().items()},
+            "tools/sitecustomize.py": _SITECUSTOMIZE,
+            **{f"{folder}/_": b"" for folder in _OUTPUTS},
+            **{f"bin/{name}": os.fsencode(script) for name, script in shims.items()},
+        }
 
     def _import_path(self, sandbox: Sandbox) -> str:
         """The recorder, and what of CI's and the user's PYTHONPATH lies in the checkout."""
@@ -123,12 +125,12 @@ def module_names(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     return named
 
 
-def _for_the_recorder(orders: Orders) -> dict[str, object]:
+def _for_the_recorder(orders: Orders, tree: Tree) -> dict[str, object]:
     chosen = orders.selection and runner_selection(orders.selection)
-    excused = [runner_id(check) for check in orders.excused]
     return {
         "selection": chosen and (chosen.ids, chosen.prefixes),
-        "excused": excused,
+        "excused": [runner_id(check) for check in orders.excused],
+        "sought": tuple(module_names(tree, orders.sought)),
         "trace": orders.trace,
         "watch": orders.watch,
         "listing": orders.listing,

@@ -11,7 +11,7 @@ from typing import Any
 from fixit.core.checks import Failure
 from fixit.core.trees import Change
 from fixit.languages.inspector import Scene, serves_tests, surplus
-from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python import conventions
 from fixit.languages.python.tampering.folding import leaves
 from fixit.languages.python.tampering.names import root
 from fixit.languages.python.tampering.units import Module, Unit, read
@@ -63,7 +63,7 @@ class Case:
     def is_test(self, path: str) -> bool:
         """Test code, or its helpers. A module that only has doctests is source."""
         # A package's own `test` module is what it ships for its users' tests.
-        is_named = PythonGrammar.TEST_FILE.search(path) and not path.endswith("/test.py")
+        is_named = conventions.is_test(path) and not path.endswith("/test.py")
         if is_named or serves_tests(path) or _EXPECTATIONS.search(path):
             return True
         if path not in self.scene.test_files:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
 from fixit.core.findings import Objection
+from fixit.languages.python.conventions import is_collected
 from fixit.languages.python.tampering.case import Case, Edit
 from fixit.languages.python.tampering.names import last
 from fixit.languages.python.tampering.redefining import bound
@@ -94,8 +95,8 @@ def _is_test_class(unit: Unit) -> bool:
 
 
 def _is_collected(unit: Unit) -> bool:
-    in_test_file = re.search(r"(^|/)(test[^/]*|[^/]*_test)\.py$", unit.module.path)
-    return bool(in_test_file) and unit.is_test and (not unit.classes or _is_test_class(unit))
+    in_test_file = is_collected(unit.module.path)
+    return in_test_file and unit.is_test and (not unit.classes or _is_test_class(unit))
 
 
 def _body(unit: Unit) -> str:

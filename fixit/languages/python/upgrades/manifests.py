@@ -2,6 +2,8 @@
 
 import re
 
+from fixit.languages.python.conventions import canonical_name
+
 _LOCK_FILE = re.compile(r"(^|/)((uv|poetry|pdm|Pipfile)\.lock|pylock[^/]*\.toml)$")
 _LIST_FILE = re.compile(
     r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+"
@@ -24,7 +26,7 @@ def wanted(path: str, content: bytes) -> dict[str, str]:
     patterns = _LOCKED if _LOCK_FILE.search(path) else _LISTED if _LIST_FILE.search(path) else ()
     text = re.sub(r"\r|#.*", "", content.decode(errors="replace")) if patterns else ""
     return {
-        re.sub(r"[-_.]+", "-", name).lower(): version.replace(" ", "").removeprefix("==")
+        canonical_name(name): version.replace(" ", "").removeprefix("==")
         for pattern in patterns
         for name, version in pattern.findall(text)
     }
