@@ -13,6 +13,7 @@ from fixit.core.findings import Suspect
 from fixit.core.outcome import Outcome
 from fixit.core.text import counted, some
 from fixit.delivery import summary
+from fixit.languages.logs.summary import summary_of
 from fixit.runs.archive import Run
 from fixit.runs.story import Story
 
@@ -31,7 +32,7 @@ def failures(found: Sequence[Failure], most: int, stderr: bool = False) -> None:
         place = f"  {failure.file}:{failure.line}" if failure.file and failure.line else ""
         named = failure.file and failure.name.startswith(failure.file)
         say(failure.name, ("" if named else place, "dim"), indent=2, stderr=stderr)
-        first_line = failure.message.strip().partition("\n")[0][:_LONGEST_MESSAGE]
+        first_line = summary_of(failure.message)[:_LONGEST_MESSAGE]
         kind = "" if first_line.startswith(failure.error_type or "") else failure.error_type
         if message := ": ".join(filter(None, [kind, first_line])):
             say((message, "dim"), indent=4, stderr=stderr)

@@ -12,6 +12,7 @@ from fixit.core.checks import Status
 from fixit.core.command import Command
 from fixit.core.settings import Settings
 from fixit.core.trees import Change
+from fixit.languages.logs.summary import summary_of
 from fixit.languages.running.orders import FIRST_SEED, Orders, Selection
 from fixit.repair.explain import explained
 from fixit.sandbox.backends import open_working
@@ -171,6 +172,7 @@ def test_a_typescript_suite_is_reported_traced_and_chosen_from(bench, runner):
     assert (wrong.file, wrong.line, wrong.error_type) == (FILE, 5, "AssertionError")
     assert "-1" in wrong.message and "5" in wrong.message
     assert wrong.message.count("-1") == 1 or runner == "jest"  # which words it twice itself
+    assert "-1" in summary_of(wrong.message) or runner != "jest"
     assert thrown.error_type == "RangeError"
     assert [(f.file, f.line) for f in thrown.frames] == [(FILE, 9), ("src/calc.ts", 5)]
     assert report.failures[calc + "hangs"].error_type == "Timeout"
