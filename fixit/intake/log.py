@@ -8,9 +8,9 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from fixit.core.checks import Category, Failure
-from fixit.intake import junit, services, stream
+from fixit.intake import junit, stream
 from fixit.intake.decoration import plain_lines
-from fixit.intake.services import Step
+from fixit.intake.steps import CUES, Step, suspect_steps, terminal_step
 from fixit.intake.verdict import Verdict, distinct, judge, purpose
 from fixit.languages.logs.format import LogFormat
 from fixit.languages.logs.junit import is_report
@@ -19,7 +19,7 @@ from fixit.languages.registry import LANGUAGES
 
 _FORMATS = tuple(each for language in LANGUAGES for each in language.log_formats)
 _UNCOUNTED = re.compile(r"(\d{1,9}) (?:skipped|xfailed)|(?:skipped|expected failures)=(\d{1,9})")
-_CUES = frozenset(chain(services.CUES, *(each.cues for each in _FORMATS)))
+_CUES = frozenset(chain(CUES, *(each.cues for each in _FORMATS)))
 
 
 class ParsedLog(Struct, frozen=True):
@@ -55,8 +55,8 @@ def _parse(pieces: Iterable[str]) -> ParsedLog:
 
 
 def _parse_text(log: str) -> ParsedLog:
-    steps = services.suspect_steps(log)
-    step, verdict = _blame([services.terminal_step(log)] if steps is None else steps, log)
+    steps = suspect_steps(log)
+    step, verdict = _blame([terminal_step(log)] if steps is None else steps, log)
     seen = steps is not None or step is not None or any(_ran(each, log) for each in _FORMATS)
     versions = dict(chain(*(each.read_versions(log) for each in _FORMATS if each.read_versions)))
     runtimes = {each.name: versions.pop(each.name) for each in LANGUAGES if each.name in versions}
@@ -102,7 +102,7 @@ def _unexplained(steps: Sequence[Step], log: str) -> tuple[Step | None, Verdict]
     if not failed:
         return None, Verdict(Category.NONE)
     # Some jobs let the tests fail quietly, and leave it to a later step to turn red.
-    whole = services.terminal_step(log)
+    whole = terminal_step(log)
     verdict = judge(whole, _FORMATS)
     if verdict and verdict.category is Category.TEST:
         return whole, verdict

@@ -10,7 +10,7 @@ from fixit.core.command import Command
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _LOGGING = re.compile(r" (?:2>&1|(?:2>&1 )?\|&? tee [^|;]+)$")
-_BLOCKS = re.compile(r"(?m)^\s*(if|for|while|until|case)\s|<<")
+_BLOCKS = re.compile(r"(?m)^\s*(if|for|while|until|case)\s|<<|(^|&&)\s*\(")
 # These describe CI's machine and its log, and would mislead in the sandbox.
 _OF_THE_MACHINE = ("PATH", "HOME", "TMPDIR", "SHELL", "USER", "FORCE_COLOR")
 _LONGEST_LINE = 10_000  # variables that name each other can double a line again and again
@@ -35,7 +35,7 @@ def commands_in(script: str, directory: str, env: Mapping[str, str]) -> Iterator
 
 
 def is_straight(script: str) -> bool:
-    """Whether each of its lines always runs."""
+    """Whether each of its lines always runs, and in the one shell."""
     return not _BLOCKS.search(script)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fixit.core.checks import Category, Failure
 from fixit.intake.outages import missing_tool, network_fault, stoppage
-from fixit.intake.services import Step
+from fixit.intake.steps import Step
 from fixit.languages.logs.format import LogFormat
 from fixit.languages.logs.text import after, numbered
 

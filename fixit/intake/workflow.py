@@ -107,7 +107,7 @@ def _judges_changes(workflow: _Workflow) -> bool:
 
 def _job(name: str, job: _Job, workflow: _Workflow, workspace: str) -> Job:
     axes = _axes(job.strategy.matrix)
-    known = {f"matrix.{axis}": min(values, key=_is_foreign) for axis, values in axes.items()}
+    known = {f"matrix.{axis}": min(values, key=names_other_system) for axis, values in axes.items()}
     known["github.workspace"] = workspace
     container = _container(job.container)
     env = _variables({}, known, workflow.env, container.env, job.env)
@@ -117,20 +117,22 @@ def _job(name: str, job: _Job, workflow: _Workflow, workspace: str) -> Job:
     steps = (found for step in job.steps for found in _steps(step, folder, env, known))
     services = list(_services(job, known))
     others = tuple(service for service in services if isinstance(service, str))
+    variants = (f"{axis}: {some(values, 6)}" for axis, values in axes.items() if len(values) > 1)
     return Job(
-        name,
-        tuple(_without_mentions(step, others) for step in steps),
-        tuple(service for service in services if isinstance(service, Service)),
-        others,
-        image if image and "${{" not in image else None,
-        dict(_versions(job, known)),
-        tuple(f"{axis}: {some(values, 6)}" for axis, values in axes.items() if len(values) > 1),
-        not _is_foreign(_filled(str(job.runs_on), known)),
+        name=name,
+        steps=tuple(_without_mentions(step, others) for step in steps),
+        services=tuple(service for service in services if isinstance(service, Service)),
+        other_services=others,
+        container=image if image and "${{" not in image else None,
+        versions=dict(_versions(job, known)),
+        variants=tuple(variants),
+        on_linux=not names_other_system(_filled(str(job.runs_on), known)),
     )
 
 
-def _is_foreign(value: str) -> bool:
-    return bool(_OTHER_SYSTEM.search(value))
+def names_other_system(text: str) -> bool:
+    """One that is not Linux."""
+    return bool(_OTHER_SYSTEM.search(text))
 
 
 def _axes(matrix: dict[str, Any] | str) -> dict[str, list[str]]:
@@ -171,7 +173,8 @@ def _container(written: _Container | str) -> _Container:
 def _steps(
     step: _Step, folder: str, env: Mapping[str, str], known: Mapping[str, str]
 ) -> Iterator[Step]:
-    if step.optional == "true" or (_is_foreign(step.condition) and "!" not in step.condition):
+    is_elsewhere = names_other_system(step.condition) and "!" not in step.condition
+    if step.optional == "true" or is_elsewhere:
         return
     script, folder = _filled(step.run, known), _filled(step.folder or folder, known)
     folder = folder.replace(known["github.workspace"], ".", 1)

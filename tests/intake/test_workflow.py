@@ -92,6 +92,7 @@ def test_a_job_in_a_container_reaches_a_services_own_port(jobs):
         "if [ -d tests ]; then\\n pytest\\n fi",
         "cd ../elsewhere && pytest",
         "cd /etc && pytest",
+        "(cd api && pytest -q)",
     ],
 )
 def test_a_command_that_only_ci_could_complete_is_not_exact(jobs, script):

@@ -89,11 +89,11 @@ def _travis(log: str) -> Iterator[Step]:
     for end in lines(_TRAVIS_VERDICT, log):
         text, start = log[start : end.end()], end.end()
         earlier, prompt, output = text.partition(f"\n$ {end[1]}")
-        directory = _after_changes(directory, _prompts(earlier))
+        directory = _directory_after(directory, _prompts(earlier))
         if end[2] != "0":
             failed = True
             yield Step(output if prompt else text, end[1], directory)
-        directory = _after_changes(directory, [end[1]])
+        directory = _directory_after(directory, [end[1]])
     if not failed:
         stopped = first(r"The (?:build|job) (?:has been terminated|exceeded)|Done\. Your", log)
         yield _last_prompted(log)._replace(failed=bool(stopped))
@@ -117,7 +117,7 @@ def _jenkins(log: str) -> Iterator[Step]:
     likely = [each for each in commands if re.search(r"test|lint|check|build|verify|install", each)]
     command = (likely or [""])[-1]
     earlier = commands[: commands.index(command)] if command else []
-    yield Step(log, command or None, _after_changes(None, earlier))
+    yield Step(log, command or None, _directory_after(None, earlier))
 
 
 # yarn echoes the script that it runs behind a prompt of its own.
@@ -134,10 +134,10 @@ def _last_prompted(log: str) -> Step:
         return Step(log)
     output = log.rpartition(f"$ {command}")[2]
     whole = not command.endswith("# collapsed multi-line command")
-    return Step(output, command if whole else None, _after_changes(None, earlier))
+    return Step(output, command if whole else None, _directory_after(None, earlier))
 
 
-def _after_changes(directory: str | None, commands: Iterable[str]) -> str | None:
+def _directory_after(directory: str | None, commands: Iterable[str]) -> str | None:
     """Where a shell stands after these commands, if that is plainly inside the repository."""
     for command in commands:
         if change := re.match(r"cd ['\"]?([^\s'\";&]+)", command):
