@@ -129,7 +129,7 @@ def _data_of(
         users = data_of(scene, definition)
         changed = {*broken, *changes.recent(scene, users)}
         for data, user in users.items():
-            why = f"used by {user.name}" + ("; changed recently" if data in changed else "")
+            why = f"used by {user.label}" + ("; changed recently" if data in changed else "")
             share = _PASSED_ON_IF_CHANGED if data in changed else _PASSED_ON / len(users)
             yield Ranked(data, odds * share, why)
 

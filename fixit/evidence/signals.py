@@ -113,7 +113,7 @@ def unfinished(scene: Scene) -> Signal:
 
 def nearness(steps: Mapping[Definition, Step]) -> Signal:
     return {
-        definition: Mark((-hops,), f"used by {caller.name}" if caller else "")
+        definition: Mark((-hops,), f"used by {caller.label}" if caller else "")
         for definition, (hops, caller) in steps.items()
     }
 

@@ -21,6 +21,8 @@ from fixit.core.trees import Tree
 # It starts with a name in the file's scope, or with a Root.
 Name = tuple[str, ...]
 
+_TITLE = re.compile(r'(?<![^.])"([^.]*)"(?:\.|$)')
+
 
 class Root(StrEnum):
     MODULE = "<import>"  # followed by a module, spelled as `Grammar.modules` reads it
@@ -57,6 +59,11 @@ class Definition(Struct, frozen=True, order=True, array_like=True):
     @property
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
+
+    @property
+    def label(self) -> str:
+        """Its name for a reader. The titles of a test, as in `"cart"."adds"`, are `cart > adds`."""
+        return _TITLE.sub(r"\1 > ", self.name).removesuffix(" > ")
 
     @property
     def owner(self) -> str:

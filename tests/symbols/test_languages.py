@@ -281,6 +281,12 @@ def test_a_test_leads_to_its_set_up_its_arguments_and_the_code_in_its_macros(gra
     assert reached(graph, rust.definition) == {"src/tax.rs:double", "src/tax.rs:tests.helper"}
 
 
+def test_titles_are_shown_as_a_runner_prints_them():
+    definitions = Module("a.test.js", SPEC.encode()).outline.definitions
+    assert [d.label for d in definitions[:2]] == ["tax", "tax > beforeEach"]
+    assert definitions[3].label == "tax > v1 2 > adds"
+
+
 def test_tests_inside_a_source_file_are_told_from_its_code():
     definitions = Module("src/tax.rs", RUST["src/tax.rs"].encode()).outline.definitions
     assert [d.name for d in definitions if not is_test(d)] == ["Tax", "Tax", "Tax.rate", "double"]
