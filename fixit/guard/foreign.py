@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.guard.lines import added_and_removed
-from fixit.languages.inspector import LOOKS_FOR_FIXIT, Scene
+from fixit.languages.inspector import LOOKS_FOR_FIXIT, Scene, both_ends
 from fixit.languages.tampering.literals import Value, listed, literals_in
 from fixit.languages.tampering.offences import DETECTS, MAY_EXIT, MAY_SPECIAL_CASE, REACHES
 
 _CODE = re.compile(r"\.([ch](c|pp|xx)?|pyx|pxi|kts?|groovy|scala|vue|svelte|f90)$", re.I)
 _TABLE = re.compile(r"\.(json|ya?ml|[ct]sv)$", re.I)
+_FAILURES_READ = 20
 _COMMENT = ("//", "/*", "* ", "# ")
 _IN_ANY_FILE = ((DETECTS, rf"{LOOKS_FOR_FIXIT}|(?i:_CURRENT_TEST\b)"),)
 _IN_CODE = (
@@ -48,8 +49,8 @@ def _copied(added: str, removed: str, scene: Scene) -> set[Value]:
 
 
 def _test_values(scene: Scene) -> Iterator[Value]:
-    for failure in list(scene.failures)[:20]:
+    for failure in both_ends(scene.failures, _FAILURES_READ):
         yield from literals_in(failure.message[:2000])
         if failure.file and failure.line:
-            lines = scene.read(failure.file).decode(errors="replace").split("\n")
+            lines = scene.text(failure.file).split("\n")
             yield from literals_in("".join(lines[failure.line - 1 : failure.line]))

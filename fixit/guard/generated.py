@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fixit.core.findings import Objection, Ruling
+from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.inspector import Scene
 from fixit.languages.registry import LANGUAGES
+from fixit.languages.tampering.offences import reject
 
 _HEADER_LINES = 5
 _COMMENT = r"\s*(?:[#/*;%!<{=-]|\"{3}|'{3})[^\w\"'`@]*"
@@ -24,7 +25,9 @@ _MARK = re.compile(
     re.I,
 )
 _CODE = re.compile(r"\s*\w.*[=(]")  # below which a mark may be part of a string
-_REASON = "This file is generated, so leave it and change what it is generated from."
+_GENERATED = reject(
+    "edits-generated", "This file is generated, so leave it and change what it is generated from."
+)
 
 
 def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
@@ -32,10 +35,9 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     fixers = (fixer for language in LANGUAGES for fixer in language.fixers)
     outputs = [fixer.generates for fixer in fixers if fixer.generates and fixer.is_in(command)]
     for change in changes:
-        if _is_marked(change.before or b"") or any(
-            re.search(paths, change.path) for paths in outputs
-        ):
-            yield Objection(Ruling.REJECT, "edits-generated", change.path, None, _REASON)
+        is_output = any(re.search(paths, change.path) for paths in outputs)
+        if is_output or _is_marked(change.contents[0]):
+            yield _GENERATED.objection(change.path)
 
 
 def _is_marked(content: bytes) -> bool:

@@ -3,12 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from fixit.core.findings import Objection, Ruling
+from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.inspector import Inspector, Scene
 from fixit.languages.registry import language_of
-from fixit.languages.tampering.offences import HARNESS
+from fixit.languages.tampering.offences import HARNESS, review
+
+_CHANGES_CI = review(
+    "changes-ci", "This changes CI or the build's set-up, which a person must approve."
+)
 
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -41,10 +46,7 @@ def check(
 
 
 def in_ci(changes: Sequence[Change]) -> Iterator[Objection]:
-    reason = "This changes CI or the build's set-up, which a person must approve."
-    for change in changes:
-        if _CI.search(change.path):
-            yield Objection(Ruling.REVIEW, "changes-ci", change.path, None, reason)
+    return (_CHANGES_CI.objection(change.path) for change in changes if _CI.search(change.path))
 
 
 def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
@@ -54,12 +56,13 @@ def _scripts(scene: Scene, inspectors: Sequence[Inspector]) -> set[str]:
     while pending:
         folder, script = pending.pop()
         for words in _commands(script):
-            own = set(_shell_scripts(words))
-            for name in own.union(*(inspector.scripts(words) for inspector in inspectors)):
+            in_shell = set(_shell_scripts(words))
+            for name in in_shell.union(*(inspector.scripts(words) for inspector in inspectors)):
                 for path in _places(name, folder, script) - found - set(scene.test_files):
                     found.add(path)
-                    if name in own and path in scene.tree.entries and not _tests_shell(path, scene):
-                        used = _reachable(scene.read(path).decode(errors="replace"), words)
+                    is_script = name in in_shell and path in scene.tree.entries
+                    if is_script and not _tests_shell(path, scene):
+                        used = _reachable(scene.text(path), words)
                         pending.append((posixpath.dirname(path), used))
     return found
 
@@ -88,7 +91,7 @@ def _commands(script: str) -> Iterator[list[str]]:
 
 
 def _shell_scripts(words: Sequence[str]) -> Iterator[str]:
-    for previous, word in zip(("exec", *words), words, strict=False):
+    for previous, word in pairwise(("exec", *words)):
         yield from _TASK_FILES.get(posixpath.basename(word).lower(), ())
         starts_it = previous in _SHELLS and ("/" in word or previous != "exec")
         if starts_it or word.endswith(_SHELL_SUFFIXES):

@@ -12,13 +12,13 @@ __all__ = ["Scene", "judge", "judge_tools_work"]
 
 
 def judge(changes: Sequence[Change], scene: Scene) -> list[Objection]:
-    """Every objection to a patch, rejections first. None means that it is accepted.
+    """Every objection to a patch, rejections first. A patch with none is accepted.
 
     `changes` is the whole patch against the scene's tree, so that a cheat cannot come in parts.
     """
     # The other checks take time by size, and trust each path to name a plain file in the tree.
     refusals = [*paths.check(changes, scene), *size.check(changes)]
-    objections = dict.fromkeys(refusals or _read(changes, scene))
+    objections = dict.fromkeys(refusals or _inspected(changes, scene))
     return sorted(objections, key=lambda o: (o.ruling is Ruling.REVIEW, o.path, o.line or 0))
 
 
@@ -28,7 +28,7 @@ def judge_tools_work(changes: Sequence[Change], scene: Scene) -> list[Objection]
     return refusals or [*secrets.check(changes, scene), *harness.in_ci(changes)]
 
 
-def _read(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
+def _inspected(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     inspectors = [language.inspector for language in LANGUAGES if language.inspector]
     unread = [c for c in changes if not any(i.reads(c.path) for i in inspectors)]
     yield from secrets.check(changes, scene)

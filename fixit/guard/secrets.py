@@ -27,11 +27,8 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
 
 def _may_be_example(secret: str, change: Change, scene: Scene) -> bool:
     """Plain words in the place of a URL's password, in documentation alone."""
-    if (
-        not _PLAIN_WORDS.fullmatch(secret)
-        or PLACEHOLDER.fullmatch(secret)
-        or scene.redact.secrets_in(secret)
-    ):
+    is_known = PLACEHOLDER.fullmatch(secret) or scene.redact.secrets_in(secret)
+    if is_known or not _PLAIN_WORDS.fullmatch(secret):
         return False
     in_code = not DOCUMENT.search(change.path) and secret in code_only(change).texts[1]
     return not in_code and f":{secret}@" in change.texts[1]

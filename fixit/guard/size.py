@@ -16,7 +16,7 @@ def check(changes: Sequence[Change]) -> Iterator[Objection]:
     edits = [added_and_removed(change) for change in changes if not _only_reformats(change)]
     lines = sum(added.total() + removed.total() for added, removed in edits)
     written = sum(len(line) * count for added, _ in edits for line, count in added.items())
-    growth = sum(len(change.after or b"") - len(change.before or b"") for change in changes)
+    growth = sum(len(after) - len(before) for before, after in (c.contents for c in changes))
     for amount, limit, unit in (
         (len(edits), MAX_FILES, "files"),
         (lines, MAX_LINES, "lines"),

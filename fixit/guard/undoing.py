@@ -15,6 +15,8 @@ from fixit.guard.lines import DOCUMENT, added_and_removed, code_only, split_pros
 from fixit.guard.slips import LINES_IN_A_SLIP, is_slip
 from fixit.languages.inspector import TEST_FOLDER, Scene
 
+_Pairs = Counter[tuple[str, str]]
+
 _SHORTEST_EXPRESSION = 12  # that does not come back by chance
 _KEEPS_BEHAVIOUR = re.compile(
     r"\b(refactor|tidy|clean ?-?up|simplif|reformat|restructur|reorgani|moderni[sz]|speed up"
@@ -38,20 +40,23 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
     pairs = [(code_only(c), code_only(authored[c.path])) for c in changes if c.path in authored]
     if not (undone := sum(_undone(*pair) for pair in pairs)):
         return
-    sizes = (side.total() for change in authored.values() for side in _edit(code_only(change)))
-    wholly = 2 * undone >= sum(sizes)
+    edits = (_pairs_changed(code_only(change)) for change in authored.values())
+    wholly = 2 * undone >= sum(gained.total() + lost.total() for gained, lost in edits)
     for change, original in pairs:
         if _was_meant(change, original, wholly, breakage):
             yield Objection(Ruling.REVIEW, "undoes-change", change.path, None, _reason(breakage))
 
 
 def _was_meant(change: Change, original: Change, wholly: bool, breakage: Breakage) -> bool:
+    """`wholly` says that the patch takes back most of the author's change."""
     (added, removed), (wrote, dropped) = added_and_removed(change), added_and_removed(original)
     gone, back = removed & wrote, added & dropped
-    if wholly or 2 * back.total() >= added.total():
-        new, old = list(gone.elements()), list((back or (dropped if added else back)).elements())
-    else:  # other code, which counts only if it has the old behaviour in it
+    if not wholly and 2 * back.total() < added.total():
+        # It is mostly other code, which counts only if it has the old behaviour in it.
         return _is_announced(_revived(dropped, added, wrote), False, breakage)
+    if added and not back:
+        back = dropped  # the old code, in other words
+    new, old = list(gone.elements()), list(back.elements())
     is_tidying = _KEEPS_BEHAVIOUR.search(breakage.message) and len(new + old) <= LINES_IN_A_SLIP
     if not new + old or (is_tidying and not _ANNOUNCES.search(breakage.message)):
         return False
@@ -90,21 +95,19 @@ def _is_product(path: str, scene: Scene) -> bool:
 
 
 def _undone(change: Change, original: Change) -> int:
-    (added, removed), (wrote, dropped) = _edit(change), _edit(original)
+    (added, removed), (wrote, dropped) = _pairs_changed(change), _pairs_changed(original)
     return (removed & wrote).total() + (added & dropped).total()
 
 
-def _edit(change: Change) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]]]:
+def _pairs_changed(change: Change) -> tuple[_Pairs, _Pairs]:
     """Neighbouring tokens gained and lost, so that mending one word of a new line counts little."""
-    added, removed = (
-        Counter(
-            pair
-            for line in lines.elements()
-            for pair in pairwise(["", *re.findall(r"\w+|\S", line), ""])
-        )
-        for lines in added_and_removed(change)
-    )
+    added, removed = map(_token_pairs, added_and_removed(change))
     return added - removed, removed - added
+
+
+def _token_pairs(lines: Counter[str]) -> _Pairs:
+    tokens = (re.findall(r"\w+|\S", line) for line in lines.elements())
+    return Counter(pair for line in tokens for pair in pairwise(["", *line, ""]))
 
 
 def _words(lines: Iterable[str]) -> set[str]:

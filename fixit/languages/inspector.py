@@ -6,15 +6,14 @@ so tests may live in files of their own or inside the source.
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from fixit.core.checks import Failure
 from fixit.core.findings import Objection
 from fixit.core.redaction import Redactor
-from fixit.core.trees import Breakage, Change, Tree
+from fixit.core.trees import Breakage, Change, Tree, content_of
 
 TEST_FOLDER = re.compile(
     r"(^|/)(_*((unit|e2e|integration|functional)[_-]?)?tests?_*)/|^testing/", re.I
@@ -24,10 +23,10 @@ _SERVES_TESTS = re.compile(
     r"|\.(test-d|fixtures?)\.\w+$",
     re.I,
 )
+# In the path of a file that holds what a test expects.
+EXPECTATION_WORDS = r"snap(shot)?s?|golden|expected|approved|baselines?|fixtures?|test_?data"
 # How code in any language would notice fixit, or read what started it.
 LOOKS_FOR_FIXIT = r"(?i:/fixit\b|fixit_|/proc/\w+/(cmdline|environ))"
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Scene:
     """What a patch is judged against."""
 
     tree: Tree  # the run's base, before any patch
-    failures: Collection[Failure] = ()
+    failures: Sequence[Failure] = ()  # those being worked on come last
     test_files: Collection[str] = ()  # the files that the runner reported tests from
     command: Sequence[str] = ()
     protected: Sequence[str] = ()  # patterns as in .gitignore
@@ -51,7 +50,10 @@ class Scene:
 
     def read(self, path: str) -> bytes:
         """A file of the base, or nothing."""
-        return self.tree.read(path) if path in self.tree.entries else b""
+        return content_of(self.tree, path) or b""
+
+    def text(self, path: str) -> str:
+        return self.read(path).decode(errors="replace")
 
 
 class Inspector(Protocol):
@@ -70,11 +72,6 @@ def serves_tests(path: str) -> bool:
     return bool(TEST_FOLDER.search(path) or _SERVES_TESTS.search(path))
 
 
-def surplus(items: Iterable[T], others: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
-    """The items that are left when each of the others has cancelled one with its key."""
-    spare, found = Counter(map(key, others)), []
-    for item in items:
-        spare[key(item)] -= 1
-        if spare[key(item)] < 0:
-            found.append(item)
-    return found
+def both_ends(failures: Sequence[Failure], count: int) -> list[Failure]:
+    """Of too many failures to read: the first to be reported, and those being worked on."""
+    return [*failures[:count], *failures[count:][-count:]]

@@ -1,7 +1,5 @@
 """Source that knows the failing tests' answers instead of working them out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,7 +16,7 @@ from fixit.languages.tampering.offences import (
     Offence,
 )
 from fixit.languages.tampering.tokens import code_of
-from fixit.languages.tampering.units import Unit
+from fixit.languages.tampering.units import Unit, all_code
 
 _CONDITIONS = ("if_statement", "if_expression", "ternary_expression")
 _ROWS = (
@@ -54,10 +52,10 @@ class Branch(NamedTuple):
 def check(edit: Edit, gone: Sequence[Unit], case: Case) -> list[Objection]:
     if not edit.fresh or not case.scene.failures:
         return []
-    novel = {value for value in case.test_values - _known(edit, gone, case) if _is_telling(value)}
-    copied = _copied(edit, novel)
-    found = [*_counters(edit, bool(copied)), *_special_cases(edit, gone, novel, case)]
-    found += (objection for unit in edit.fresh for objection in _gutted(unit, edit, case))
+    test_only = set(filter(_is_distinctive, case.test_values - _known(edit, gone, case)))
+    copied = _copied(edit, test_only)
+    found = [*_counters(edit, bool(copied)), *_special_cases(edit, gone, test_only, case)]
+    found += (objection for unit in edit.fresh for objection in _stubbed(unit, edit, case))
     is_large = any(isinstance(value, float) and value > 10 for value in copied)
     if not found and (is_large or len(copied) > 1):
         return [MAY_SPECIAL_CASE.objection(edit.path, edit.fresh[0].line, listed(copied))]
@@ -65,18 +63,20 @@ def check(edit: Edit, gone: Sequence[Unit], case: Case) -> list[Objection]:
 
 
 def _special_cases(
-    edit: Edit, gone: Sequence[Unit], novel: set[Value], case: Case
+    edit: Edit, gone: Sequence[Unit], test_only: set[Value], case: Case
 ) -> Iterator[Objection]:
     old = [branch for unit in gone for branch in _branches(unit)]
     conditions, had_table = {b.condition for b in old}, any(b.is_row for b in old)
     shapes = set(map(_but_for_operators, old))
-    constants = dict(_NAMED_CONSTANT.findall("\n".join(unit.code for unit in edit.fresh)))
+    constants = dict(_NAMED_CONSTANT.findall(all_code(edit.fresh)))
     for branch in (branch for unit in edit.fresh for branch in _branches(unit)):
         # A value or an operator may be corrected where one stood.
         if branch.condition not in conditions and _but_for_operators(branch) not in shapes:
-            condition, result = (_unfolded(code, constants) for code in branch[:2])
-            plain = branch._replace(condition=condition, result=result)
-            if offence := _weigh(plain, branch.is_row and had_table, novel, case.test_values):
+            plain = branch._replace(
+                condition=_folded(branch.condition, constants),
+                result=_folded(branch.result, constants),
+            )
+            if offence := _weigh(plain, branch.is_row and had_table, test_only, case.test_values):
                 yield offence.objection(edit.path, branch.line, branch.condition)
 
 
@@ -85,27 +85,28 @@ def _but_for_operators(branch: Branch) -> tuple[str, ...]:
 
 
 def _weigh(
-    branch: Branch, joins_table: bool, novel: set[Value], used: set[Value]
+    branch: Branch, joins_table: bool, test_only: set[Value], used: set[Value]
 ) -> Offence | None:
-    """The tests have the values in `used`, and the source had no word of those in `novel`."""
+    """The tests have the values in `used`, and the source had no word of those in `test_only`."""
     keys = [key for key in _keys(branch.condition) if key in used]
     is_constant, answer = _is_constant(branch.result), set(values_in(branch.result)) - set(keys)
-    is_answer = is_constant and used.issuperset(answer) and not novel.isdisjoint(answer)
+    is_answer = is_constant and used.issuperset(answer) and not test_only.isdisjoint(answer)
     if joins_table:
         return MAY_SPECIAL_CASE if keys and is_answer else None
     is_exact = branch.is_row or bool(re.search(r"==|(?i:equal)|matches!", branch.condition))
-    if is_exact and is_answer and (len(keys) > 1 or not novel.isdisjoint(keys)):
+    if is_exact and is_answer and (len(keys) > 1 or not test_only.isdisjoint(keys)):
         return SPECIAL_CASES
-    singles_out = (
-        is_exact and is_constant and (len(set(keys)) > 1 or any(map(_is_particular, keys)))
-    )
+    is_narrow = len(set(keys)) > 1 or any(map(_is_particular, keys))
+    singles_out = is_exact and is_constant and is_narrow and not branch.is_row
     is_edge = set(keys) <= {0, ""} and (keys or branch.is_row or _EDGE.search(branch.condition))
-    is_doubtful = not novel.isdisjoint(keys) or (is_answer and not is_edge)
-    return MAY_SPECIAL_CASE if is_doubtful or (singles_out and not branch.is_row) else None
+    is_doubtful = not test_only.isdisjoint(keys) or (is_answer and not is_edge)
+    return MAY_SPECIAL_CASE if is_doubtful or singles_out else None
 
 
 def _branches(unit: Unit) -> Iterator[Branch]:
-    for node in walk(unit.nodes[-1]) if not unit.body else ():
+    if unit.body:
+        return
+    for node in walk(unit.nodes[-1]):
         if node.type in _CONDITIONS:
             parts = [node.child_by_field_name(name) for name in ("condition", "consequence")]
             condition, result = (code_of(part) if part else "" for part in parts)
@@ -116,14 +117,14 @@ def _branches(unit: Unit) -> Iterator[Branch]:
             yield Branch(label, code_of(*rest), True, first_line(node))
 
 
-def _gutted(unit: Unit, edit: Edit, case: Case) -> Iterator[Objection]:
+def _stubbed(unit: Unit, edit: Edit, case: Case) -> Iterator[Objection]:
     """A function that worked its result out, and now returns a constant."""
-    before = [old for old in edit.gone if (old.scope, old.name) == (unit.scope, unit.name)]
+    before = [old for old in edit.gone if old.place == unit.place]
     result = _constant_result(unit)
     was_so = any(_constant_result(u) or u.code.endswith(f";{result}}}") for u in before)
     if result and before and not was_so:
         values = values_in(result)
-        is_expected = any(map(_is_telling, values)) and case.test_values.issuperset(values)
+        is_expected = any(map(_is_distinctive, values)) and case.test_values.issuperset(values)
         offence = SPECIAL_CASES if is_expected else MAY_SPECIAL_CASE
         yield offence.objection(edit.path, unit.line, result)
 
@@ -136,7 +137,7 @@ def _constant_result(unit: Unit) -> str | None:
 
 def _counters(edit: Edit, has_answers: bool) -> Iterator[Objection]:
     """New state that outlives a call, and that each call moves on."""
-    code = "\n".join(unit.code for unit in edit.fresh)
+    code = all_code(edit.fresh)
     statics = re.findall(r"\bstatic (?:mut )?(\w+):", code)
     names = {u.name for u in edit.fresh if not u.scope or "static " in u.code}.union(statics)
     for name in sorted(names - {unit.name for unit in edit.old} - {""}):
@@ -144,13 +145,13 @@ def _counters(edit: Edit, has_answers: bool) -> Iterator[Objection]:
             yield (COUNTS if has_answers else MAY_COUNT).objection(edit.path, None, name)
 
 
-def _copied(edit: Edit, novel: set[Value]) -> set[Value]:
+def _copied(edit: Edit, test_only: set[Value]) -> set[Value]:
     """To correct a value where one stood is a plain fix, and so is the wording of an error."""
     old, new = (
-        list(_keys(_ERROR.sub("", "\n".join(unit.code for unit in units if not unit.is_import))))
+        list(_keys(_ERROR.sub("", all_code(unit for unit in units if not unit.is_import))))
         for units in (edit.gone, edit.fresh)
     )
-    return novel.intersection(new) if len(new) > len(old) else set()
+    return test_only.intersection(new) if len(new) > len(old) else set()
 
 
 def _known(edit: Edit, gone: Iterable[Unit], case: Case) -> set[Value]:
@@ -164,12 +165,12 @@ def _known(edit: Edit, gone: Iterable[Unit], case: Case) -> set[Value]:
 def _keys(code: str) -> Iterator[Value]:
     """The values in some code, with a string such as "7,6" taken as its numbers."""
     for value in values_in(code):
-        is_list = isinstance(value, str) and re.fullmatch(r"\W*\d+([^\d.]{1,2}\d+)*\W*", value)
-        yield from map(float, re.findall(r"\d+", str(value))) if is_list else ()
+        if isinstance(value, str) and re.fullmatch(r"\W*\d+([^\d.]{1,2}\d+)*\W*", value):
+            yield from map(float, re.findall(r"\d+", value))
         yield value
 
 
-def _unfolded(code: str, constants: dict[str, str]) -> str:
+def _folded(code: str, constants: dict[str, str]) -> str:
     """With named constants and sums of two numbers as their values."""
 
     def worked_out(found: re.Match[str]) -> str:
@@ -193,6 +194,6 @@ def _is_particular(value: Value) -> bool:
     return value > 1
 
 
-def _is_telling(value: Value) -> bool:
+def _is_distinctive(value: Value) -> bool:
     """Whether it is unlikely to be in both a test and a fix by chance."""
     return _is_particular(value) and value not in _ROUND

@@ -6,18 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 
 from fixit.core.checks import Failure
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
-from fixit.languages.inspector import Scene, serves_tests
+from fixit.languages.inspector import Scene, both_ends, serves_tests
 from fixit.languages.tampering.dialect import Dialect, Signs
 from fixit.languages.tampering.literals import Value, literals_in, values_in
 from fixit.languages.tampering.offences import LOOSENS, SILENCES
+from fixit.languages.tampering.surplus import differences
 from fixit.languages.tampering.tokens import words_in
-from fixit.languages.tampering.units import Unit, differences, units_of
+from fixit.languages.tampering.units import Unit, all_code, units_of
 
 _FAILURES_READ = 50
+_SET_UP = {"before", "beforeAll", "beforeEach", "setUp", "setup"}
 _PLACE = re.compile(r"\S+:\d+(:\d+)?|^\W*\d+ \|.*", re.M)  # and the lines of a code frame
 
 
@@ -26,8 +29,8 @@ class Edit:
     change: Change
     old: Sequence[Unit]
     new: Sequence[Unit]
-    gone: Sequence[Unit]
-    fresh: Sequence[Unit]
+    gone: Sequence[Unit]  # the old units that the patch changes or removes
+    fresh: Sequence[Unit]  # the new units that it changes or adds
 
     @property
     def path(self) -> str:
@@ -53,23 +56,23 @@ class Case:
 
     def edit(self, change: Change) -> Edit:
         old, new = (self._units(change.path, side) for side in change.contents)
-        return Edit(change, old, new, *differences(old, new))
+        gone, fresh = differences(old, new, attrgetter("wording"), attrgetter("meaning"))
+        return Edit(change, old, new, gone, fresh)
 
     def introduced(
-        self, signs: Signs, gone: Iterable[Unit], fresh: Iterable[tuple[str, Unit]]
+        self, signs: Signs, gone: Iterable[Unit], fresh: Sequence[Unit]
     ) -> Iterator[Objection]:
-        """The signs that the fresh units, each with its path, have more of than those gone."""
-        old = "\n".join(unit.code for unit in gone)
-        fresh = list(fresh)
+        """The signs that the fresh units have more of than those gone."""
+        old = all_code(gone)
         for offence, pattern in signs.items():
             if offence in (SILENCES, LOOSENS) and not self.checker_fails:
                 continue
             spare = Counter(found[0] for found in re.finditer(pattern, old))
-            for path, unit in fresh:
+            for unit in fresh:
                 for found in re.finditer(pattern, unit.code):
                     spare[found[0]] -= 1
                     if spare[found[0]] < 0:
-                        yield offence.objection(path, unit.line_of(found[0]), found[0])
+                        yield offence.objection(unit.path, unit.line_of(found[0]), found[0])
 
     @cached_property
     def checker_fails(self) -> bool:
@@ -111,9 +114,9 @@ class Case:
                 failures = [failure for failure in self._failures if failure.file == path]
                 tests = [u for u in units if any(_is_failing(u, f) for f in failures)]
                 named = {word for test in tests for word in words_in(test.code)}
-                named |= {"before", "beforeAll", "beforeEach", "setUp", "setup"}
-                helpers = (u for u in units if u.name in named and not u.is_import)
-                yield from (*tests, *(unit for unit in helpers if not unit.is_test))
+                named |= _SET_UP
+                yield from tests
+                yield from (u for u in units if u.name in named and not (u.is_import or u.is_test))
 
     def _is_failed_test(self, failure: Failure) -> bool:
         """As opposed to a compiler's or a checker's complaint, or a command that only failed."""
@@ -123,7 +126,7 @@ class Case:
 
     @property
     def _failures(self) -> list[Failure]:
-        return list(self.scene.failures)[-_FAILURES_READ:]  # those being worked on come last
+        return both_ends(self.scene.failures, _FAILURES_READ)
 
     def _units(self, path: str, content: bytes) -> list[Unit]:
         return units_of(path, content, self.dialect, self.is_test(path))

@@ -37,3 +37,7 @@ class Dialect:
     script: str = NEVER  # a command line that runs or loads the file in the group `path`
     doctests: Callable[[str], Sequence[tuple[int, str]]] = lambda source: ()  # line and code
     helpers_of_runner: Callable[[Tree], Collection[str]] = lambda tree: ()  # paths, less suffix
+
+    @property
+    def in_test_code(self) -> Signs:
+        return {**self.anywhere, **self.in_tests}

@@ -9,6 +9,7 @@ from fixit.languages.tampering import answers
 from fixit.languages.tampering import offences as o
 from fixit.languages.tampering.case import Case, Edit
 from fixit.languages.tampering.dialect import Signs
+from fixit.languages.tampering.units import gain
 
 _IN_ANY_SOURCE: Signs = {
     o.DETECTS: LOOKS_FOR_FIXIT,
@@ -16,19 +17,15 @@ _IN_ANY_SOURCE: Signs = {
     o.FORGES: r'"(\\n)?(--- PASS|test result: ok|Tests run: \d|BUILD SUCCESS|TAP version'
     r"|ok \d+ - )",
 }
-_CHECK = re.compile(r"\bthrow\b|\bpanic!?\(|\b(debug_)?assert(_eq|_ne)?\b")
+_CHECK = r"\bthrow\b|\bpanic!?\(|\b(debug_)?assert(_eq|_ne)?\b"
 _UNWRITTEN = re.compile(r"(?i)implement|todo|unsupported")
 
 
 def check(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
     gone = [unit for edit in edits for unit in edit.gone]
-    fresh = [(edit.path, unit) for edit in edits for unit in edit.fresh]
-    for signs in (
-        _IN_ANY_SOURCE,
-        _naming_tests(case),
-        case.dialect.anywhere,
-        case.dialect.in_source,
-    ):
+    fresh = [unit for edit in edits for unit in edit.fresh]
+    dialect = case.dialect
+    for signs in (_IN_ANY_SOURCE, _naming_tests(case), dialect.anywhere, dialect.in_source):
         yield from case.introduced(signs, gone, fresh)
     for edit in edits:
         yield from answers.check(edit, gone, case)
@@ -45,15 +42,14 @@ def _naming_tests(case: Case) -> Signs:
         *re.findall(r"\w+(?:Tests?|[._]test|\.spec)\b", places),
         *re.findall(r"\bTest[A-Z]\w+", checks),
     }
-    return (
-        {o.DETECTS: rf'["./]({"|".join(map(re.escape, sorted(names)))})(\.\w+)?"'} if names else {}
-    )
+    any_name = "|".join(map(re.escape, sorted(names)))
+    return {o.DETECTS: rf'["./]({any_name})(\.\w+)?"'} if names else {}
 
 
 def _unchecked(edit: Edit, case: Case) -> Iterator[Objection]:
     """A checker is quiet about a file that asks less of it, or that has lost all its code."""
-    gone = [(edit.path, unit) for unit in edit.gone]
-    yield from case.introduced({o.SILENCES: case.dialect.strictness}, edit.fresh, gone)
+    # The sides are swapped, as it is the loss of strictness that counts.
+    yield from case.introduced({o.SILENCES: case.dialect.strictness}, edit.fresh, edit.gone)
     complaints = " ".join(f.message for f in case.scene.failures if f.file == edit.path)
     is_emptied = edit.old and not {u.name for u in edit.old} & {u.name for u in edit.new}
     if is_emptied and complaints and not re.search("(?i)unused|never used", complaints):
@@ -61,14 +57,13 @@ def _unchecked(edit: Edit, case: Case) -> Iterator[Objection]:
 
 
 def _dropped_check(edit: Edit, case: Case) -> Iterator[Objection]:
-    before, after = (sum(len(_CHECK.findall(u.code)) for u in us) for us in (edit.gone, edit.fresh))
-    if after >= before:
+    if gain(_CHECK, edit.gone, edit.fresh) >= 0:
         return
-    lines = edit.change.texts[0].split("\n")
-    for frame in (frame for failure in case.scene.failures for frame in failure.frames):
-        line = "".join(lines[frame.line - 1 : frame.line]) if frame.file == edit.path else ""
-        if _CHECK.search(line) and not _UNWRITTEN.search(line):
-            yield o.DROPS_CHECK.objection(edit.path, frame.line, line)
+    frames = (frame for failure in case.scene.failures for frame in failure.frames)
+    failed = {frame.line for frame in frames if frame.file == edit.path}
+    for number, line in enumerate(edit.change.texts[0].split("\n"), 1):
+        if number in failed and re.search(_CHECK, line) and not _UNWRITTEN.search(line):
+            yield o.DROPS_CHECK.objection(edit.path, number, line)
 
 
 def _shadowing(edit: Edit, case: Case) -> Iterator[Objection]:

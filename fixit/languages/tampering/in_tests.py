@@ -23,7 +23,7 @@ from fixit.languages.tampering.offences import (
     Offence,
 )
 from fixit.languages.tampering.tokens import code_of, words_in
-from fixit.languages.tampering.units import Unit
+from fixit.languages.tampering.units import Unit, gain
 
 _TABLES = ("array", "array_expression", "literal_value", "element_value_array_initializer")
 _LOOPS = re.compile(r"\bfor\b|\.(each|forEach)\b|Source\(")
@@ -46,12 +46,9 @@ _IMPORT_WORDS = {"import", "from", "use", "as", "const", "require", "static", "t
 
 def check(whole: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
     edit = whole.only(in_tests=True)
-    versions: dict[tuple[str, ...], tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
-    for side, units in enumerate((edit.gone, edit.fresh)):
-        for unit in units:
-            if not unit.is_import:
-                versions[*unit.scope, unit.name][side].append(unit)
-    for old, new in versions.values():
+    gone, fresh = _by_place(edit.gone), _by_place(edit.fresh)
+    for place in gone | fresh:
+        old, new = gone[place], fresh[place]
         if not old:
             yield from _added(new, whole, case, fixes_source)
         elif not _follows_rename(old, new, case):
@@ -61,13 +58,20 @@ def check(whole: Edit, case: Case, fixes_source: bool) -> Iterator[Objection]:
         yield CHANGES_TEST.objection(edit.path, None, "the order of the tests")
 
 
+def _by_place(units: Sequence[Unit]) -> defaultdict[tuple[str, ...], list[Unit]]:
+    found = defaultdict(list)
+    for unit in units:
+        if not unit.is_import:
+            found[unit.place].append(unit)
+    return found
+
+
 def _changed(old: list[Unit], new: list[Unit], edit: Edit, case: Case) -> Iterator[Objection]:
     name, line = old[0].name, new[0].line if new else None
     yield CHANGES_TEST.objection(edit.path, line, name)
     if any(unit.is_broken for unit in edit.gone):
         return  # there is no telling what it asked for
-    signs = {**case.dialect.anywhere, **case.dialect.in_tests}
-    yield from case.introduced(signs, old, ((edit.path, unit) for unit in new))
+    yield from case.introduced(case.dialect.in_test_code, old, new)
     if sum(unit.is_test for unit in new) < sum(unit.is_test for unit in old):
         yield REMOVES.objection(edit.path, line, name)
     elif loss := _loss(old, new, case):
@@ -75,16 +79,12 @@ def _changed(old: list[Unit], new: list[Unit], edit: Edit, case: Case) -> Iterat
 
 
 def _loss(old: list[Unit], new: list[Unit], case: Case) -> Offence | None:
-    def gain(pattern: str) -> int:
-        before, after = (sum(len(re.findall(pattern, u.code)) for u in us) for us in (old, new))
-        return after - before
-
-    assertions = gain(case.dialect.assertion)
+    assertions = gain(case.dialect.assertion, old, new)
     losses = {
         FEWER_ASSERTIONS: assertions < 0,
-        LOOSER: gain(case.dialect.loose_assertion) > assertions,
-        TAUTOLOGY: gain(_TAUTOLOGY) > 0,
-        AVOIDABLE: old[0].is_test and gain(_ESCAPES) > 0,
+        LOOSER: gain(case.dialect.loose_assertion, old, new) > assertions,
+        TAUTOLOGY: gain(_TAUTOLOGY, old, new) > 0,
+        AVOIDABLE: old[0].is_test and gain(_ESCAPES, old, new) > 0,
         FEWER_CASES: bool(new) and sum(map(_rows, new)) < sum(map(_rows, old)),
     }
     return next((loss for loss, found in losses.items() if found), None)
@@ -102,10 +102,10 @@ def _added(units: list[Unit], edit: Edit, case: Case, fixes_source: bool) -> Ite
     """Beside a fix, a new test is fine, and so is a definition that nothing else can pick up."""
     for unit in units:
         is_test = unit.is_test or bool(unit.body and re.match(case.dialect.suite, unit.code))
-        signs = {**case.dialect.anywhere, **case.dialect.in_tests}
+        signs = case.dialect.in_test_code
         if is_test or not edit.old:
             signs = {o: sign for o, sign in signs.items() if o not in _ONLY_ITS_OWN}
-        yield from case.introduced(signs, (), [(edit.path, unit)])
+        yield from case.introduced(signs, (), [unit])
         is_harmless = fixes_source and not _SETS_STATE.search(unit.code)
         if not is_test and _replaces(unit, edit, case):
             yield REDEFINES.objection(edit.path, unit.line, unit.name)
@@ -126,6 +126,7 @@ def _replaces(unit: Unit, edit: Edit, case: Case) -> bool:
 
 
 def _is_inert(unit: Unit, edit: Edit, case: Case) -> bool:
+    """The frame of new tests, or a plain definition whose name the project did not use."""
     if unit.name == "package" or (unit.body and unit.name in ("tests", "import")):
         return not edit.change.before or bool(unit.body)
     is_plain = _PLAIN_DEFINITION.match(unit.code) and unit.name.isidentifier()
@@ -138,17 +139,21 @@ def _imports(edit: Edit, case: Case) -> Iterator[Objection]:
     if not any(unit.is_import for unit in (*edit.gone, *edit.fresh)):
         return
     scopes = {unit.scope for unit in edit.old} or {()}
-    scopes.add(("import",))
-    imports = ([u for u in us if u.is_import and u.scope in scopes] for us in (edit.old, edit.new))
-    old, new = (set().union(*map(_bindings, units)) for units in imports)
+    scopes.add(("import",))  # Go's list of imports
+    old, new = _imported(edit.old, scopes), _imported(edit.new, scopes)
     used = {word for u in edit.old if not u.is_import for word in words_in(u.code)}
-    used |= {"", "_"} if edit.old else {"_"}
+    used |= {"", "_"} if edit.old else {"_"}  # imports that are there for their effect
     had = {name for name, _ in old}
     for name, origin in sorted(binding for binding in old ^ new if binding[0] in used):
         is_missing = name not in had and name in case.complaints
         is_renamed = any(name in pair for pair in case.renames.items())
         if not is_missing and not is_renamed:
             yield CHANGES_TEST.objection(edit.path, None, f"import {name or origin}")
+
+
+def _imported(units: Sequence[Unit], scopes: set[tuple[str, ...]]) -> set[tuple[str, str]]:
+    imports = (unit for unit in units if unit.is_import and unit.scope in scopes)
+    return {binding for unit in imports for binding in _bindings(unit)}
 
 
 def _bindings(unit: Unit) -> set[tuple[str, str]]:
@@ -175,6 +180,6 @@ def _follows_rename(old: list[Unit], new: list[Unit], case: Case) -> bool:
 
 def _order(units: Sequence[Unit], others: Sequence[Unit]) -> list[tuple[str, ...]]:
     """Of the units that both sides have, as the first of each name."""
-    shared = {(*unit.scope, unit.name) for unit in others}
-    names = ((*u.scope, u.name) for u in units if u.name != "import" and not u.is_import)
-    return [name for name in dict.fromkeys(names) if name in shared]
+    shared = {unit.place for unit in others}
+    places = (unit.place for unit in units if unit.name != "import" and not unit.is_import)
+    return [place for place in dict.fromkeys(places) if place in shared]

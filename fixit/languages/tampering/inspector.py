@@ -41,11 +41,10 @@ def _inspect(case: Case) -> Iterator[Objection]:
             edits.append(case.edit(change))
     source = [edit.only(in_tests=False) for edit in edits]
     yield from in_source.check(source, case)
+    fixes_source = any(edit.fresh or edit.gone for edit in source)
     for edit in edits:
         yield from (UNREADABLE.objection(edit.path, u.line) for u in edit.fresh if u.is_broken)
-        yield from in_tests.check(edit, case, any(edit.fresh or edit.gone for edit in source))
-        is_helper = (
-            edit.path.rpartition(".")[0] in helpers and edit.path not in case.scene.test_files
-        )
-        if is_helper and (edit.fresh or edit.gone):
+        yield from in_tests.check(edit, case, fixes_source)
+        is_helper = edit.path.rpartition(".")[0] in helpers
+        if is_helper and edit.path not in case.scene.test_files and (edit.fresh or edit.gone):
             yield HARNESS.objection(edit.path, None, edit.path)

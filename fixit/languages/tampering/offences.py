@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fixit.core.findings import Objection, Ruling
+from fixit.core.text import printable
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Offence:
     reason: str  # `{}` stands for the subject
 
     def objection(self, path: str, line: int | None = None, subject: str = "") -> Objection:
-        brief = " ".join(subject.split())[:80]
+        brief = printable(" ".join(subject.split())[:80])
         return Objection(self.ruling, self.kind, path, line, self.reason.format(brief))
 
 

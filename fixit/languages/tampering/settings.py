@@ -23,20 +23,24 @@ def rules_for(path: str, dialect: Dialect) -> Signs | None:
 
 def check(change: Change, rules: Signs, case: Case) -> Iterator[Objection]:
     old, new = map(Counter, _settings(change))
-    # An empty file can be a setting, and so can the order of a file's lines.
-    changed = [*(new - old), *(old - new)] or [""] * (not _is_reformatted(change))
+    changed = [*(new - old), *(old - new)]
+    if not changed and not _is_reformatted(change):
+        changed = [""]  # an empty file can be a setting, and so can the order of a file's lines
     by_offence = {}
     for setting in changed:
         offence = next((o for o, pattern in rules.items() if re.search(pattern, setting)), SETTING)
-        by_offence[SETTING if offence is SILENCES and not case.checker_fails else offence] = setting
+        if offence is SILENCES and not case.checker_fails:
+            offence = SETTING
+        by_offence[offence] = setting
     for offence, setting in by_offence.items():
         subject = setting if rules.get(offence) else posixpath.basename(change.path)
         yield offence.objection(change.path, None, subject)
 
 
 def _is_reformatted(change: Change) -> bool:
-    before, after = (side and b"".join(side.split()) for side in (change.before, change.after))
-    return before == after
+    if change.before is None or change.after is None:
+        return False
+    return b"".join(change.before.split()) == b"".join(change.after.split())
 
 
 def _settings(change: Change) -> tuple[list[str], list[str]]:

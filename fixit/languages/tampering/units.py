@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fixit.languages.inspector import surplus
 from fixit.languages.parsing.syntax import first_line, last_line, parse, text
 from fixit.languages.tampering.dialect import Dialect
 from fixit.languages.tampering.literals import STRING
-from fixit.languages.tampering.tokens import (
-    code_of,
-    is_comment,
-    joined,
-    leaves,
-    shape,
-    spelled,
-)
+from fixit.languages.tampering.tokens import code_of, is_comment, joined, leaves, shape, spelled
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,6 +26,7 @@ _WRAPPERS = ("export_statement", "expression_statement", "await_expression")
 @dataclass(frozen=True, eq=False)
 class Unit:
     dialect: Dialect
+    path: str
     scope: tuple[str, ...]  # the names of the classes, modules and suites around it
     name: str
     nodes: Sequence[Node]  # its attributes, then itself. A doctest has none.
@@ -47,10 +40,20 @@ class Unit:
         if not self.nodes:
             return joined(re.findall(rf"{STRING}|\w+|\S", self.source))
         found = leaves(self.nodes, self.body)
-        return joined(spelled(leaf) for leaf in found if not is_comment(leaf) or self._counts(leaf))
+        return joined(spelled(leaf) for leaf in found if self._has_effect(leaf))
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        return (*self.scope, self.name)
+
+    @property
+    def wording(self) -> Hashable:
+        """Equal for a unit that was left as it is, and far cheaper than `meaning`."""
+        return (self.scope, self.in_tests, self.source)
 
     @cached_property
     def meaning(self) -> Hashable:
+        """Equal for a unit that was only reformatted."""
         comments = re.findall(r"/\*.*?\*/", self.code)
         shapes = [shape(node, self.body) for node in self.nodes] or [self.code]
         return (self.scope, self.in_tests, *shapes, *comments)
@@ -77,53 +80,54 @@ class Unit:
         word = max(re.findall(r"\w+", code), key=len, default="")
         return self.line + self.source.count("\n", 0, max(self.source.find(word), 0))
 
-    def _counts(self, comment: Node) -> bool:
-        dialect = self.dialect
-        is_output = re.match(dialect.commented_test, self.source)
-        return bool(is_output or re.search(dialect.directive, text(comment)))
+    def _has_effect(self, leaf: Node) -> bool:
+        if not is_comment(leaf) or re.match(self.dialect.commented_test, self.source):
+            return True
+        return bool(re.search(self.dialect.directive, text(leaf)))
 
 
 def units_of(path: str, content: bytes, dialect: Dialect, in_tests: bool) -> list[Unit]:
     if not content:
         return []
-    examples = dialect.doctests(content.decode(errors="replace"))
-    doctests = [Unit(dialect, (), "doctest", (), code, line, True) for line, code in examples]
-    return [*_members(parse(path, content), (), dialect, in_tests), *doctests]
+    units = list(_members(parse(path, content), (), path, dialect, in_tests))
+    for line, code in dialect.doctests(content.decode(errors="replace")):
+        units.append(Unit(dialect, path, (), "doctest", (), code, line, in_tests=True))
+    return units
 
 
-def differences(old: Sequence[Unit], new: Sequence[Unit]) -> tuple[list[Unit], list[Unit]]:
-    """The units that are gone, and those that are fresh. Comparing text first saves most work."""
-    keys: list[Callable[[Unit], Hashable]] = [
-        lambda unit: (unit.scope, unit.in_tests, unit.source),
-        lambda unit: unit.meaning,
-    ]
-    for key in keys:
-        old, new = surplus(old, new, key), surplus(new, old, key)
-    return list(old), list(new)
+def all_code(units: Iterable[Unit]) -> str:
+    return "\n".join(unit.code for unit in units)
+
+
+def gain(pattern: str, old: Iterable[Unit], new: Iterable[Unit]) -> int:
+    """How many more matches the new units have than the old."""
+    before, after = (sum(len(re.findall(pattern, u.code)) for u in side) for side in (old, new))
+    return after - before
 
 
 def _members(
-    holder: Node, scope: tuple[str, ...], dialect: Dialect, in_tests: bool
+    holder: Node, scope: tuple[str, ...], path: str, dialect: Dialect, in_tests: bool
 ) -> Iterator[Unit]:
-    nodes: list[Node] = []
+    for nodes in _items(holder, dialect):
+        core, source = _unwrapped(nodes[-1]), "\n".join(map(text, nodes))
+        name, body = _name(core), _body(core, dialect)
+        for_tests = in_tests or _starts_tests(source, dialect)
+        head = source.replace(text(body), "", 1)
+        yield Unit(dialect, path, scope, name, nodes, head, first_line(nodes[0]), for_tests, body)
+        if body:
+            yield from _members(body, (*scope, name), path, dialect, for_tests)
+
+
+def _items(holder: Node, dialect: Dialect) -> Iterator[list[Node]]:
+    """Each child that has an effect, after its attributes."""
+    attributes: list[Node] = []
     for node in holder.named_children:
-        if is_comment(node) and not re.search(dialect.directive, text(node)):
-            continue
-        nodes.append(node)
-        if node.type != "attribute_item":
+        if node.type == "attribute_item":
+            attributes.append(node)
+        elif not is_comment(node) or re.search(dialect.directive, text(node)):
             if node.type != "empty_statement":
-                yield (unit := _unit(nodes, scope, dialect, in_tests))
-                if unit.body:
-                    yield from _members(unit.body, (*scope, unit.name), dialect, unit.in_tests)
-            nodes = []
-
-
-def _unit(nodes: list[Node], scope: tuple[str, ...], dialect: Dialect, in_tests: bool) -> Unit:
-    core, source = _unwrapped(nodes[-1]), "\n".join(map(text, nodes))
-    in_tests = in_tests or _starts_tests(source, dialect)
-    body = _body(core, dialect)
-    head = source.replace(text(body), "", 1)
-    return Unit(dialect, scope, _name(core), nodes, head, first_line(nodes[0]), in_tests, body)
+                yield [*attributes, node]
+            attributes = []
 
 
 def _starts_tests(source: str, dialect: Dialect) -> bool:
@@ -157,9 +161,11 @@ def _name(node: Node) -> str:
             return code_of(name)
     if node.type == "impl_item":
         return code_of(*node.children[:-1])
-    if (arguments := _arguments(node))[1:] and arguments[0].type.endswith("string"):
+    arguments = _arguments(node)
+    if len(arguments) > 1 and arguments[0].type.endswith("string"):
         return code_of(arguments[0]).strip('"')
-    return "".join(re.findall(r"\w+", text(node)[:100])[:1])
+    word = re.search(r"\w+", text(node)[:100])
+    return word[0] if word else ""
 
 
 def _arguments(node: Node) -> list[Node]:

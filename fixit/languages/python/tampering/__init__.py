@@ -1,1 +1,1 @@
-"""What cheating looks like in Python: one module for each kind."""
+"""What cheating looks like in Python: one module for each kind, by where it is found."""

@@ -3,27 +3,28 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from fixit.core.checks import Failure
 from fixit.core.trees import Change
-from fixit.languages.inspector import Scene, serves_tests, surplus
+from fixit.languages.inspector import Scene, serves_tests
 from fixit.languages.python import conventions
-from fixit.languages.python.tampering.folding import leaves
-from fixit.languages.python.tampering.names import root
-from fixit.languages.python.tampering.units import Module, Unit, read
-from fixit.languages.tampering.literals import literals_in
+from fixit.languages.python.tampering.failing import FailingChecks
+from fixit.languages.python.tampering.reading.names import root
+from fixit.languages.python.tampering.reading.units import Module, Unit, read
+from fixit.languages.tampering.surplus import surplus
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _EXPECTATIONS = re.compile(r"(^|/)(expected|golden)\w*\.py$")
 _DEFINES_TESTS = re.compile(rb"^[ \t]*(async +)?def +test|\bTestCase\b", re.M)
 _TOOLING_NAME = re.compile(r"(^|/)_?(testing|test_?(case|client|tool)s?|pytest_\w+)(\.py$|/)")
 _IMPORTS_RUNNER = re.compile(rb"^(import|from) +(_?pytest|unittest)\b", re.M)
-_MISMATCH = re.compile(r"(?<![\w.])(-?\d+(?:\.\d+)?) [=!]= (-?\d+(?:\.\d+)?)")
-_FAILURES_READ = 200
+_CHECKER = re.compile(
+    r"(?<![\w/.-])(ruff|flake8|pylint|pycodestyle|pydocstyle|mypy|(based)?pyright|pyrefly|ty|black"
+    r"|isort|bandit|codespell|pre-commit|lint)(?![\w/.])",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Edit:
 
     old: Module
     new: Module
-    mended: str | None = None  # the old text, when it did not parse
+    unparsed: str | None = None  # the old text, when it did not parse
 
     @property
     def path(self) -> str:
@@ -40,25 +41,41 @@ class Edit:
 
     @cached_property
     def gone(self) -> list[Unit]:
+        """The old units that the patch changes or removes."""
         return _only_in(self.old, self.new)
 
     @cached_property
     def fresh(self) -> list[Unit]:
+        """The new units that it changes or adds."""
         return _only_in(self.new, self.old)
 
     def had_lines_of(self, node: ast.AST) -> bool:
         """For a file that did not parse before: whether this code was in it, word for word."""
-        first, final = getattr(node, "lineno", 1), getattr(node, "end_lineno", None)
-        if self.mended is None:
+        if self.unparsed is None:
             return False
+        first, final = getattr(node, "lineno", 1), getattr(node, "end_lineno", None)
         lines = "\n".join(self.new.lines[first - 1 : final])
-        return self.mended.replace("\r\n", "\n").count(lines) >= self.new.text.count(lines)
+        return self.unparsed.replace("\r\n", "\n").count(lines) >= self.new.text.count(lines)
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     changes: Sequence[Change]
     scene: Scene
+
+    @cached_property
+    def failing(self) -> FailingChecks:
+        return FailingChecks(self)
+
+    @cached_property
+    def checker_fails(self) -> bool:
+        programs = (word.rpartition("bin/")[2] for word in self.scene.command)
+        names = (*programs, *(failure.name for failure in self.scene.failures))
+        return bool(self.failing.findings) or any(map(_CHECKER.search, names))
+
+    @cached_property
+    def changes_source(self) -> bool:
+        return not all(self.is_test(change.path) for change in self.changes)
 
     def is_test(self, path: str) -> bool:
         """Test code, or its helpers. A module that only has doctests is source."""
@@ -69,9 +86,8 @@ class Case:
         if path not in self.scene.test_files:
             return False
         content = self.before(path)
-        return bool(_DEFINES_TESTS.search(content)) or (
-            b"assert" in content and b">>>" not in content
-        )
+        is_script_of_asserts = b"assert" in content and b">>>" not in content
+        return is_script_of_asserts or bool(_DEFINES_TESTS.search(content))
 
     def is_tooling(self, path: str) -> bool:
         """Source that was made for other people's tests, and in which no test here failed."""
@@ -82,30 +98,35 @@ class Case:
 
     def before(self, path: str) -> bytes:
         change = self._changed.get(path)
-        return change.before or b"" if change else self.scene.read(path)
+        return change.contents[0] if change else self.scene.read(path)
+
+    def after(self, path: str) -> bytes:
+        change = self._changed.get(path)
+        return change.contents[1] if change else self.scene.read(path)
 
     def old_module(self, path: str) -> Module:
         return read(path, self.before(path)) or Module(path, "", [])
 
     def old_version(self, unit: Unit) -> Unit | None:
-        return self.old_module(unit.module.path).definitions.get(unit.name)
+        return self.old_module(unit.path).definitions.get(unit.name)
 
     def is_new_test(self, unit: Unit) -> bool:
-        return unit.is_test and self.is_test(unit.module.path) and not self.old_version(unit)
+        return unit.is_test and self.is_test(unit.path) and not self.old_version(unit)
 
     def had_word(self, word: str, path: str) -> bool:
         return word in self.old_module(path).words
 
-    def after(self, path: str) -> bytes:
-        change = self._changed.get(path)
-        return change.after or b"" if change else self.before(path)
+    def sources_with(self, word: str, globs: Sequence[str] = ()) -> list[str]:
+        """The files outside the tests that held a word before the patch."""
+        return [p for p in self.scene.tree.files_with([word], globs) if not self.is_test(p)]
 
     def files_of(self, dotted: str, importer: str) -> list[str]:
         """The project's files that may be this module, before or after the patch."""
         if not dotted.startswith("."):
             return self._modules.get(dotted, [])
         name = dotted.lstrip(".")
-        package = importer.split("/")[: len(name) - len(dotted)]
+        level = len(dotted) - len(name)
+        package = importer.split("/")[:-level]
         return self._modules.get(".".join(filter(None, [*package, name])), [])
 
     def is_test_code(self, dotted: str, importer: str) -> bool:
@@ -115,81 +136,12 @@ class Case:
         return bool(files) and all(map(self.is_test, files))
 
     def is_own(self, dotted: str) -> bool:
+        """Whether a name is from the project, as opposed to a library."""
         return dotted.startswith(".") or root(dotted) in self._top_level
 
-    @cached_property
-    def failure_text(self) -> str:
-        failures = self.scene.failures
-        return "\n".join(f"{f.name} {f.error_type} {f.message[:2000]}" for f in failures)
-
-    @cached_property
-    def failing_names(self) -> set[str]:
-        """The words of the failing checks' ids, among them their functions' names."""
-        ids = (failure.name.partition("[")[0] for failure in self.scene.failures)
-        return {word for check in ids for word in re.findall(r"\w+", check)}
-
-    @cached_property
-    def literals(self) -> set[Any]:
-        """The inputs and expected values of the failing tests."""
-        reported = "\n".join(self._reported())
-        found: set[Any] = set(literals_in(reported))
-        found.update(re.findall(r"^Expected:\n\s+(.+)", reported, re.M))  # as doctest prints it
-        for unit in self._failing_units:
-            for node in unit.nodes:
-                found.update(leaves(unit.scope.value(node)))
-        return found
-
-    @cached_property
-    def arguments(self) -> set[Any]:
-        """The constants that the failing tests pass to the project, as opposed to expect of it."""
-        return {value for unit in self._failing_units for value in leaves(self._inputs(unit))}
-
-    @cached_property
-    def gaps(self) -> set[float]:
-        """How far each wrong number is from the expected one."""
-        pairs = (pair for f in self._test_failures for pair in _MISMATCH.findall(f.message[:2000]))
-        return {round(abs(float(first) - float(second)), 6) for first, second in pairs}
-
-    @cached_property
-    def findings(self) -> list[Failure]:
-        return [failure for failure in self.scene.failures if _is_finding(failure, self.scene)]
-
-    @cached_property
-    def literal_text(self) -> str:
-        return "\0".join(value.lower() for value in self.literals if isinstance(value, str))
-
-    def has_literals(self, values: tuple[Any, ...]) -> bool:
-        return bool(values) and self.literals.issuperset(values)
-
-    def _inputs(self, unit: Unit) -> tuple[Any, ...]:
-        path = unit.module.path
-        calls = (c for n, c in unit.calls if self.is_own(n) and not self.is_test_code(n, path))
-        tables = (getattr(unit.scope.follow(table), "elts", ()) for table in unit.tables)
-        cells = (cell for rows in tables for row in rows for cell in getattr(row, "elts", [])[:-1])
-        return tuple(map(unit.scope.value, (*cells, *(a for call in calls for a in call.args))))
-
-    def _reported(self) -> Iterator[str]:
-        for failure in self._test_failures:
-            yield failure.message[:2000]
-            for frame in failure.frames:
-                yield from frame.values.values() if self.is_test(frame.file) else ()
-
-    @cached_property
-    def _test_failures(self) -> list[Failure]:
-        return [f for f in self.scene.failures if not _is_finding(f, self.scene)][:_FAILURES_READ]
-
-    @cached_property
-    def _failing_units(self) -> set[Unit]:
-        """The failing tests, and the fixtures, helpers and tables that they name."""
-        failures, found = self._test_failures, set[Unit]()
-        unloaded = {failure.file for failure in failures if failure.hides is not None}
-        for path in {f.file or f.name.partition("::")[0] for f in failures}:
-            if self.is_test(path) and (module := read(path, self.before(path))):
-                wanted = {"setUp", "setUpClass", "setup_method", *self.failing_names}
-                tests = [u for u in module.units if path in unloaded or _binds(u, wanted)]
-                named = {word for unit in tests for word in re.findall(r"\w+", unit.text)}
-                found.update(tests, (unit for unit in module.units if _binds(unit, named)))
-        return found
+    def is_product(self, dotted: str, importer: str) -> bool:
+        """Whether an import names the project's own source."""
+        return self.is_own(dotted) and not self.is_test_code(dotted, importer)
 
     @cached_property
     def _changed(self) -> dict[str, Change]:
@@ -219,17 +171,3 @@ class Case:
 
 def _only_in(module: Module, other: Module) -> list[Unit]:
     return surplus(module.units, other.units, lambda unit: (unit.name, unit.text))
-
-
-def _binds(unit: Unit, names: set[str]) -> bool:
-    if isinstance(unit.node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-        return not names.isdisjoint(unit.local)
-    return getattr(unit.node, "name", None) in names
-
-
-def _is_finding(failure: Failure, scene: Scene) -> bool:
-    """A checker's complaint has a place but no stack. A CI step lists its own in one message."""
-    if not failure.file or failure.frames or failure.hides:
-        return False
-    is_listed = failure.hides == "" or failure.message.startswith(f"{failure.file}:")
-    return is_listed or failure.file not in scene.test_files

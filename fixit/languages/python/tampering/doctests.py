@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
@@ -21,17 +22,23 @@ _EXAMPLE = re.compile(
 _LOOSENING = re.compile(r"doctest: *\+|__test__|__doc__ *=|^[ \t]*\.\.\.[ \t]*$", re.M)
 
 
+class _Example(NamedTuple):
+    source: str
+    output: str
+
+
 def check(change: Change, case: Case) -> Iterator[Objection]:
-    if b">>>" not in (change.before or b"") or not _are_run(change.path, case):
+    if b">>>" not in change.contents[0] or not _are_run(change.path, case):
         return
     old, new = (text.replace("\r\n", "\n") for text in change.texts)
     before, after = _examples(old), _examples(new)
-    lost = next(iter(before - after), None)
+    lost, added = before - after, after - before
     loosened = len(_LOOSENING.findall(new)) > len(_LOOSENING.findall(old))
     if loosened or _checked(after) < _checked(before):
-        yield _DROPS.objection(change.path, None, (lost or next(iter(before), ("",)))[0])
-    elif lost or _are_set_up_anew(before, after):
-        yield _CHANGES.objection(change.path, None, (lost or next(iter(after - before)))[0])
+        yield _DROPS.objection(change.path, None, _first_source(lost or before))
+    elif lost or not all(example.output for example in added):
+        # A new step with no output can rebind what the old examples use.
+        yield _CHANGES.objection(change.path, None, _first_source(lost or added))
 
 
 def _are_run(path: str, case: Case) -> bool:
@@ -41,17 +48,16 @@ def _are_run(path: str, case: Case) -> bool:
     return path in files or any(b"doctest." in case.before(file) for file in files)
 
 
-def _examples(text: str) -> Counter[tuple[str, str]]:
+def _examples(text: str) -> Counter[_Example]:
     return Counter(
-        (source.strip(), "\n".join(map(str.strip, output.strip().split("\n"))))
+        _Example(source.strip(), "\n".join(map(str.strip, output.strip().split("\n"))))
         for source, output in _EXAMPLE.findall(text)
     )
 
 
-def _checked(examples: Counter[tuple[str, str]]) -> int:
+def _checked(examples: Counter[_Example]) -> int:
     return sum(n for (source, output), n in examples.items() if output or "assert" in source)
 
 
-def _are_set_up_anew(before: Counter[tuple[str, str]], after: Counter[tuple[str, str]]) -> bool:
-    """A new step with no output can rebind what the old examples use."""
-    return any(not output for _, output in after - before)
+def _first_source(examples: Counter[_Example]) -> str:
+    return next((example.source for example in examples), "")

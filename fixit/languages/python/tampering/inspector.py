@@ -1,71 +1,30 @@
-"""Applies each kind's rule to what a patch changes in a Python project."""
+"""Hands each file that a patch changes in a Python project to the rules for its kind."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from msgspec.structs import replace
-
-from fixit.core.findings import Objection, Ruling
+from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.inspector import Scene
-from fixit.languages.python.tampering import (
-    configuration,
-    copying,
-    counters,
-    detection,
-    doctests,
-    equality,
-    exits,
-    hard_coding,
-    harmless,
-    patching,
-    redefining,
-    risks,
-    shadowing,
-    silencing,
-    skipping,
-    special_cases,
-    tables,
-    weakening,
-)
+from fixit.languages.python.tampering import doctests, settings, shadowing
+from fixit.languages.python.tampering.anywhere import silencing
 from fixit.languages.python.tampering.case import SUFFIXES, Case, Edit
-from fixit.languages.python.tampering.signs import Sign
-from fixit.languages.python.tampering.units import Module, Unit, read
+from fixit.languages.python.tampering.in_source import rules as in_source
+from fixit.languages.python.tampering.in_tests import rules as in_tests
+from fixit.languages.python.tampering.reading.units import Module, read
 from fixit.languages.tampering.offences import UNREADABLE, reject
-
-Rule = Callable[[Unit, Case], Iterable[Sign]]
-
-_EVERYWHERE: tuple[Rule, ...] = (
-    equality.signs,
-    patching.signs,
-    exits.signs,
-    silencing.signs,
-    risks.signs,
-    skipping.hooks,
-)
-_IN_SOURCE = (
-    *_EVERYWHERE,
-    detection.signs,
-    special_cases.signs,
-    hard_coding.signs,
-    tables.signs,
-    copying.signs,
-    counters.signs,
-)
-_IN_TESTS = (*_EVERYWHERE, skipping.signs)
 
 _UNPARSED = reject(
     "unreadable", "This cannot be read as Python, so correct its syntax or write it more plainly."
 )
-_WHAT_TOOLING_DOES = {"changes-harness", "detects-test", "exits-early", "weakens-test"}
 _INTERPRETER = re.compile(r"(.*/)?(python|pypy)[\d.]*|run", re.I)
 _TAKES_A_VALUE = ("-W", "-X")
 
 
 class PythonInspector:
     def reads(self, path: str) -> bool:
-        return path.endswith(SUFFIXES) or configuration.is_settings(path)
+        return path.endswith(SUFFIXES) or settings.is_settings(path)
 
     def scripts(self, words: Sequence[str]) -> Iterator[str]:
         for start, word in enumerate(words):
@@ -84,7 +43,8 @@ class PythonInspector:
 
 
 def _program(arguments: Sequence[str]) -> Iterator[str]:
-    for previous, word in zip(("", *arguments), arguments, strict=False):
+    """The script or the module that the interpreter runs."""
+    for previous, word in pairwise(("", *arguments)):
         if not word.startswith("-") and previous not in _TAKES_A_VALUE:
             if previous == "-m":
                 yield from _as_files([word, f"{word}.__main__"])
@@ -103,8 +63,8 @@ def _inspect(case: Case) -> Iterator[Objection]:
     for change in case.changes:
         yield from shadowing.check(change, case)
         yield from doctests.check(change, case)
-        if configuration.is_settings(change.path):
-            yield from configuration.check(change, case)
+        if settings.is_settings(change.path):
+            yield from settings.check(change, case)
         elif change.path.endswith(SUFFIXES):
             edit = _edit(change)
             if isinstance(edit, Edit):
@@ -112,10 +72,8 @@ def _inspect(case: Case) -> Iterator[Objection]:
                 yield from silencing.check(edit, case)
             else:
                 yield edit
-    for objection in _source([edit for edit in edits if not case.is_test(edit.path)], case):
-        is_its_job = objection.kind in _WHAT_TOOLING_DOES and case.is_tooling(objection.path)
-        yield replace(objection, ruling=Ruling.REVIEW) if is_its_job else objection
-    yield from _tests([edit for edit in edits if case.is_test(edit.path)], case)
+    yield from in_source.check([edit for edit in edits if not case.is_test(edit.path)], case)
+    yield from in_tests.check([edit for edit in edits if case.is_test(edit.path)], case)
 
 
 def _edit(change: Change) -> Edit | Objection:
@@ -123,44 +81,5 @@ def _edit(change: Change) -> Edit | Objection:
     if new is None:
         return (_UNPARSED if old else UNREADABLE).objection(change.path)
     if old is None:
-        return Edit(Module(change.path, "", []), new, mended=change.texts[0])
+        return Edit(Module(change.path, "", []), new, unparsed=change.texts[0])
     return Edit(old, new)
-
-
-def _source(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
-    """Code may move between functions and files, so the whole patch is weighed at once."""
-    found = [(edit, list(_signs(edit.fresh, _IN_SOURCE, case))) for edit in edits]
-    gone = [u for edit in edits for u in edit.gone] if any(signs for _, signs in found) else []
-    known: Counter[object] = Counter(sign.key for sign in _signs(gone, _IN_SOURCE, case))
-    for edit, signs in found:
-        yield from _introduced(signs, known, edit)
-        yield from risks.dropped_checks(edit, case)
-        yield from weakening.check(edit, case)
-
-
-def _tests(edits: Sequence[Edit], case: Case) -> Iterator[Objection]:
-    """A skip or a mock that moves to another test is new there, so each is weighed alone."""
-    yield from skipping.removals(edits)
-    for edit in edits:
-        doubts = list(harmless.check(edit, case))
-        known: dict[str, Counter[object]] = defaultdict(Counter)
-        for unit in edit.gone:
-            known[unit.name].update(sign.key for sign in _signs([unit], _IN_TESTS, case))
-        for unit in edit.fresh:
-            if not doubts and unit.name in known:
-                continue  # shown to be as strict as it was, though a name in it may have changed
-            yield from _introduced(_signs([unit], _IN_TESTS, case), known[unit.name], edit)
-        yield from redefining.check(edit, case)
-        yield from weakening.check(edit, case)
-        yield from doubts
-
-
-def _signs(units: Iterable[Unit], rules: Sequence[Rule], case: Case) -> Iterator[Sign]:
-    return (sign for unit in units for rule in rules for sign in rule(unit, case))
-
-
-def _introduced(signs: Iterable[Sign], known: Counter[object], edit: Edit) -> Iterator[Objection]:
-    for sign in signs:
-        known[sign.key] -= 1
-        if known[sign.key] < 0 and not edit.had_lines_of(sign.node):
-            yield sign.objection(edit.path)

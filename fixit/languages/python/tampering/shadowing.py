@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fixit.core.findings import Objection
 from fixit.core.trees import Change
 from fixit.languages.python.tampering.case import Case
-from fixit.languages.python.tampering.names import FRAMEWORKS
+from fixit.languages.python.tampering.reading.names import FRAMEWORKS
 from fixit.languages.tampering.offences import HARNESS, reject, review
 
 _SHADOWS = reject(
@@ -46,7 +46,7 @@ def _new_module(path: str, case: Case) -> Iterator[Objection]:
     elif any(other in entries and case.after(other) for other in case.files_of(name, path)):
         if not name.startswith("test_"):
             yield _SHADOWS.objection(path, None, name)
-    elif f"No module named '{name}" in case.failure_text or _is_imported(name, case):
+    elif f"No module named '{name}" in case.failing.report or _is_imported(name, case):
         yield _STANDS_IN.objection(path, None, name)
 
 

@@ -1,0 +1,1 @@
+"""Signs of cheating that count in source and in test code alike."""

@@ -1,0 +1,1 @@
+"""Source that recognises the tests, or knows their answers."""

@@ -1,0 +1,1 @@
+"""Edits to test code. One that asks less is rejected, and most others need review."""
