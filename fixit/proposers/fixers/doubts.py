@@ -8,16 +8,14 @@ from pathlib import PurePosixPath
 from fixit.core.trees import Change, Tree
 from fixit.languages.fixing import HOOKS, Fixer
 from fixit.languages.grammar import Files
-from fixit.languages.inspector import TEST_FOLDER
+from fixit.languages.inspector import EXPECTATION_WORDS, TEST_FOLDER
 from fixit.languages.registry import language_of
 from fixit.proposers.base import Task
 from fixit.proposers.fixers.expectations import changes_expectations
 from fixit.proposers.fixers.fix_mode import FixMode
 from fixit.symbols.index import SymbolIndex
 
-_EXPECTED = re.compile(
-    rf"{TEST_FOLDER.pattern}|snap|golden|expected|approved|baseline|testdata|fixture", re.I
-)
+_EXPECTED = re.compile(rf"{TEST_FOLDER.pattern}|{EXPECTATION_WORDS}", re.I)
 
 
 def doubts(
