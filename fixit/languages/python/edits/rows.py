@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _VALUE = r"identifier|attribute|call|subscript"
+_LOOP = re.compile("(for|while)_statement")
 _QUOTED = re.compile(r"""(['"])([^'"\\{}\n]{1,80})\1""")
 _MOST_QUOTED = 6
 _MOST_GUARDED = 3
@@ -70,7 +71,7 @@ def _branches(node: Node, _: str) -> Rewrites:
 
 
 def _accumulated(node: Node, _: str) -> Rewrites:
-    if node.children[1].type == "=" and enclosing(node, re.compile("(for|while)_statement")):
+    if node.children[1].type == "=" and enclosing(node, _LOOP):
         yield replaced(node, (node.children[1], "+=")), 0.05
 
 
@@ -104,7 +105,7 @@ def _guarded(node: Node, messages: str) -> Rewrites:
         return
     if not (lead := _line_break_before(node)):
         return
-    in_loop = enclosing(node.parent or node, re.compile("(for|while)_statement"))
+    in_loop = enclosing(node.parent or node, _LOOP)
     step = "\t" if lead.endswith("\t") else "    "
     for name in _used_as_objects(node)[:_MOST_GUARDED]:
         for way_out in ("return None", "continue") if in_loop else ("return None",):

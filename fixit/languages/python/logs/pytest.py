@@ -1,14 +1,13 @@
 """pytest: pairs each traceback with the node id that the summary gives it."""
 
-import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from fixit.core.checks import Category, Failure, Frame
-from fixit.languages.logs.format import LogFormat, ReportedCase
+from fixit.core.checks import Category, Failure
+from fixit.languages.logs.format import LogFormat
 from fixit.languages.logs.text import (
     NUMBER,
     PATH,
@@ -19,10 +18,11 @@ from fixit.languages.logs.text import (
     lines,
     once_each,
     pick,
-    same_file,
     sections,
     slashed,
 )
+from fixit.languages.python.logs.pytest_ids import failure_of, own_frame, title_of
+from fixit.languages.python.logs.pytest_junit import read_case
 from fixit.languages.python.logs.pytest_traceback import CAPTURED, error_type_of, read_entry
 from fixit.languages.python.logs.traceback import in_project
 
@@ -124,14 +124,9 @@ def _listed(is_error: bool, line: str, titles: Container[str]) -> _Entry:
     """A dash separates the node id from the message, but either may hold dashes too."""
     ids = [line[: dash.start()] for dash in re.finditer(r" - |$", line)][:20]
     whole = (each for each in ids if "[" not in each or each.endswith("]"))
-    node = next((each for each in ids if _title(each) in titles), None) or next(whole, line)
+    node = next((each for each in ids if title_of(each) in titles), None) or next(whole, line)
     message = line[len(node) + 3 :]
-    return _Entry(is_error, _title(node), Trace(error_type_of(message), message), node)
-
-
-def _title(node: str) -> str:
-    names, bracket, parameters = (node.partition("::")[2] or node).partition("[")
-    return names.replace("::()", "").replace("::", ".") + bracket + parameters
+    return _Entry(is_error, title_of(node), Trace(error_type_of(message), message), node)
 
 
 def _paired(listed: list[_Entry], tracebacks: list[_Entry], summed_up: bool) -> Iterator[Failure]:
@@ -143,25 +138,25 @@ def _paired(listed: list[_Entry], tracebacks: list[_Entry], summed_up: bool) -> 
         waiting[entry.is_error, title].append(entry)
     for entry in listed:
         queue = waiting[entry.is_error, entry.title] or waiting[entry.is_error, None]
-        yield _failure(entry.node, _take(queue, entry.node).trace if queue else entry.trace)
+        yield failure_of(entry.node, _take(queue, entry.node).trace if queue else entry.trace)
     for (_, title), queue in waiting.items():
         for entry in queue:
             if (entry.trace.frames or not listed) and not (title and summed_up):
-                yield _failure(entry.node or _rebuilt_id(entry), entry.trace)
+                yield failure_of(entry.node or _rebuilt_id(entry), entry.trace)
 
 
 def _take(queue: deque[_Entry], node: str) -> _Entry:
     """Tests in several files may share a title."""
     file = node.partition("::")[0]
-    namesakes = (each for each in islice(queue, 20) if each.title == _title(node))
-    entry = next((each for each in namesakes if _own_frame(each.trace, file, "")), queue[0])
+    namesakes = (each for each in islice(queue, 20) if each.title == title_of(node))
+    entry = next((each for each in namesakes if own_frame(each.trace, file, "")), queue[0])
     queue.remove(entry)
     return entry
 
 
 def _rebuilt_id(entry: _Entry) -> str:
     names, bracket, parameters = entry.title.partition("[")
-    at = _own_frame(entry.trace, "", names.rpartition(".")[2])
+    at = own_frame(entry.trace, "", names.rpartition(".")[2])
     at = at or pick(entry.trace.frames, in_project)
     if not entry.title and at:
         return f"{at.file}::{entry.trace.error_type}"
@@ -169,55 +164,12 @@ def _rebuilt_id(entry: _Entry) -> str:
     return f"{at.file}::{test}" if at and not at.file.endswith("conftest.py") else test
 
 
-def _own_frame(trace: Trace, file: str, function: str) -> Frame | None:
-    return pick(
-        trace.frames,
-        lambda place: place.function == function and in_project(place),
-        lambda place: file and same_file(place.file, file),
-        lambda place: place.function == function,
-    )
-
-
-def _failure(node: str, trace: Trace) -> Failure:
-    file, is_test, _ = node.partition("::")
-    at = _own_frame(trace, file, _title(node).partition("[")[0].rpartition(".")[2])
-    if is_test:
-        inherited = at and not same_file(at.file, file)
-        return trace.failure(node, at, None if inherited else file)
-    if file.endswith(".py"):
-        return trace.failure(node, at, file, hides=node)
-    at = pick(trace.frames, lambda place: place.file.endswith("conftest.py"), in_project)
-    collected = not trace.frames or any(place.function == "<module>" for place in trace.frames)
-    whole = node in (".", "test session")
-    return trace.failure(node, at, hides=("" if whole else node) if collected else None)
-
-
 def _broken_conftests(text: str) -> Iterator[Failure]:
     for heading, body in sections(_CONFTEST, text):
         trace = read_entry(before(r"(?!E|\s|.*:\d+: in )", body))
-        at = _own_frame(trace, heading[1], "")
+        at = own_frame(trace, heading[1], "")
         file = at.file if at else slashed(heading[1])
         yield trace.failure(file, at, file, hides="")
-
-
-def _read_case(case: ReportedCase) -> Failure | None:
-    marked = first(r"( *)E ", case.trace)
-    if case.suite != "pytest" and not (marked and ".py:" in case.trace):
-        return None
-    # Some tools indent a report's text when they merge it with others.
-    trace = read_entry(re.sub(r"\n +", "\n", case.trace) if marked and marked[1] else case.trace)
-    error_type = trace.error_type or error_type_of(case.message)
-    return _failure(_reported_id(case), trace._replace(error_type=error_type))
-
-
-def _reported_id(case: ReportedCase) -> str:
-    """A report joins folders, module and classes with dots. Only classes have capitals."""
-    if not case.classname and case.message != "collection failure":
-        return case.name
-    names = (case.classname or case.name).split(".")
-    depth = max((n for n, name in enumerate(names, 1) if not name[:1].isupper()), default=1)
-    file = posixpath.join(*names[:depth]) + ".py"
-    return "::".join([file, *names[depth:], case.name]) if case.classname else file
 
 
 def _read_versions(text: str) -> Iterator[tuple[str, str]]:
@@ -232,6 +184,6 @@ PYTEST = LogFormat(
     signature=rf"=+ test session starts|(?:=+ )?{_TOTALS}",
     directory=_ROOT,
     totals=r"(?:=+ )?\d+ (?:failed|passed|errors?)\b.{0,200} in (\d{1,9})\.\d+ ?s",
-    read_case=_read_case,
+    read_case=read_case,
     read_versions=_read_versions,
 )

@@ -26,12 +26,12 @@ def mend(failure: Failure, site: Site) -> Sequence[Mend]:
 
 
 def _mends(found: re.Match[str], failure: Failure, site: Site) -> Sequence[Mend]:
-    from fixit.languages.python.mending import moves, source, uses
+    from fixit.languages.python.mending import missing_members, missing_modules, source, uses
 
     if found.re is _NO_NAME:
-        return moves.name_in_module(site, found[1], found[2])
+        return missing_members.mends(site, found[1], found[2])
     if found.re is _NO_MODULE:
-        return moves.module(site, found[1])
+        return missing_modules.mends(site, found[1])
     places = [(source.read(site.tree, path), line) for path, line in _stack(failure, site.tree)]
     if found.re is _UNDEFINED:
         return uses.variable(site, places, found[1] or found[2])

@@ -8,16 +8,18 @@ from fixit.core.trees import Tree
 from fixit.languages.grammar import Files
 from fixit.languages.mending import Mend, Site
 from fixit.languages.python.conventions import is_test
-from fixit.languages.python.grammar import PythonGrammar
+from fixit.languages.python.mending.module_names import (
+    files_of,
+    imported_from,
+    loaded_file,
+    module_name,
+)
 from fixit.languages.python.mending.placing import Import, added
 from fixit.languages.python.mending.source import (
     Source,
-    before,
     bound_name,
-    files_of,
-    imported_from,
+    earlier_versions,
     mentioning,
-    module_name,
     read,
 )
 
@@ -51,32 +53,31 @@ for number, (statement, must_be_public) in enumerate({statements!r}):
 
 def mends(site: Site, source: Source, name: str, uses: Sequence[ast.Name]) -> list[Mend]:
     """One for each object that the name may stand for."""
-    reads = (n for n in source.nodes if isinstance(n, ast.Attribute) and n.value in uses)
+    tree = site.tree
+
+    def mend(statement: Import, is_sure: bool) -> Mend:
+        edits = {source.path: [added(tree, source, statement)]}
+        return Mend(f"`{name}` was not imported: `{statement}`.", edits, is_sure)
+
+    earlier = [*earlier_versions(c for c in site.authored if c.path == source.path)]
+    if had := dict.fromkeys(each for old in earlier for each in _as_imported(tree, old, name)):
+        return [mend(statement, is_sure=True) for statement in had]
+    reads = (node for node in source.every(ast.Attribute) if node.value in uses)
     used = sorted({node.attr for node in reads if isinstance(node.ctx, ast.Load)})
-    earlier = [*before(c for c in site.authored if c.path == source.path)]
-    had = [*dict.fromkeys(each for old in earlier for each in _as_imported(site.tree, old, name))]
-    here = module_name(site.tree, source.path)
-    habits = [each for each in _habits(site.tree, source, name) if each.module != here]
-    found = had or _working(site, source, name, used, habits)
+    habits = _habits(tree, source, name)
+    lost = {code for old in earlier for code in old.definitions[name]}
     # A plain word that is only passed along may as well be a variable that nobody set.
     is_import = bool(used) or not uses or not name.islower() or _is_called(source, uses)
 
-    def is_sure(each: Import) -> bool:
-        homes = [read(site.tree, path) for path in files_of(site.tree, each.module)]
-        if lost := {code for old in earlier for code in old.definitions[name]}:
+    def is_sure(statement: Import) -> bool:
+        homes = [read(tree, path) for path in files_of(tree, statement.module)]
+        if lost:
             return any(home.definitions[name] == lost for home in homes)  # it only moved
         # Many a module has its own `logger`, and a method's name may just lack its `self.`.
-        is_private = each not in habits and any(_is_variable(home, name) for home in homes)
+        is_private = statement not in habits and any(_is_variable(home, name) for home in homes)
         return is_import and not is_private and not source.definitions[name]
 
-    return [
-        Mend(
-            f"`{name}` was not imported: `{each}`.",
-            {source.path: [added(site.tree, source, each)]},
-            bool(had) or is_sure(each),
-        )
-        for each in found
-    ]
+    return [mend(each, is_sure(each)) for each in _working(site, source, name, used, habits)]
 
 
 def exported(site: Site, module: str, name: str) -> list[Mend]:
@@ -87,20 +88,19 @@ def exported(site: Site, module: str, name: str) -> list[Mend]:
 
 
 def _is_variable(home: Source, name: str) -> bool:
-    assigned = (n.id for n in home.nodes if isinstance(n, ast.Name) and bound_name(n))
+    assigned = map(bound_name, home.every(ast.Name))
     return name == name.lower() and name in assigned
 
 
 def _installed(tree: Tree, source: Source, name: str, used: Sequence[str]) -> list[Import]:
     """The modules that the file already draws on come first."""
-    froms = (node for node in source.imports if isinstance(node, ast.ImportFrom))
-    drawn_on = {imported_from(tree, source.path, node) for node in froms}
+    drawn_on = {imported_from(tree, source.path, node) for node in source.every(ast.ImportFrom)}
     members = [Import(m, name) for m in sorted(_LIBRARY, key=lambda m: m not in drawn_on)]
     return [Import("", name), *members] if used else members
 
 
 def _is_called(source: Source, uses: Sequence[ast.Name]) -> bool:
-    called = [node.func for node in source.nodes if isinstance(node, ast.Call)]
+    called = [node.func for node in source.every(ast.Call)]
     called += (each for node in source.nodes for each in getattr(node, "decorator_list", ()))
     return not set(uses).isdisjoint(called)
 
@@ -117,32 +117,28 @@ def _working(
     rows = (line.split()[1:] for line in printed.splitlines() if line.startswith(_MARK))
     objects = {choices[int(number)]: identity for number, identity in rows}
     distinct = {objects[each]: each for each in reversed(objects)}.values()
-    unloaded = [e for e in own if e not in objects and e.alias == name and _is_ours(site.tree, e)]
+    failed = (each for each in own if each not in objects and each.alias == name)
+    unloaded = [each for each in failed if loaded_file(site.tree, "", each.module or name)]
     # Each definition is another thing, while a habit is most likely another way to one of them.
     kept = {*distinct, *([each for each in unloaded if each in homes] or unloaded[:1])}
     return [each for each in choices if each in kept]
 
 
-def _is_ours(tree: Tree, statement: Import) -> bool:
-    return any(PythonGrammar().modules((statement.module or statement.alias,), "", Files(tree)))
-
-
 def _defining(tree: Tree, source: Source, name: str) -> Iterator[Import]:
     homes = [other.path for other in _others(tree, source, name) if name in other.defined]
     yield from (Import(module_name(tree, path), name) for path in homes)
-    for path in (
-        *Files(tree).ending_with(f"{name}.py"),
-        *Files(tree).ending_with(f"{name}/__init__.py"),
-    ):
+    files = Files(tree)
+    for path in (*files.ending_with(f"{name}.py"), *files.ending_with(f"{name}/__init__.py")):
         package = module_name(tree, path).rpartition(".")[0]
         if path != source.path and _may_use(source, path):
             yield Import(package, name)
 
 
-def _habits(tree: Tree, source: Source, name: str) -> Iterator[Import]:
-    return (
-        each for other in _others(tree, source, name) for each in _as_imported(tree, other, name)
-    )
+def _habits(tree: Tree, source: Source, name: str) -> list[Import]:
+    """How the project's other files import the name."""
+    here, others = module_name(tree, source.path), _others(tree, source, name)
+    found = (each for other in others for each in _as_imported(tree, other, name))
+    return [each for each in found if each.module != here]
 
 
 def _others(tree: Tree, source: Source, name: str) -> Iterator[Source]:
@@ -158,10 +154,3 @@ def _as_imported(tree: Tree, source: Source, name: str) -> Iterator[Import]:
     for node in source.imports:
         module = imported_from(tree, source.path, node) if isinstance(node, ast.ImportFrom) else ""
         yield from (Import(module, ast.unparse(a)) for a in node.names if bound_name(a) == name)
-
-
-def file_of(tree: Tree, source: Source, node: ast.ImportFrom) -> str | None:
-    spelt = "." * node.level + (node.module or "")
-    return next(
-        (path for path, _ in PythonGrammar().modules((spelt,), source.path, Files(tree))), None
-    )

@@ -1,17 +1,25 @@
-"""Puts an import where its file's author would."""
+"""Adds and moves imports, as their file's author would."""
 
 import ast
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from fixit.core.trees import Tree
 from fixit.languages.mending import Edit
-from fixit.languages.python.mending.source import Source, imported_from, package_of, spelt_from
+from fixit.languages.python.mending.module_names import (
+    imported_from,
+    package_of,
+    spelt_from,
+)
+from fixit.languages.python.mending.source import (
+    Source,
+)
 
 _Rank = tuple[int, bool, str]
+_FUTURE, _STANDARD, _THIRD_PARTY, _OWN, _RELATIVE = range(5)
 
 
 class Import(NamedTuple):
@@ -30,16 +38,41 @@ def added(tree: Tree, source: Source, new: Import) -> Edit:
             return _joined(source, node, new.alias)
     is_relative = any(node.level for node in froms)
     statement = str(Import(spelt_from(tree, source.path, new.module, is_relative), new.alias))
-    key = partial(_order, package_of(tree, source.path).partition(".")[0])
-    head = [*takewhile(_is_import, code := _code(source))]
-    head = [node for node in head if all(node.end_lineno != s.lineno for s in code[len(head) :])]
-    line = _line_among(head, key(statement), key) if head else _first_line(source)
-    text = statement + source.newline * (1 if head else 2)
-    return source.line_start(line), source.line_start(line), text.encode()
+    if head := _leading_imports(source):
+        key = partial(_order, package_of(tree, source.path).partition(".")[0])
+        start, gap = source.line_start(_line_among(head, key(statement), key)), source.newline
+    else:
+        start, gap = source.line_start(_first_line(source)), source.newline * 2
+    return start, start, (statement + gap).encode()
 
 
-def _is_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom)
+def importing(
+    tree: Tree, source: Source, module: str, name: str
+) -> Iterator[tuple[ast.ImportFrom, ast.alias]]:
+    for node in source.every(ast.ImportFrom):
+        if imported_from(tree, source.path, node) == module:
+            yield from ((node, alias) for alias in node.names if alias.name == name)
+
+
+def taken_from(
+    tree: Tree, source: Source, node: ast.ImportFrom, alias: ast.alias, module: str, name: str = ""
+) -> Edit:
+    """The statement, with one of its names imported from elsewhere."""
+    bound, name = alias.asname or alias.name, name or alias.name
+    wanted = name if name == bound else f"{name} as {bound}"
+    origin = module and f"from {spelt_from(tree, source.path, module, bool(node.level))} "
+    statements = [f"{origin}import {wanted}"]
+    if others := [other for other in node.names if other is not alias]:
+        statements.insert(0, ast.unparse(ast.ImportFrom(node.module, others, node.level)))
+    return source.replaced(node, (source.newline + source.indentation(node)).join(statements))
+
+
+def _leading_imports(source: Source) -> list[ast.stmt]:
+    """Without one that shares its line with other code."""
+    code = _code(source)
+    head = [*takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), code)]
+    taken = {statement.lineno for statement in code[len(head) :]}
+    return [node for node in head if node.end_lineno not in taken]
 
 
 def _line_among(head: Sequence[ast.stmt], wanted: _Rank, key: Callable[[str], _Rank]) -> int:
@@ -65,17 +98,16 @@ def _joined(source: Source, node: ast.ImportFrom, alias: str) -> Edit:
 
 
 def _order(package: str, statement: str) -> _Rank:
-    """As isort has them: the future, the standard library, other packages, and the project."""
+    """As isort has them."""
     keyword, module = statement.split()[:2]
     top = module.partition(".")[0]
-    kinds = (
-        top == "__future__",
-        top in sys.stdlib_module_names,
-        top not in (package, ""),
-        top,
-        True,
-    )
-    return [*map(bool, kinds)].index(True), keyword == "from", module.lower()
+    if top in sys.stdlib_module_names:
+        section = _FUTURE if top == "__future__" else _STANDARD
+    elif top:
+        section = _OWN if top == package else _THIRD_PARTY
+    else:
+        section = _RELATIVE
+    return section, keyword == "from", module.lower()
 
 
 def _code(source: Source) -> list[ast.stmt]:

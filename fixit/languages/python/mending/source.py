@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from pathlib import PurePosixPath
+from typing import TypeVar
 
 from fixit.core.trees import Change, Tree
 from fixit.languages.mending import Edit
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.alias | ast.keyword
+N = TypeVar("N", bound=ast.AST)
 _SCOPE = Function | ast.Lambda | ast.ClassDef
 _IMPORT_LINE = re.compile(r"(?m)^ *(from \S+ )?import .*")
 
@@ -31,12 +32,15 @@ class Source:
             with warnings.catch_warnings(action="ignore"):
                 # Offsets count bytes of UTF-8, so a file in another encoding is left alone.
                 self.module = ast.parse(data.decode("utf-8-sig"))
-        except (SyntaxError, ValueError, RecursionError):
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
             self.module = ast.Module([], [])
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
         return list(ast.walk(self.module))
+
+    def every(self, kind: type[N]) -> Iterator[N]:
+        return (node for node in self.nodes if isinstance(node, kind))
 
     @cached_property
     def imports(self) -> list[ast.Import | ast.ImportFrom]:
@@ -76,7 +80,7 @@ class Source:
     @cached_property
     def exports(self) -> list[ast.Constant]:
         """The entries of `__all__`."""
-        lists = (n.value for n in self.nodes if isinstance(n, ast.Assign) and _sets_all(n))
+        lists = (n.value for n in self.every(ast.Assign) if bound_name(n.targets[0]) == "__all__")
         return [node for each in lists for node in ast.walk(each) if isinstance(node, ast.Constant)]
 
     @property
@@ -121,14 +125,8 @@ def read(tree: Tree, path: str) -> Source:
     return parsed(path, tree.read(path))
 
 
-def before(changes: Iterable[Change]) -> Iterator[Source]:
+def earlier_versions(changes: Iterable[Change]) -> Iterator[Source]:
     return (parsed(c.path, c.before) for c in changes if c.before and c.path.endswith(".py"))
-
-
-def files_of(tree: Tree, module: str) -> list[str]:
-    stem = module.rpartition(".")[2]
-    named = (p for p in tree.entries if p.endswith((f"{stem}.py", f"{stem}/__init__.py")))
-    return [path for path in named if module_name(tree, path) == module]
 
 
 def mentioning(tree: Tree, word: str) -> Iterator[Source]:
@@ -151,40 +149,9 @@ def bound_name(node: ast.AST) -> str | None:
 
 
 def _stored(node: ast.AST) -> str | None:
-    is_set = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-    return getattr(node, "attr", None) if is_set else None
-
-
-def _sets_all(node: ast.Assign) -> bool:
-    return bound_name(node.targets[0]) == "__all__"
-
-
-def module_name(tree: Tree, path: str) -> str:
-    """From the outermost package that holds it."""
-    file = PurePosixPath(path).with_suffix("")
-    packages = [f for f in file.parents if f.name and f"{f}/__init__.py" in tree.entries]
-    top = packages[-1].parent if packages else file.parent
-    return ".".join(file.relative_to(top).parts).removesuffix(".__init__")
-
-
-def package_of(tree: Tree, path: str) -> str:
-    name = module_name(tree, path)
-    return name if path.endswith("__init__.py") else name.rpartition(".")[0]
-
-
-def imported_from(tree: Tree, path: str, node: ast.ImportFrom) -> str:
-    parts = package_of(tree, path).split(".")
-    package = parts[: len(parts) - node.level + 1] if node.level else []
-    return ".".join(filter(None, [*package, node.module]))
-
-
-def spelt_from(tree: Tree, path: str, module: str, relative: bool) -> str:
-    """How a `from` statement in this file names a module."""
-    here, there = package_of(tree, path).split("."), module.split(".")
-    if not (relative and module) or here[0] != there[0]:
-        return module
-    shared = max(n for n in range(1, len(here) + 1) if here[:n] == there[:n])
-    return "." * (len(here) - shared + 1) + ".".join(there[shared:])
+    if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+        return node.attr
+    return None
 
 
 def _in_scope(scope: ast.AST) -> Iterator[ast.AST]:

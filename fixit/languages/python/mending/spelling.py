@@ -7,11 +7,15 @@ from collections.abc import Callable, Collection, Mapping
 from fixit.core.trees import Change
 from fixit.languages.mending import Edit, Mend, Site, near_misses
 from fixit.languages.python.conventions import is_test
-from fixit.languages.python.mending.source import mentioning, parsed
+from fixit.languages.python.mending.source import Located, Source, mentioning, parsed
 
 Respell = Callable[[str], Mapping[str, Collection[Edit]]]
 
 _SHORT = 4  # letters; most words this short are one slip from some built-in name
+
+
+def respelling(source: Source, nodes: Collection[Located], old: str) -> Respell:
+    return lambda new: {source.path: [source.respelt(node, old, new) for node in nodes]}
 
 
 def renamed(site: Site, old: str, names: Collection[str], respell: Respell) -> list[Mend]:
@@ -22,14 +26,18 @@ def renamed(site: Site, old: str, names: Collection[str], respell: Respell) -> l
         is_sure = is_meant and any(_rebinds(change, old, new) for change in site.authored)
         reason = f"`{old}` was renamed to `{new}`, and a use was missed."
         mends.append(Mend(reason, respell(new), is_sure))
+    return surest(mends)
+
+
+def surest(mends: list[Mend]) -> list[Mend]:
     return [mend for mend in mends if mend.is_sure] or mends
 
 
 def _rebinds(change: Change, old: str, new: str) -> bool:
     """Whether definitions took the new name and are otherwise the same, so it means the same."""
-    if not (change.path.endswith(".py") and old.encode() in (change.before or b"")):
+    if not (change.path.endswith(".py") and old.encode() in change.contents[0]):
         return False
-    was, now = (parsed(change.path, s or b"").definitions for s in (change.before, change.after))
+    was, now = (parsed(change.path, side).definitions for side in change.contents)
     lost, gained = (
         {re.sub(rf"\b{old}\b", new, code) for code in definitions}
         for definitions in (was[old] - now[old], now[new] - was[new])

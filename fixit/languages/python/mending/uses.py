@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from fixit.languages.mending import Edit, Mend, Site
 from fixit.languages.python.mending import missing_imports
+from fixit.languages.python.mending.module_names import (
+    loaded_file,
+    module_name,
+)
 from fixit.languages.python.mending.source import (
     Function,
     Source,
     bound_name,
     holds,
     mentioning,
-    module_name,
     read,
 )
-from fixit.languages.python.mending.spelling import misspelt, renamed
+from fixit.languages.python.mending.spelling import misspelt, renamed, respelling
 
 Place = tuple[Source, int]  # with a line
 
@@ -40,10 +43,9 @@ print("\\n{mark}", *(name for name in found if abs(len(name) - {length}) < 2))
 
 def variable(site: Site, places: Sequence[Place], name: str) -> list[Mend]:
     for source, line in places:
-        uses = [n for n in source.nodes if isinstance(n, ast.Name) and n.id == name]
-        if name in (visible := source.visible_at(line)) or not any(holds(n, line) for n in uses):
-            continue
-        return _unbound(site, source, name, uses, visible | _starred(site, source))
+        uses = [node for node in source.every(ast.Name) if node.id == name]
+        if name not in (visible := source.visible_at(line)) and any(holds(n, line) for n in uses):
+            return _unbound(site, source, name, uses, visible | _starred(site, source))
     return []
 
 
@@ -65,8 +67,9 @@ def _unbound(
 
 
 def _starred(site: Site, source: Source) -> set[str]:
-    stars = (n for n in source.imports if isinstance(n, ast.ImportFrom) and n.names[0].name == "*")
-    homes = (missing_imports.file_of(site.tree, source, node) for node in stars)
+    stars = (node for node in source.every(ast.ImportFrom) if node.names[0].name == "*")
+    modules = ("." * node.level + (node.module or "") for node in stars)
+    homes = (loaded_file(site.tree, source.path, module) for module in modules)
     return {name for home in homes if home for name in read(site.tree, home).offered}
 
 
@@ -74,16 +77,16 @@ def attribute(site: Site, places: Sequence[Place], name: str, owner: str) -> lis
     if mends := missing_imports.exported(site, owner, name):
         return mends
     for source, line in places:
-        uses = [n for n in source.nodes if isinstance(n, ast.Attribute) and n.attr == name]
+        uses = [node for node in source.every(ast.Attribute) if node.attr == name]
         if failing := [node for node in uses if holds(node, line)]:
-            return _absent(site, source, name, owner, _alike(source, uses, failing))
+            return _absent(site, source, name, owner, _on_same_object(source, uses, failing))
     return []
 
 
-def _alike(
+def _on_same_object(
     source: Source, uses: Sequence[ast.Attribute], failing: Sequence[ast.Attribute]
 ) -> list[ast.Attribute]:
-    """The uses on the same object: `self` is one only within a class, and a local in a function."""
+    """`self` is one object only within a class, and a local variable only within a function."""
     receivers, line = {ast.unparse(node.value) for node in failing}, failing[0].lineno
     root = ast.unparse(failing[0].value).partition(".")[0]
     kind = ast.ClassDef if root in ("self", "cls") else () if root in source.offered else Function
@@ -96,9 +99,7 @@ def _alike(
 def _absent(
     site: Site, source: Source, name: str, owner: str, uses: Sequence[ast.Attribute]
 ) -> list[Mend]:
-    def respell(new: str) -> dict[str, list[Edit]]:
-        return {source.path: [source.respelt(node, name, new) for node in uses]}
-
+    respell = respelling(source, uses, name)
     if mends := renamed(site, name, site.renames(name), respell):
         return mends
     # If something else has this attribute, the fault is more likely that the object is wrong.
@@ -116,31 +117,22 @@ def _members(site: Site, source: Source, name: str, owner: str) -> set[str]:
 
 
 def _attributes(source: Source) -> set[str]:
-    bodies = (s for n in source.nodes if isinstance(n, ast.ClassDef) for s in n.body)
+    bodies = (statement for cls in source.every(ast.ClassDef) for statement in cls.body)
     members = (bound_name(n) for s in bodies for n in (s, *ast.iter_child_nodes(s)))
     return {*source.stored, *filter(None, members), *source.defined}
 
 
 def keyword(site: Site, places: Sequence[Place], name: str, function: str) -> list[Mend]:
     for source, line in places:
-        calls = [(c, k) for c in source.nodes if isinstance(c, ast.Call) for k in c.keywords]
+        calls = [(call, keyword) for call in source.every(ast.Call) for keyword in call.keywords]
         passing = [(call, keyword) for call, keyword in calls if keyword.arg == name]
         if failing := [call for call, _ in passing if holds(call, line)]:
             named = [call for call in failing if _last_name(call.func) in function.split(".")]
             callee = ast.unparse((named or failing)[0].func)
             keywords = [k for call, k in passing if ast.unparse(call.func) == callee]
-            return _refused(site, source, name, function, keywords)
+            accepted, respell = set(_parameters(site, function)), respelling(source, keywords, name)
+            return renamed(site, name, accepted, respell) or misspelt(site, name, accepted, respell)
     return []
-
-
-def _refused(
-    site: Site, source: Source, name: str, function: str, keywords: Sequence[ast.keyword]
-) -> list[Mend]:
-    def respell(new: str) -> dict[str, list[Edit]]:
-        return {source.path: [source.respelt(node, name, new) for node in keywords]}
-
-    accepted = set(_parameters(site, function))
-    return renamed(site, name, accepted, respell) or misspelt(site, name, accepted, respell)
 
 
 def _parameters(site: Site, function: str) -> Iterator[str]:
