@@ -12,7 +12,7 @@ from fixit.languages.project import Project
 from fixit.languages.python.ci import installing
 from fixit.languages.python.ci.commands import unwrapped
 from fixit.languages.python.ci.manifest import Manifest
-from fixit.languages.python.conventions import PROJECT_FILES, files_below
+from fixit.languages.python.conventions import PROJECT_FILES, files_below, nearest_with
 from fixit.languages.toolchain import Recipe
 
 _MANIFEST = re.compile(
@@ -66,9 +66,6 @@ def recipe(project: Project, directory: str, image: Generated) -> Recipe:
 
 def _project_folder(tree: Tree, directory: str) -> str:
     """A workspace's lock file lies above the member's own manifest."""
-    folders = [PurePosixPath(directory), *PurePosixPath(directory).parents]
-    for names in (("uv.lock",), (*PROJECT_FILES, "requirements.txt", "Pipfile")):
-        for folder in folders:
-            if any(str(folder / name) in tree.entries for name in names):
-                return str(folder)
-    return "."
+    manifests = (*PROJECT_FILES, "requirements.txt", "Pipfile")
+    workspace = nearest_with(tree, directory, ["uv.lock"])
+    return workspace or nearest_with(tree, directory, manifests) or "."

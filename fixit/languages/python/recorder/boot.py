@@ -41,21 +41,23 @@ def _reuse_environments(_module: ModuleType) -> None:
         sys.argv.insert(1, "-R")
 
 
-class _Witness:
-    """An import hook that notes which file each of some modules is loaded from."""
+class _OriginHook:
+    """Notes which file each of some modules is loaded from."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> None:
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :] if name in ORDERS["sought"] else []
+        if name not in ORDERS["sought"]:
+            return
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
         if spec and spec.origin:
             with open(f"{EXCHANGE}/origins/{os.getpid()}", "ab") as file:
                 file.write(os.fsencode(f"{name} {shown_path(spec.origin)}\n"))
 
 
-class _Watcher:
-    """An import hook that calls a function as soon as a module has been run."""
+class _AfterImportHook:
+    """Calls a function as soon as a module has been run."""
 
     def __init__(self, actions: dict[str, Callable[[ModuleType], None]]) -> None:
         self._actions = actions
@@ -91,7 +93,7 @@ def _follow_the_copy(checkout: str) -> None:
 
 
 def start() -> None:
-    if any(isinstance(finder, _Watcher) for finder in sys.meta_path):
+    if any(isinstance(finder, _AfterImportHook) for finder in sys.meta_path):
         return
     bytecode.cache_imports()
     actions = {
@@ -103,9 +105,9 @@ def start() -> None:
     }
     for name in actions.keys() & sys.modules.keys():
         actions[name](sys.modules[name])
-    sys.meta_path.insert(0, _Watcher(actions))
+    sys.meta_path.insert(0, _AfterImportHook(actions))
     if ORDERS["sought"]:
-        sys.meta_path.insert(0, _Witness())
+        sys.meta_path.insert(0, _OriginHook())
 
 
 def start_as_sitecustomize(own_folder: str) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from inspect import CO_GENERATOR, CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType
 from typing import Any
 
@@ -16,7 +17,6 @@ from .values import brief, joined, named
 _MOST_DESCRIBED = 100  # calls of one function in one step of the test
 _MOST_KEPT = 4  # calls of one function, each of which ran other lines
 _ROOM = 160  # characters, after which no further argument is written
-_STARRED, _DOUBLE_STARRED, _GENERATOR = 4, 8, 32  # flags of a code object
 
 
 class Calls:
@@ -52,7 +52,7 @@ class Calls:
             elif event == "exception":
                 raised = f"raised {brief(value[0])}"
             elif event == "return":
-                verb = "yielded" if code.co_flags & _GENERATOR else "returned"
+                verb = "yielded" if code.co_flags & CO_GENERATOR else "returned"
                 self._keep(code, frozenset(lines), arguments, raised or f"{verb} {brief(value)}")
                 self._test = None if frame is self._test else self._test
             return on_event
@@ -76,7 +76,7 @@ class Calls:
 
 def _arguments(frame: FrameType) -> str:
     code, held = frame.f_code, frame.f_locals
-    starred = bool(code.co_flags & _STARRED) + bool(code.co_flags & _DOUBLE_STARRED)
+    starred = bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
     shown = [name for name in names if name in held and name not in ("self", "cls")]
     return joined((f"{name}={named(name, held[name])}" for name in shown), _ROOM)

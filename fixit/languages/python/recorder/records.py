@@ -12,6 +12,7 @@ from typing import Any
 from .orders import EXCHANGE, ORDERS, RECORDING, project_path
 
 _encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+# What decides whether a test passes, as `module` or `module:class`.
 _JUDGES = (
     *("builtins", "pytest", "_pytest.runner", "_pytest.outcomes", "_pytest.python:Function"),
     *("_pytest.reports:TestReport", "_pytest.runner:CallInfo", "_pytest.unittest:TestCaseFunction"),

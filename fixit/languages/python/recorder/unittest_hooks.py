@@ -21,8 +21,7 @@ def install() -> None:
         if is_nested():
             return run(runner, suite)
         suite = _in_one_process(suite)
-        if selection():
-            _keep_selected(suite)
+        _keep_selected(suite)
         recorder, make_result = Recorder(suite), runner._makeResult
         runner.failfast = False
         runner._makeResult = lambda: recorder.listen_to(make_result())
@@ -75,6 +74,11 @@ def _is_unloaded(test: Any) -> bool:
     return type(test).__name__ == "_FailedTest"
 
 
+def _is_set_up(test: Any) -> bool:
+    """A class's or a module's set-up or tear-down is reported as a test if it fails or skips."""
+    return type(test).__name__ == "_ErrorHolder"
+
+
 def _file_of(test: Any) -> str | None:
     return project_path(getattr(sys.modules.get(type(test).__module__), "__file__", None) or "<>")
 
@@ -101,7 +105,7 @@ class Recorder:
             "addSubTest": lambda test, _sub, error: self._fail(test, error[1]) if error else None,
         }
         for name, listener in listeners.items():
-            setattr(result, name, _after(listener, getattr(result, name)))
+            setattr(result, name, _preceded_by(listener, getattr(result, name)))
         return result
 
     def end(self, result: Any) -> None:
@@ -122,7 +126,7 @@ class Recorder:
             self._session.write_lines(test.id(), lines.stop())
 
     def _finish(self, test: Any, status: str) -> None:
-        if type(test).__name__ == "_ErrorHolder":  # a class or module that skips itself
+        if _is_set_up(test):
             self._session.write("skipped", prefix=_scope_of(test))
         else:
             check = getattr(test, "test_case", test).id()  # a subtest counts as its test
@@ -133,7 +137,7 @@ class Recorder:
         failure = describe(error, _file_of(test), name)
         if _is_unloaded(test):
             self._session.fail(failure, name=name, hides=f"{name}.")
-        elif type(test).__name__ == "_ErrorHolder":  # a class's or module's set-up or tear-down
+        elif _is_set_up(test):
             self._session.fail(failure, name=test.id(), hides=_scope_of(test))
         else:
             self._session.fail(failure, name=test.id())
@@ -144,7 +148,7 @@ def _scope_of(holder: Any) -> str:
     return str(holder.id().partition("(")[2].rstrip(")")) + "."
 
 
-def _after(listener: Any, method: Any) -> Any:
+def _preceded_by(listener: Any, method: Any) -> Any:
     def both(*arguments: Any) -> Any:
         listener(*arguments)
         return method(*arguments)

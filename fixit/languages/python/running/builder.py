@@ -1,6 +1,5 @@
 """Compiles a tree's extension modules in a sandbox, once for each version of their source."""
 
-import posixpath
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from fixit.core.checks import Failure, Frame
 from fixit.core.errors import FixitError
 from fixit.core.trees import Tree
+from fixit.languages.folders import path_in
 from fixit.languages.python.running import chores
 from fixit.languages.python.running.extensions import (
     Extensions,
@@ -88,7 +88,7 @@ def _build(sandbox: Sandbox, tree: Tree, extensions: Extensions) -> Completed:
 
 def _compile_error(output: str, tree: Tree, folder: str) -> Failure | None:
     for match in _ERROR.finditer(output):
-        if (path := posixpath.normpath(f"{folder}/{match[1]}")) in tree.entries:
+        if (path := path_in(folder, match[1])) in tree.entries:
             message = output[match.start() :][:_SHOWN].strip()
             frames = (Frame(path, int(match[2])),)
             return Failure(path, path, int(match[2]), "CompileError", message, frames, hides="")

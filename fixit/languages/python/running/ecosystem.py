@@ -5,6 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from fixit.core.command import Command
+from fixit.languages.folders import folder_of, path_in
 from fixit.languages.project import Project
 from fixit.languages.python.conventions import files_below, is_collected
 from fixit.languages.python.running import environment
@@ -59,9 +60,9 @@ class PythonEcosystem:
 
 
 def _uses_only_unittest(project: Project, directory: str) -> bool:
-    mentions, under = project.tree.files_with, "" if directory == "." else f"{directory}/"
-    uses_pytest = mentions(["pytest"], [under + glob for glob in _PYTEST_FILES])
-    return bool(mentions(["unittest"], [f"{under}*.py"])) and not uses_pytest
+    mentions = project.tree.files_with
+    uses_pytest = mentions(["pytest"], [path_in(directory, glob) for glob in _PYTEST_FILES])
+    return bool(mentions(["unittest"], [path_in(directory, "*.py")])) and not uses_pytest
 
 
 def _overlooked(project: Project, tests: list[str]) -> list[str]:
@@ -75,6 +76,6 @@ def _overlooked(project: Project, tests: list[str]) -> list[str]:
 
 def _start_folder(tests: list[str], files: list[str]) -> list[str]:
     """unittest looks only into packages, so a plain folder of tests has to be named."""
-    folder = str(PurePosixPath(min(tests, key=lambda path: path.count("/"))).parent)
+    folder = folder_of(min(tests, key=lambda path: path.count("/")))
     top = folder.partition("/")[0]
     return [] if folder == "." or f"{top}/__init__.py" in files else ["-s", folder]

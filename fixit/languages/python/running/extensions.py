@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from fixit.core.trees import Entry, Tree
+from fixit.languages.folders import folder_of, is_under, path_in
 from fixit.languages.project import Project
+from fixit.languages.python.conventions import nearest_with
 from fixit.languages.python.running.environment import Environment
 
 COMPILED = re.compile(r"\.(so(\.[\d.]+)?|dylib)$")
@@ -28,7 +30,7 @@ class Extensions:
     built_from: Sources | None  # None when a source is newer than a module
 
     def uses_setuptools(self, tree: Tree) -> bool:
-        script, settings = (str(PurePosixPath(self.folder, name)) for name in _MANIFESTS)
+        script, settings = (path_in(self.folder, name) for name in _MANIFESTS)
         declared = settings in tree.entries and b"ext-modules" in tree.read(settings)
         return declared or script in tree.entries
 
@@ -75,17 +77,15 @@ def _by_project(project: Project, python: str, modules: Mapping[Path, str]) -> l
 
 
 def _project_folder(tree: Tree, place: str) -> str:
-    folders = PurePosixPath(place).parents
-    found = (f for f in folders if any(str(f / name) in tree.entries for name in _MANIFESTS))
-    return str(next(found, "."))
+    return nearest_with(tree, folder_of(place), _MANIFESTS) or "."
 
 
 def sources_in(tree: Tree, folder: str) -> Sources:
-    prefix = "" if folder == "." else f"{folder}/"
+    script = path_in(folder, "setup.py")
     return frozenset(
         (path, entry)
         for path, entry in tree.entries.items()
-        if path.startswith(prefix) and (_SOURCE.search(path) or path == f"{prefix}setup.py")
+        if path == script or (_SOURCE.search(path) and is_under(path, folder))
     )
 
 

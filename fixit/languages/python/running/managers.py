@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixit.core.command import Command
-from fixit.languages.folders import text_of
+from fixit.languages.folders import text_of, upwards
 from fixit.languages.project import Project
 from fixit.languages.running.tools import home
 
@@ -43,7 +43,7 @@ def named(project: Project, command: Command) -> Iterator[Path]:
 
 def kept_outside(project: Project, directory: str) -> list[Path]:
     """The environments of the nearest project at or above this folder that has any."""
-    for folder in (Path(directory), *Path(directory).parents):
+    for folder in upwards(directory):
         digest = hashlib.sha256(os.fsencode(project.root / folder)).digest()
         key = base64.urlsafe_b64encode(digest).decode()[:8]  # poetry's and hatch's alike
         found = [*_poetry_home(project).glob(f"*-{key}-py*")]
@@ -111,7 +111,7 @@ def _conda(project: Project) -> list[Path]:
     return [*map(Path, os.fsdecode(listing.read_bytes()).splitlines())] if listing.exists() else []
 
 
-def _conda_names(project: Project, folder: Path) -> Iterator[str]:
+def _conda_names(project: Project, folder: str) -> Iterator[str]:
     for name in _CONDA_FILES:
-        text = text_of(project.tree, str(folder), name)
+        text = text_of(project.tree, folder, name)
         yield from re.findall(r"""(?m)^name:\s*["']?([\w.-]+)""", text)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fixit.core.command import Command
 from fixit.core.trees import Tree
+from fixit.languages.folders import path_in
 from fixit.languages.project import Project
 from fixit.languages.python.conventions import VERSION_PINS
 
@@ -42,7 +43,7 @@ def mentions(tree: Tree, command: Command) -> set[str]:
 def _scripts(tree: Tree, directory: str, word: str) -> Iterator[str]:
     recipes = _RECIPES.get(posixpath.basename(word), ())
     for name in (word, *recipes):
-        if (path := posixpath.normpath(f"{directory}/{name}")) in tree.entries:
+        if (path := path_in(directory, name)) in tree.entries:
             text = tree.read(path)[:_LONGEST_SCRIPT].decode(errors="replace")
             is_script = name.endswith((".sh", ".bash", ".mk")) or re.match(r"#!.*sh\b", text)
             if is_script or name in recipes:
