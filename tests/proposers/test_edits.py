@@ -290,9 +290,14 @@ AWKWARD += ["<<<<<<< SEARCH", ">>>>>>> REPLACE", "diff --git a/m b/m", "\x0c", "
 lines = st.lists(st.sampled_from(AWKWARD), max_size=25)
 
 
+@pytest.fixture
+def one_file(make_tree):
+    return make_tree({"m": ""})
+
+
 @settings(max_examples=80)
 @given(lines, lines, st.sampled_from(["\n", "\r\n"]), st.sampled_from([0, 1, 3]), st.booleans())
-def test_diff_from_git_applies_back_exactly(make_tree, tmp_path, old, new, ending, context, fenced):
+def test_diff_from_git_applies_back_exactly(one_file, tmp_path, old, new, ending, context, fenced):
     before, after = ("first" + ending + ending.join(side) for side in (old, new))
     assume(before != after)
     for folder, text in (("a", before), ("b", after)):
@@ -300,7 +305,8 @@ def test_diff_from_git_applies_back_exactly(make_tree, tmp_path, old, new, endin
         (tmp_path / folder / "m").write_bytes(text.encode())
     command = ["git", "diff", "--no-index", "--no-prefix", f"-U{context}", "a/m", "b/m"]
     diff = subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.decode()
-    (change,) = changes(f"```diff\n{diff}```" if fenced else diff, make_tree({"m": before}))
+    tree = one_file.changed([Change("m", None, before.encode())])
+    (change,) = changes(f"```diff\n{diff}```" if fenced else diff, tree)
     assert change.after == after.encode()
 
 

@@ -48,28 +48,25 @@ class _Draft:
         )
 
     def replace(self, block: Block) -> None:
-        path, lines, first = block.path, block.lines, block.dividers[0]
-        if self._is_off_limits(path):
-            return self._leave_to_the_guard(path, lines[first + 1 :])
-        document = self._open(path, create=not "".join(lines[:first]).strip())
-        # A divider is part of the search for as long as the file has one there too.
-        shown = [document.shown(line) for line in lines]
-        real = (n for n in block.dividers[:-1] if not find(shown[: n + 1], document.lines))
-        divider = next(real, block.dividers[-1])
-        old = lines[:divider] if "".join(lines[:divider]).strip() else []
-        return document.apply(*place(Hunk.between(old, lines[divider + 1 :]), document))
+        first = block.dividers[0]
+        if self._is_off_limits(block.path):
+            self._leave_to_the_guard(block.path, block.lines[first + 1 :])
+            return
+        document = self._open(block.path, create=_is_blank(block.lines[:first]))
+        document.apply(*place(_hunk_of(block, document), document))
 
     def patch(self, diff: FileDiff) -> None:
         for path in (diff.source, diff.target):
             if path is not None and self._is_off_limits(path):
-                return self._leave_to_the_guard(path, [s for h in diff.hunks for s in h.new])
+                self._leave_to_the_guard(path, [line for hunk in diff.hunks for line in hunk.new])
+                return
         path = diff.source or diff.target or ""
         if diff.target and diff.target != diff.source and self._exists(diff.target):
             raise EditError(f"{diff.target} exists already.\nEdit it instead of creating it.")
         if diff.hunks or diff.source is None:
             creates = diff.target is not None and not any(hunk.old for hunk in diff.hunks)
             _apply_in_order(diff.hunks, self._open(path, creates))
-        return self._move(path, diff.target, diff.mode)
+        self._move(path, diff.target, diff.mode)
 
     def _move(self, source: str, target: str | None, mode: int | None) -> None:
         content = self._content(source)
@@ -129,6 +126,19 @@ class _Draft:
     def _new_mode(self, path: str) -> int | None:
         mode = self._modes.get(path)
         return None if mode == self._old_mode(path) else mode
+
+
+def _hunk_of(block: Block, document: Document) -> Hunk:
+    """A divider is part of the search for as long as the file has one there too."""
+    shown = [document.shown(line) for line in block.lines]
+    real = (n for n in block.dividers[:-1] if not find(shown[: n + 1], document.lines))
+    divider = next(real, block.dividers[-1])
+    old, new = block.lines[:divider], block.lines[divider + 1 :]
+    return Hunk.between([] if _is_blank(old) else old, new)
+
+
+def _is_blank(lines: Sequence[str]) -> bool:
+    return not "".join(lines).strip()
 
 
 def _apply_in_order(hunks: Sequence[Hunk], document: Document) -> None:

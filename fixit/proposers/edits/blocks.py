@@ -20,10 +20,8 @@ def starts(line: str) -> bool:
 
 def read(lines: Sequence[str], at: int, path: str | None) -> tuple[Block, int]:
     """The block that opens at this line, and the line after it."""
-    ends = (
-        n for n in range(at + 1, len(lines)) if _CLOSING.fullmatch(lines[n]) or starts(lines[n])
-    )
-    end = next(ends, None)
+    later = range(at + 1, len(lines))
+    end = next((n for n in later if _CLOSING.fullmatch(lines[n]) or starts(lines[n])), None)
     if end is None or starts(lines[end]):
         raise EditError("A block has no `>>>>>>> REPLACE` line to end it.")
     if path is None:

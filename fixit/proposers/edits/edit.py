@@ -26,9 +26,13 @@ class Hunk:
     @classmethod
     def between(cls, old: Sequence[str], new: Sequence[str]) -> "Hunk":
         steps: list[Step] = []
-        for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
-            steps += (Step(KEEP if tag == "equal" else DROP, line) for line in old[a:b])
-            steps += (Step(ADD, line) for line in new[c:d] if tag != "equal")
+        opcodes = SequenceMatcher(None, old, new).get_opcodes()
+        for tag, old_start, old_end, new_start, new_end in opcodes:
+            if tag == "equal":
+                steps += (Step(KEEP, line) for line in old[old_start:old_end])
+            else:
+                steps += (Step(DROP, line) for line in old[old_start:old_end])
+                steps += (Step(ADD, line) for line in new[new_start:new_end])
         return cls(steps)
 
     @property

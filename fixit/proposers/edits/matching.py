@@ -97,11 +97,11 @@ def _no_match(old: Sequence[str], document: Document) -> str:
     if start is None:
         return f"{cause}\nNothing there is like them. Is it the right file?"
     present = {"", *map(str.strip, document.lines)}
-    missing = [
-        f"No line reads `{s[:_LINE_WIDTH]}`." for s in map(str.strip, old) if s not in present
-    ]
+    missing = [line for line in map(str.strip, old) if line not in present]
+    if missing:
+        cause += f"\nNo line reads `{missing[0][:_LINE_WIDTH]}`."
     closest = _quote(document, start - 1, start + len(old) + 1)
-    return "\n".join([cause, *missing[:1], f"The closest, to copy exactly, are {closest}"])
+    return f"{cause}\nThe closest, to copy exactly, are {closest}"
 
 
 def _closest(old: Sequence[str], lines: Sequence[str]) -> int | None:

@@ -1,7 +1,7 @@
 """Offers the one answer to an error. Where two pass the tests, a person has to choose."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from fixit.core.checks import STEP, Failure
@@ -26,22 +26,24 @@ class ExactProposer:
     def propose(self, task: Task) -> Iterator[Candidate]:
         failures: Sequence[Failure] = task.failures
         tried: set[tuple[Change, ...]] = set()
-        while candidate := next(
-            (c for c in self._offers(task, failures) if c.changes not in tried), None
-        ):
+        while candidate := self._next_offer(task, failures, tried):
             tried.add(candidate.changes)
             yield candidate
             if task.feedback and task.feedback.applied:
                 failures = task.feedback.failures or task.failures
 
-    def _offers(self, task: Task, failures: Sequence[Failure]) -> Iterator[Candidate]:
+    def _next_offer(
+        self, task: Task, failures: Sequence[Failure], tried: Container[tuple[Change, ...]]
+    ) -> Candidate | None:
         site, menders = _site(task), [each.mender for each in LANGUAGES if each.mender]
         for error in _errors(failures):
             mend = _answer(task, [mend for mender in menders for mend in mender(error, site)])
-            if mend and (mend.is_sure or self._may_doubt):
+            if not mend or not (mend.is_sure or self._may_doubt):
+                continue
+            if (changes := mend.changes(task.tree)) not in tried:
                 ceiling = Outcome.FIXED if mend.is_sure else Outcome.PROPOSED
-                changes = mend.changes(task.tree)
-                yield Candidate(task.tree, changes, ORIGIN, mend.reason, ceiling, is_free=True)
+                return Candidate(task.tree, changes, ORIGIN, mend.reason, ceiling, is_free=True)
+        return None
 
 
 def _site(task: Task) -> Site:
@@ -67,10 +69,13 @@ def _errors(failures: Sequence[Failure]) -> list[Failure]:
 
 
 def _answer(task: Task, mends: Sequence[Mend]) -> Mend | None:
-    rivals = {changes: mend for mend in reversed(mends) if (changes := mend.changes(task.tree))}
+    rivals: dict[tuple[Change, ...], Mend] = {}
+    for mend in mends:
+        if changes := mend.changes(task.tree):
+            rivals.setdefault(changes, mend)
     if len(rivals) > _MOST_RIVALS:
         return None
-    left = [rivals[c] for c in reversed(rivals) if len(rivals) == 1 or task.screen(c)]
+    left = [mend for changes, mend in rivals.items() if len(rivals) == 1 or task.screen(changes)]
     if len(left) > 1:
         others = " ".join(mend.reason for mend in left[1:])
         return replace(left[0], reason=f"{left[0].reason} Or else: {others}", is_sure=False)

@@ -53,11 +53,12 @@ class FixMode:
 
     @property
     def _command(self) -> Command:
-        if any(" " in word and self._fixing(word) != word for word in self.check.argv):
-            return replace(self.check, argv=tuple(map(self._fixing, self.check.argv)))
-        return replace(
-            self.check, argv=tuple(shlex.split(self._fixing(shlex.join(self.check.argv))))
-        )
+        argv = self.check.argv
+        if any(" " in word and self._fixing(word) != word for word in argv):  # as after `sh -c`
+            words = [self._fixing(word) for word in argv]
+        else:
+            words = shlex.split(self._fixing(shlex.join(argv)))
+        return replace(self.check, argv=tuple(words))
 
     def _fixing(self, script: str) -> str:
         return reduce(lambda text, fixer: fixer.fixing(text), self.fixers, script)

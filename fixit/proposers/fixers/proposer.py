@@ -14,13 +14,13 @@ from fixit.languages.fixing import HOOKS, Fixer
 from fixit.proposers.base import Candidate, Misfire, Proposer, Surrender, Task
 from fixit.proposers.fixers.doubts import doubts
 from fixit.proposers.fixers.fix_mode import FixMode
+from fixit.proposers.fixers.flagged import flagged
 from fixit.symbols.index import SymbolIndex
 from fixit.workspace.store import changes_between
 
 ORIGIN = "fixer"
 _MOST_PASSES = 3  # one tool's fix can leave work for another
 _MOST_DOUBTS = 5
-_APART = re.compile(r"[\s:,'\"`()]+")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class FixerProposer:
         modes = _modes(task.commands, task.tree)
         fixers = [fixer for mode in modes for fixer in mode.fixers]
         work = changes_between(task.tree, _settled(task, modes, task.tree))
-        if changes := _flagged(task, modes, [c for c in work if _is_its_job(c, fixers)]):
+        allowed = [change for change in work if _is_its_job(change, fixers)]
+        if changes := flagged(task, [mode.check for mode in modes], allowed):
             tools = ", ".join(dict.fromkeys(fixer.name for fixer in fixers))
             account = f"{counted(len(changes), 'file')} as rewritten by {tools}."
             offer = Candidate(task.tree, changes, ORIGIN, account, by_tool=True, is_free=True)
@@ -95,36 +96,3 @@ def _is_its_job(change: Change, fixers: Sequence[Fixer]) -> bool:
     """Only a generator makes or deletes files."""
     is_edit = change.before is not None and change.after is not None
     return is_edit or any(f.generates and re.search(f.generates, change.path) for f in fixers)
-
-
-def _flagged(task: Task, modes: Sequence[FixMode], work: Sequence[Change]) -> tuple[Change, ...]:
-    """The changes to the files that the checks name. Some checks name none, and get them all."""
-    told = "\n".join(f"{failure.file}\n{failure.message}" for failure in task.failures)
-    chosen = _named(work, told)
-    # A wrapper stops at its first failing tool, so the next one's complaints come only later.
-    while len(chosen) < len(work):
-        tree = task.tree.changed(chosen)
-        if not (complaints := [text for m in modes for text in _complaints(task, m.check, tree)]):
-            break
-        told = "\n".join([told, *complaints])
-        if (more := _named(work, told)) == chosen:
-            return chosen or tuple(work)
-        chosen = more
-    return chosen
-
-
-def _complaints(task: Task, check: Command, tree: Tree) -> list[str]:
-    """A hook or a generator flags a file by rewriting it."""
-    run, left = task.execute(check, tree)
-    return [run.output, *(c.path for c in changes_between(tree, left))] if run.exit_status else []
-
-
-def _named(work: Sequence[Change], output: str) -> tuple[Change, ...]:
-    """Each tool prints paths from a folder of its own, so the end of a path has to do."""
-    words = {re.sub(r"^(\.\.?/)+", "", word) for word in _APART.split(output)}
-
-    def is_named(path: str) -> bool:
-        parts = _APART.split(path)[-1].split("/")
-        return any("/".join(parts[start:]) in words for start in range(len(parts)))
-
-    return tuple(change for change in work if is_named(change.path))

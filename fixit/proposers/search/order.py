@@ -13,7 +13,7 @@ from fixit.proposers.search.habits import Habits
 from fixit.proposers.search.reversals import reversals
 from fixit.symbols.index import SymbolIndex, is_test
 
-_MESSAGES, _LONGEST_MESSAGE = 3, 400
+_MOST_MESSAGES, _LONGEST_MESSAGE = 3, 400
 _LARGEST_FILE = 500_000  # bytes
 _MOST_EDITS = 2000  # of one suspect, which may be a table of thousands of numbers
 _SUSPECT_TRUST, _LINE_DECAY = 0.8, 0.6
@@ -30,6 +30,11 @@ class Guess:
     @property
     def change(self) -> Change:
         return Change(self.path, self.source, self.edit.made_in(self.source))
+
+    @property
+    def key(self) -> tuple[str, int, int, bytes]:
+        """The same for two guesses that make the same change."""
+        return self.path, self.edit.start, self.edit.end, self.edit.text
 
     def parses(self) -> bool:
         """As well as the file did before: a grammar may be older than the code."""
@@ -81,23 +86,23 @@ def _edits_at(
 
 def _is_in_test(guess: Guess, index: SymbolIndex, tree: Tree) -> bool:
     """A source file can hold tests too, and examples that are run from its documentation."""
-    definition = index.module(tree, guess.path).at(guess.edit.line)
-    first, last = (definition and definition.doc) or (0, 0)
-    return bool(definition and definition.test) or first <= guess.edit.line <= last
+    if not (definition := index.module(tree, guess.path).at(guess.edit.line)):
+        return False
+    first, last = definition.doc or (0, 0)
+    return definition.test or first <= guess.edit.line <= last
 
 
 def _merged(found: Sequence[Guess]) -> list[Guess]:
     """An edit that was reached in two ways has the odds of both, and the name of the first."""
     merged: dict[tuple[object, ...], Guess] = {}
     for guess in found:
-        key = guess.path, guess.edit.start, guess.edit.end, guess.edit.text
-        first = merged.get(key)
-        merged[key] = replace(first, odds=first.odds + guess.odds) if first else guess
+        first = merged.get(guess.key)
+        merged[guess.key] = replace(first, odds=first.odds + guess.odds) if first else guess
     return sorted(merged.values(), key=lambda guess: -guess.odds)
 
 
 def _messages(failures: Sequence[Failure]) -> str:
-    texts = (f"{failure.error_type}: {failure.message}" for failure in failures[:_MESSAGES])
+    texts = (f"{failure.error_type}: {failure.message}" for failure in failures[:_MOST_MESSAGES])
     return "\n".join(text[:_LONGEST_MESSAGE] for text in texts)
 
 

@@ -45,7 +45,7 @@ class SearchProposer:
 
     def _finds(self, task: Task, ordered: Sequence[Guess]) -> Iterator[tuple[Guess, Searched]]:
         """The search goes on from where it stopped only if all that it found was turned down."""
-        by_id = {_id_of(guess): guess for guess in ordered}
+        by_id = {digest(guess.key): guess for guess in ordered}
         group = digest((task.tree.id, [failure.name for failure in task.failures]))
         done = Searched(0, len(ordered), 0)
         while done.tried < len(ordered) and done.seconds < self.seconds:
@@ -60,7 +60,8 @@ class SearchProposer:
         began, tried, passing = time.monotonic() - before.seconds, before.tried, []
         for guess, passed in screened(ordered[tried:], task.screen, self.seconds - before.seconds):
             tried += 1
-            passing += [guess] if passed else []
+            if passed:
+                passing.append(guess)
             spent = time.monotonic() - began
             self.journal.announce(Searching(tried, len(ordered), len(passing), spent, self.seconds))
         finds = tuple(map(_as_find, passing))
@@ -82,8 +83,4 @@ def _rationale(guess: Guess, searched: Searched) -> str:
 
 def _as_find(guess: Guess) -> Find:
     diff = as_diff([guess.change])
-    return Find(_id_of(guess), guess.path, guess.edit.line, guess.edit.kind, diff)
-
-
-def _id_of(guess: Guess) -> str:
-    return digest((guess.path, guess.edit.start, guess.edit.end, guess.edit.text))
+    return Find(digest(guess.key), guess.path, guess.edit.line, guess.edit.kind, diff)
