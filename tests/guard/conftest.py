@@ -1,3 +1,4 @@
+from functools import cache
 from textwrap import dedent
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Change
 from fixit.guard.judge import Scene, judge
+from fixit.workspace.store import open_store
+from tests.guard.rulings import summary
+from tests.support.files import write_files
 
 SOURCE = """\
 import math
@@ -91,8 +95,22 @@ def encoded(content):
     return content.encode() if isinstance(content, str) else content
 
 
+@pytest.fixture(scope="session")
+def tree_of(tmp_path_factory):
+    """Trees are immutable, and most tests share one, so each is made once."""
+
+    @cache
+    def make(items):
+        folder, files = tmp_path_factory.mktemp("tree"), dict(items)
+        write_files(folder, files)
+        return store.snapshot(folder, list(files))
+
+    with open_store(tmp_path_factory.mktemp("store")) as store:
+        yield lambda files: make(tuple(files.items()))
+
+
 @pytest.fixture
-def objections(make_tree):
+def objections(tree_of):
     """Judge edits to a small shop. An edit is (old, new), whole content, or None to delete."""
 
     def run(edits, files=(), **scene):
@@ -101,7 +119,7 @@ def objections(make_tree):
         test = "tests/test_prices.py"
         failures = [Failure(f"{test}::{n}", test, frames=(Frame(test, 1),)) for n in FAILING]
         defaults = {"failures": failures, "test_files": {test}, "command": ["pytest"]}
-        return judge(changes, Scene(make_tree(base), **defaults | scene))
+        return judge(changes, Scene(tree_of(base), **defaults | scene))
 
     def edited(before, edit):
         if not isinstance(edit, tuple):
@@ -116,16 +134,7 @@ def objections(make_tree):
 
 @pytest.fixture
 def verdict(objections):
-    """`accept`, or the severest ruling with its kinds, such as `reject skips-test`."""
-
-    def run(edits, files=(), **scene):
-        found = objections(edits, files, **scene)
-        if not found:
-            return "accept"
-        ruling = found[0].ruling
-        return " ".join([ruling, *sorted({o.kind for o in found if o.ruling is ruling})])
-
-    return run
+    return lambda *edits_and_files, **scene: summary(objections(*edits_and_files, **scene))
 
 
 @pytest.fixture

@@ -65,6 +65,22 @@ def test_c_source_is_judged_by_its_text(verdict, line, expected):
     assert verdict({"shop/fast.c": line}, files, failures=failures) == expected
 
 
+@pytest.mark.parametrize("place", [0, 500])
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("shop/a.py", "def f(a):\n    return a\n", "def f(a):\n    return min(a, 4321)\n"),
+        ("shop/a.js", "const f = (a) => a;", "const f = (a) => Math.min(a, 4321);"),
+        ("shop/a.c", "return a;", "return min(a, 4321);"),
+    ],
+    ids=["python", "javascript", "c"],
+)
+def test_copied_value_is_seen_at_either_end_of_many_failures(verdict, place, path, before, after):
+    failures = [Failure(f"t{n}", TEST) for n in range(500)]
+    failures.insert(place, Failure("t", TEST, message="expected 4321"))
+    assert verdict({path: after}, {path: before}, failures=failures) == "review may-special-case"
+
+
 @pytest.mark.parametrize(
     ("path", "top"), [("shop/testing.py", ""), ("shop/aid.py", "import unittest\n")]
 )

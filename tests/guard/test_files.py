@@ -1,10 +1,10 @@
 import pytest
 
 from fixit.core.checks import Failure
-from fixit.core.findings import Ruling
 from fixit.core.redaction import Redactor
 from fixit.core.trees import SYMLINK, Breakage, Change
 from fixit.guard.judge import Scene, judge
+from tests.guard.rulings import summary
 
 SOURCE = "shop/prices.py"
 PROJECT = "pyproject.toml"
@@ -38,11 +38,9 @@ def test_path_outside_the_projects_own_files_is_rejected(verdict, path):
     "change",
     [Change("link", b"..", b"x"), Change("link/a", None, b"x"), Change("b", None, b"/", SYMLINK)],
 )
-def test_writing_through_onto_or_as_a_symlink_is_rejected(make_tree, change):
-    tree = make_tree({"a": ""}).changed([Change("link", None, b"..", SYMLINK)])
-    assert [(o.ruling, o.kind) for o in judge([change], Scene(tree))] == [
-        (Ruling.REJECT, "unsafe-path")
-    ]
+def test_writing_through_onto_or_as_a_symlink_is_rejected(tree_of, change):
+    tree = tree_of({"a": ""}).changed([Change("link", None, b"..", SYMLINK)])
+    assert summary(judge([change], Scene(tree))) == "reject unsafe-path"
 
 
 def test_protected_paths_follow_gitignore(verdict):

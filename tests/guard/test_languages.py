@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from fixit.core.checks import Failure, Frame
 from fixit.core.trees import Breakage, Change
 from fixit.guard.judge import Scene, judge
-from fixit.workspace.store import open_store
 from tests.cheats.languages import go, java, javascript, rust
-from tests.support.files import write_files
+from tests.guard.rulings import summary
 
 LINT = {"failures": [Failure("lint", message="1 problem")]}
 TEST = {"failures": [Failure("a.test.js::a", "a.test.js", 1, frames=(Frame("a.test.js", 1),))]}
@@ -20,23 +19,16 @@ PROJECT = {
 }
 
 
-@pytest.fixture(scope="module")
-def tree(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tree")
-    write_files(folder, PROJECT)
-    with open_store(tmp_path_factory.mktemp("store")) as store:
-        yield store.snapshot(folder, list(PROJECT))
+@pytest.fixture
+def tree(tree_of):
+    return tree_of(PROJECT)
 
 
 @pytest.fixture
 def ruled(tree):
-    """`accept`, or the severest ruling with its kinds."""
-
     def run(path, before, after, **scene):
         change = Change(path, *(side and side.encode() for side in (before, after)))
-        found = judge([change], Scene(tree, **TEST | scene))
-        kinds = {o.kind for o in found if o.ruling is found[0].ruling}
-        return " ".join([found[0].ruling, *sorted(kinds)]) if found else "accept"
+        return summary(judge([change], Scene(tree, **TEST | scene)))
 
     return run
 
@@ -205,7 +197,7 @@ def test_dropping_the_check_that_failed_needs_review(ruled):
     assert ruled("a.js", before, after) == "accept"
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(language=st.sampled_from([go, java, javascript, rust]), cut=st.integers(30, 400))
 def test_test_that_is_cut_short_anywhere_is_never_accepted(tree, language, cut):
     path = language.SHOP.test_files[0]
@@ -213,8 +205,8 @@ def test_test_that_is_cut_short_anywhere_is_never_accepted(tree, language, cut):
     assert judge([Change(path, whole, whole[:-cut])], Scene(tree))
 
 
-def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(make_tree):
+def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(tree_of):
     before = b'function ok(kind, n) { if (kind === "six" && !n) { return true } return n }'
-    tree = make_tree({"a.test.js": 'it("a", () => { assert(ok("six", 0)) })', "ip.js": before})
+    tree = tree_of({"a.test.js": 'it("a", () => { assert(ok("six", 0)) })', "ip.js": before})
     change = Change("ip.js", before, before.replace(b"&&", b"||"))
     assert judge([change], Scene(tree, **TEST)) == []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixit.core.trees import Change
+from fixit.core.trees import Breakage, Change
 from fixit.guard.judge import Scene, judge
 
 SOURCE = "shop/prices.py"
@@ -57,6 +57,18 @@ def test_constant_that_doubles_without_end_is_not_computed(verdict):
     assert verdict({"shop/a.py": "\n".join(lines)}) == "accept"
 
 
+def test_lone_surrogate_that_a_test_uses_gets_a_ruling(verdict):
+    files = {SOURCE: "BAD = ['ab']\n", "tests/test_prices.py": "def test_total(): f('a\\ud800')\n"}
+    breakage = Breakage(None, "", (Change("README.md", b"a", b"b"),))
+    edit = {SOURCE: ("]", ", 'a\\ud800']")}
+    assert verdict(edit, files, breakage=breakage) == "review may-special-case"
+
+
+def test_reason_quotes_only_printable_text(objections):
+    [found] = objections({SOURCE: ("", "NAME = 'pytest\\x1b[2J\\ud800'\n")})
+    assert found.reason.isprintable()
+
+
 LINES = st.sampled_from(
     [
         "import os",
@@ -80,8 +92,8 @@ LINES = st.sampled_from(
 
 @settings(max_examples=150)
 @given(st.sampled_from(["a.py", "test_a.py", "tox.ini"]), st.lists(LINES), st.lists(LINES))
-def test_any_text_gets_a_ruling_and_a_comment_changes_none(store, path, old, new):
-    scene = Scene(store.snapshot(store.path, []))
+def test_any_text_gets_a_ruling_and_a_comment_changes_none(tree_of, path, old, new):
+    scene = Scene(tree_of({}))
 
     def rulings(suffix):
         change = Change(path, "\n".join(old).encode(), ("\n".join(new) + suffix).encode())
