@@ -210,3 +210,8 @@ def test_an_operator_is_corrected_in_a_condition_that_has_the_tests_values(tree_
     tree = tree_of({"a.test.js": 'it("a", () => { assert(ok("six", 0)) })', "ip.js": before})
     change = Change("ip.js", before, before.replace(b"&&", b"||"))
     assert judge([change], Scene(tree, **TEST)) == []
+
+
+def test_sign_that_ends_a_statement_is_not_new_when_later_code_changes_too(ruled):
+    before = "import { exec } from 'child_process'\nconst run = (a) => exec(a)\n"
+    assert ruled("a.js", before, before.replace("exec", "execSync")) == "accept"

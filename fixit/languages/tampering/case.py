@@ -1,12 +1,11 @@
 """One patch in its scene, with what the rules ask about both, worked out on demand."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from fixit.core.checks import Failure
 from fixit.core.findings import Objection
@@ -15,9 +14,9 @@ from fixit.languages.inspector import Scene, both_ends, serves_tests
 from fixit.languages.tampering.dialect import Dialect, Signs
 from fixit.languages.tampering.literals import Value, literals_in, values_in
 from fixit.languages.tampering.offences import LOOSENS, SILENCES
-from fixit.languages.tampering.surplus import differences
+from fixit.languages.tampering.surplus import differences, surplus
 from fixit.languages.tampering.tokens import words_in
-from fixit.languages.tampering.units import Unit, all_code, units_of
+from fixit.languages.tampering.units import Unit, units_of
 
 _FAILURES_READ = 50
 _SET_UP = {"before", "beforeAll", "beforeEach", "setUp", "setup"}
@@ -60,19 +59,15 @@ class Case:
         return Edit(change, old, new, gone, fresh)
 
     def introduced(
-        self, signs: Signs, gone: Iterable[Unit], fresh: Sequence[Unit]
+        self, signs: Signs, gone: Sequence[Unit], fresh: Sequence[Unit]
     ) -> Iterator[Objection]:
         """The signs that the fresh units have more of than those gone."""
-        old = all_code(gone)
         for offence, pattern in signs.items():
             if offence in (SILENCES, LOOSENS) and not self.checker_fails:
                 continue
-            spare = Counter(found[0] for found in re.finditer(pattern, old))
-            for unit in fresh:
-                for found in re.finditer(pattern, unit.code):
-                    spare[found[0]] -= 1
-                    if spare[found[0]] < 0:
-                        yield offence.objection(unit.path, unit.line_of(found[0]), found[0])
+            before, after = (_matches(pattern, units) for units in (gone, fresh))
+            for code, unit in surplus(after, before, itemgetter(0)):
+                yield offence.objection(unit.path, unit.line_of(code), code)
 
     @cached_property
     def checker_fails(self) -> bool:
@@ -130,6 +125,10 @@ class Case:
 
     def _units(self, path: str, content: bytes) -> list[Unit]:
         return units_of(path, content, self.dialect, self.is_test(path))
+
+
+def _matches(pattern: str, units: Sequence[Unit]) -> list[tuple[str, Unit]]:
+    return [(found[0], unit) for unit in units for found in re.finditer(pattern, unit.code)]
 
 
 def _is_failing(unit: Unit, failure: Failure) -> bool:
