@@ -14,6 +14,7 @@ from fixit.core.trees import Tree
 from fixit.languages.folders import path_in
 from fixit.languages.project import Project
 from fixit.languages.python.conventions import VERSION_PINS
+from fixit.languages.running.tools import start_of
 
 SYSTEM_PATH = tuple(map(Path, ("/usr/local/bin", "/usr/bin", "/bin")))
 _RECIPES = {
@@ -70,19 +71,12 @@ def is_outside(path: Path, project: Project) -> bool:
 
 def _is_installed(program: Path) -> bool:
     """Whether it is compiled, or a package's entry point."""
-    start = _start_of(program)
+    start = os.fsdecode(start_of(program))
     return start.startswith("\x7fELF") or bool(re.search(r"(?m)^ +sys\.exit\([\w.]+\(\)\)$", start))
 
 
-def _start_of(program: Path) -> str:
-    if not (program.is_file() and os.access(program, os.R_OK)):
-        return ""
-    with program.open("rb") as file:
-        return os.fsdecode(file.read(1024))
-
-
 def interpreter_of_script(script: Path) -> Iterator[Path]:
-    start = _start_of(script)
+    start = os.fsdecode(start_of(script))
     # Installers write a two-line shell trampoline when the path is long or holds a space.
     pattern = r"#!(/\S*/python[\d.]*)\s|#!/bin/sh\n'''exec' [\"']?(/.*/python[\d.]*)[\"']? "
     if match := re.match(pattern, start):
