@@ -9,8 +9,10 @@ from pathlib import Path
 from fixit.app.languages import toolchain_for
 from fixit.core.command import Command, Dockerfile, Generated, Image, Prebuilt
 from fixit.core.errors import SandboxError
+from fixit.core.events import Building
 from fixit.core.settings import Settings
 from fixit.languages.project import Project
+from fixit.runs.journal import Listener
 from fixit.sandbox.building import build, recipe_file, write_tree
 
 
@@ -40,7 +42,9 @@ def _ask_engine(generated: Generated, own: Image | None) -> Image | None:
     return None
 
 
-def obtain_image(project: Project, command: Command, settings: Settings) -> str | None:
+def obtain_image(
+    project: Project, command: Command, settings: Settings, listener: Listener
+) -> str | None:
     """A build has a network, so it is only ever given the tree that the run started from."""
     image = command.image
     if not isinstance(image, Dockerfile | Generated):
@@ -54,7 +58,8 @@ def obtain_image(project: Project, command: Command, settings: Settings) -> str 
             image = _lay_out_recipe(folder, project, command, image, settings)
         else:
             folder /= "project"
-        return build(folder, image, f"fixit-project:{engine.label(project.root)}", settings.network)
+        tag = f"fixit-project:{engine.label(project.root)}"
+        return build(folder, image, tag, settings.network, lambda step: listener(Building(step)))
 
 
 def _lay_out_recipe(

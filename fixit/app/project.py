@@ -17,6 +17,7 @@ from fixit.languages.project import Project
 from fixit.languages.registry import LANGUAGES
 from fixit.languages.running.harness import Ecosystem
 from fixit.runs.archive import Archive
+from fixit.runs.journal import Listener
 from fixit.sandbox.backends import sweep
 from fixit.sandbox.base import MIB, Limits, Spec
 from fixit.sandbox.relay import is_open
@@ -86,7 +87,11 @@ def granted(repository: Repository, settings: Settings) -> Spec:
 
 
 def sandbox_for(
-    repository: Repository, project: Project, command: Command, settings: Settings
+    repository: Repository,
+    project: Project,
+    command: Command,
+    settings: Settings,
+    listener: Listener = lambda _: None,
 ) -> Spec:
     """What the user has granted, and what the command has in CI. It may build an image."""
     if settings.network and settings.sandbox != "none":
@@ -95,7 +100,7 @@ def sandbox_for(
         granted(repository, settings),
         env=command.env,
         services=() if settings.network else command.services,
-        image=obtain_image(project, command, settings),
+        image=obtain_image(project, command, settings, listener),
     )
 
 

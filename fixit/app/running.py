@@ -216,6 +216,6 @@ def open_case(
     project = repository.project(repository.store.tree(start.tree))
     start = replace(start, command=with_secrets(start.command, project, redact))
     runner = runner_for(project, start.command)
-    spec = sandbox_for(repository, project, start.command, settings)
+    spec = sandbox_for(repository, project, start.command, settings, journal.announce)
     with Bench(runner, spec, start, journal) as bench:
         yield Case(start, project, repository.checkout, bench, index, journal, redact)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from textwrap import shorten
 
 from fixit.cli import output, views
 from fixit.cli.live import LiveLine, tally
@@ -16,6 +17,7 @@ from fixit.runs.journal import Listener
 
 _say = partial(output.say, stderr=True)
 _MOST_LISTED = 5
+_WIDEST_STEP = 70
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -51,6 +53,8 @@ def _show(event: events.Event) -> None:
             _say(("Resuming", "bold"))
         case events.Unanswered():
             _say(("Model   ", "bold yellow"), f"{event.cause} Going on with the next one.")
+        case events.Building():
+            _say(("Image   ", "bold"), (shorten(event.step, _WIDEST_STEP), "dim"))
         case events.Confined():
             _say(("Sandbox ", "bold"), event.sandbox)
         case events.Tested(purpose=Purpose.BASELINE) if event.report.failures:

@@ -129,6 +129,12 @@ class Resumed(_Event, frozen=True):
     hint: str = ""
 
 
+class Building(_Event, frozen=True):
+    """A step of an image's build has begun. Shown as it happens, and never stored."""
+
+    step: str
+
+
 class Confined(_Event, frozen=True):
     sandbox: str
 
@@ -292,6 +298,7 @@ class Published(_Event, frozen=True):
 Event = (
     Started
     | Resumed
+    | Building
     | Confined
     | Tested
     | Triaged

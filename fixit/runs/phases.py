@@ -11,6 +11,7 @@ from fixit.runs.story import PAUSES, Story
 
 class Phase(StrEnum):
     STARTING = "starting"
+    BUILDING = "building the image"
     REPRODUCING = "running the tests"
     TRIAGING = "checking that the failures are real"
     LOCATING = "looking for the cause"
@@ -26,6 +27,8 @@ def phase_after(event: events.Event, current: Phase) -> Phase:
     match event:
         case events.Publishing() | events.Prepared():
             return Phase.PUBLISHING
+        case events.Building():
+            return Phase.BUILDING
         case events.Confined():
             return Phase.REPRODUCING
         case events.Tested(purpose=Purpose.BASELINE):

@@ -1,9 +1,13 @@
 """Builds an image with the `docker` program, which unlike the SDK knows BuildKit and logins."""
 
+import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 
@@ -16,6 +20,10 @@ from fixit.sandbox.mirror import Mirror, Plan, place
 
 _SECONDS = 3600
 _LINES_SHOWN = 15
+# As the classic builder and BuildKit announce one.
+_STEP = re.compile(r"(?:Step |#\d+ \[(?:\S+ +)? *)(\d+/\d+)(?: :|\]) (.*)")
+
+OnStep = Callable[[str], None]
 
 
 def recipe_file(name: str) -> Path:
@@ -34,7 +42,7 @@ def write_tree(folder: Path, tree: Tree, entries: Mapping[str, Entry]) -> None:
     Mirror(folder).sync(plan, tree)
 
 
-def build(folder: Path, image: Dockerfile, tag: str, host_network: bool) -> str:
+def build(folder: Path, image: Dockerfile, tag: str, host_network: bool, on_step: OnStep) -> str:
     """The image's id. The paths in `image` are relative to `folder`."""
     context, dockerfile = folder.resolve() / image.context, folder.resolve() / image.path
     if not (is_direct(context) and is_direct(dockerfile)):
@@ -46,25 +54,43 @@ def build(folder: Path, image: Dockerfile, tag: str, host_network: bool) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         receipt = Path(scratch, "id")
         options += [f"--iidfile={receipt}", f"--tag={tag}", f"--file={dockerfile}", "--force-rm"]
-        _docker("build", *options, str(context))
+        _docker(["build", *options, str(context)], on_step)
         return receipt.read_text().strip()
 
 
-def _docker(*arguments: str) -> None:
+def _docker(arguments: Sequence[str], on_step: OnStep) -> None:
     if not (program := shutil.which("docker")):
         raise SandboxError("Building an image needs the `docker` program.", "Install it.")
-    try:
-        subprocess.run(
-            [program, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=_SECONDS,
-            check=True,
-        )
-    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        lines = printable((error.stdout or b"").decode(errors="replace")).splitlines()
+    last_lines: deque[str] = deque(maxlen=_LINES_SHOWN)
+    with _started([program, *arguments]) as process:
+        assert process.stdout
+        for line in process.stdout:
+            last_lines.append(printable(line))
+            if step := _STEP.match(last_lines[-1]):
+                on_step(f"{step[1]} {step[2]}")
+        status = process.wait()
+    if status:
         raise SandboxError(
-            "\n".join(["The image for the tests did not build:", *lines[-_LINES_SHOWN:], ""]),
+            "".join(["The image for the tests did not build:\n", *last_lines]),
             "Pass an image with the dependencies as `--image`, or use `--sandbox bubblewrap`.",
-        ) from error
+        )
+
+
+@contextmanager
+def _started(argv: Sequence[str]) -> Iterator[subprocess.Popen[str]]:
+    """It is killed when its time is up, or when the block is left."""
+    with subprocess.Popen(
+        argv,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        timer = threading.Timer(_SECONDS, process.kill)
+        try:
+            timer.start()
+            yield process
+        finally:
+            timer.cancel()
+            process.kill()
