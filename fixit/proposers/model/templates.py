@@ -1,14 +1,10 @@
 """Renders the prompts, which are the files in `prompts/`."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import jinja2
+from fixit.core.templates import Templates
 
 
 def render(name: str, **variables: object) -> str:
-    return _environment().get_template(f"{name}.jinja").render(variables).strip()
+    return _PROMPTS.render(name, variables).strip()
 
 
 def clip(text: str, limit: int) -> str:
@@ -18,14 +14,4 @@ def clip(text: str, limit: int) -> str:
     return f"{text[: limit * 2 // 3]}[...]{text[-(limit // 3) :]}"
 
 
-@cache
-def _environment() -> "jinja2.Environment":
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "prompts"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["clip"] = clip
-    return environment
+_PROMPTS = Templates(__package__, "prompts", {"clip": clip})
