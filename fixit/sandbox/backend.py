@@ -11,9 +11,8 @@ from fixit.sandbox.layout import Base
 from fixit.sandbox.shell import Channel
 from fixit.sandbox.store import Store
 
-# Runs a script of fixit's own in a shell, by default the sandbox's, and raises if it fails.
-# The second argument says what the script was to do.
-Errand = Callable[[str, str, Channel | None], None]
+# Runs a script of fixit's own in a shell, given what the script is to do. Raises if it fails.
+RunScript = Callable[[Channel, str, str], None]
 
 
 class Backend(ABC):
@@ -21,12 +20,16 @@ class Backend(ABC):
     base = Base.BORROWED
     mounts_files = True  # or else they are copied in, and a reset takes a new shell
     variables: Mapping[str, str] = {}
-    # Shell code to run after each command. If it sets `vitals`, the shell serves the next command
-    # too, for as long as they stay the same.
+    # Shell code to run after each command. It may set `vitals` to describe the state that a reset
+    # cannot undo. The shell then serves the next command too, for as long as they stay the same.
     epilogue = ""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
+
+    @property
+    def confines(self) -> bool:
+        return self.base is not Base.HOST
 
     @abstractmethod
     def start(self, store: Store) -> Channel:
@@ -37,8 +40,8 @@ class Backend(ABC):
         """Why a shell that printed this did not start."""
 
     @contextmanager
-    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
-        """Surrounds each command, for instance to give it new servers."""
+    def around_command(self, store: Store, channel: Channel, run: RunScript) -> Iterator[None]:
+        """Give a command what it needs anew each time, such as empty servers."""
         yield
 
     def bring_back(self, store: Store) -> None:  # noqa: B027 (most backends mount the store)

@@ -9,7 +9,7 @@ from fixit.core.errors import SandboxError, UsageError
 from fixit.sandbox.backend import Backend
 from fixit.sandbox.base import Sandbox, Spec
 from fixit.sandbox.bubblewrap import Bubblewrap
-from fixit.sandbox.layout import Base, lay_out
+from fixit.sandbox.layout import lay_out
 from fixit.sandbox.scratch import private_folder, remove_folders
 from fixit.sandbox.store import Store
 from fixit.sandbox.supervised import Supervised
@@ -52,10 +52,10 @@ def open_sandbox(kind: str, spec: Spec) -> Iterator[Sandbox]:
     """A sandbox of a kind that `choose` gave. It holds no tree until its first `reset`."""
     with (
         closing(_backend(kind, spec)) as backend,
-        private_folder(spec.scratch, confined=backend.base is not Base.HOST) as folder,
+        private_folder(spec.scratch, confined=backend.confines) as folder,
     ):
-        spec = backend.spec
-        sandbox = Supervised(backend, spec, Store(folder, spec, lay_out(spec, backend.base)))
+        store = Store(folder, backend.spec, lay_out(backend.spec, backend.base))
+        sandbox = Supervised(backend, store)
         try:
             yield sandbox
         finally:

@@ -14,9 +14,10 @@ import psutil
 
 from fixit.core.errors import SandboxError
 from fixit.sandbox import servers
-from fixit.sandbox.backend import Backend, Errand
+from fixit.sandbox.backend import Backend, RunScript
 from fixit.sandbox.base import Limits, Spec
 from fixit.sandbox.local import LocalShell
+from fixit.sandbox.shell import Channel
 from fixit.sandbox.store import Store
 from fixit.sandbox.system import HOSTNAME, SIDE
 
@@ -58,7 +59,7 @@ class Bubblewrap(Backend):
         return _ConfinedShell(argv, self.spec.limits)
 
     @contextmanager
-    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
+    def around_command(self, store: Store, channel: Channel, run: RunScript) -> Iterator[None]:
         """The servers are this machine's own programs. They end with the shell."""
         for service, address in servers.wanted(self.spec).items():
             if programs := servers.host_programs(service):
@@ -66,9 +67,9 @@ class Bubblewrap(Backend):
                 purpose = f"start the service {service.host}"
                 if not (template := store.side / service.host).exists():
                     # Before the first command, so that nothing of the project's has touched it.
-                    errand(server.initialise(data), purpose, None)
+                    run(channel, server.initialise(data), purpose)
                     store.on_host(data).rename(template)
-                errand(server.start(SIDE / service.host, data), purpose, None)
+                run(channel, server.start(SIDE / service.host, data), purpose)
         yield
 
     def explain(self, output: str) -> SandboxError:

@@ -13,10 +13,11 @@ from fixit.core.checks import Limit
 from fixit.core.errors import SandboxError
 from fixit.sandbox import engine, shipping
 from fixit.sandbox.attached import Container
-from fixit.sandbox.backend import Backend, Errand
+from fixit.sandbox.backend import Backend, RunScript
 from fixit.sandbox.base import Spec
 from fixit.sandbox.layout import Base
-from fixit.sandbox.servers import addresses
+from fixit.sandbox.servers import hosts
+from fixit.sandbox.shell import Channel
 from fixit.sandbox.sidecar import Sidecar, find_sidecars
 from fixit.sandbox.store import Store
 from fixit.sandbox.system import EXCHANGE, HOSTNAME
@@ -66,7 +67,7 @@ class Docker(Backend):
             return self._container
 
     @contextmanager
-    def attending(self, store: Store, errand: Errand) -> Iterator[None]:
+    def around_command(self, store: Store, channel: Channel, run: RunScript) -> Iterator[None]:
         name = self._container.name
         if not self.mounts_files:
             shipping.send(self._api, name, store, everything=not self._is_filled)
@@ -74,7 +75,7 @@ class Docker(Backend):
         if self._sidecars is None:
             self._sidecars = find_sidecars(self._api, self.spec, self._is_local)
         for sidecar in self._sidecars:
-            sidecar.restart(self._container, errand)
+            sidecar.restart(self._container, run)
         yield
         if not self.mounts_files:
             shipping.fetch(self._api, name, store, self.spec.limits.disk)
@@ -99,9 +100,7 @@ class Docker(Backend):
     def _remedy(self) -> str:
         if self.spec.image:
             return "The image needs /bin/sh. Check it with `docker run`."
-        return (
-            "The engine must run on this machine and see its files. Otherwise use `--image auto`."
-        )
+        return "The engine must run on this machine and see its files. If not, use `--image auto`."
 
     def _user(self) -> str:
         # A rootless engine maps the container's root to the caller, and other ids to strangers.
@@ -125,10 +124,9 @@ class Docker(Backend):
                 for m in store.mounts
             ]
             return {"mounts": mounts, "read_only": True}
-        hosts = {service.host: at for service, at in addresses(self.spec.services).items()}
         # An empty volume hides whatever the image itself has at the checkout's path.
         volume = Mount(str(self.spec.checkout), None, no_copy=True)
-        return {"mounts": [volume], "extra_hosts": hosts | {HOSTNAME: "127.0.1.1"}}
+        return {"mounts": [volume], "extra_hosts": hosts(self.spec.services)}
 
     def _visible_pid(self, store: Store) -> int | None:
         """An engine in a virtual machine names a process that is someone else's here."""

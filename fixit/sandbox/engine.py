@@ -1,6 +1,5 @@
 """A Docker engine: reaching it, its images, and removing containers."""
 
-import hashlib
 import io
 import socket
 import sys
@@ -16,6 +15,7 @@ import docker
 from docker.errors import APIError, DockerException, NotFound
 
 from fixit.core.errors import SandboxError
+from fixit.core.text import digest
 
 LABEL = "fixit.scratch"
 _GREETING_SECONDS = 10
@@ -54,7 +54,7 @@ def is_local(api: docker.APIClient, info: Mapping[str, Any]) -> bool:
 
 
 def label(scratch: Path) -> str:
-    return hashlib.sha256(bytes(scratch.resolve())).hexdigest()[:16]
+    return digest(str(scratch.resolve()), 16)
 
 
 def has_image(api: docker.APIClient, image: str) -> bool:
@@ -77,17 +77,21 @@ def image_variables(api: docker.APIClient, image: str) -> dict[str, str]:
 
 def empty_image(api: docker.APIClient, links: Mapping[str, str]) -> str:
     """An image that holds only these links, such as `bin` to `usr/bin`."""
+    name, tag = "fixit-empty", digest(sorted(links.items()), 12)
+    with _IMPORTING:
+        if not _inspect(api, f"{name}:{tag}"):
+            api.import_image_from_data(_archive_of(links), repository=name, tag=tag)
+    return f"{name}:{tag}"
+
+
+def _archive_of(links: Mapping[str, str]) -> bytes:
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
         for name, target in links.items():
             member = tarfile.TarInfo(name)
             member.type, member.linkname = tarfile.SYMTYPE, target
             tar.addfile(member)
-    tag = hashlib.sha256(archive.getvalue()).hexdigest()[:12]
-    with _IMPORTING:
-        if not _inspect(api, f"fixit-empty:{tag}"):
-            api.import_image_from_data(archive.getvalue(), repository="fixit-empty", tag=tag)
-    return f"fixit-empty:{tag}"
+    return archive.getvalue()
 
 
 def _inspect(api: Any, image: str) -> dict[str, Any]:

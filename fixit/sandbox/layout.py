@@ -15,7 +15,7 @@ from fixit.sandbox import system
 from fixit.sandbox.base import Spec
 from fixit.sandbox.folders import walk
 from fixit.sandbox.mirror import Copy, Folder, Link, Plan, Source, place
-from fixit.sandbox.servers import addresses
+from fixit.sandbox.servers import hosts
 
 
 class Base(Enum):
@@ -59,13 +59,7 @@ def lay_out(spec: Spec, base: Base) -> Layout:
     cached = tuple(_cached_folder(spec, path, locate) for path in spec.cached)
     if base is Base.HOST:
         return Layout(checkout, plan, (), cached)
-    servers = {service.host: at for service, at in addresses(spec.services).items()}
-    generated: dict[Path, Source] = {**system.generated_files(spec.network, servers)}
-    generated |= {locate(path): b"" for path in spec.blanked if path.is_file()}
-    if spec.services or spec.ports:
-        generated[system.SIDE] = Folder()
-    for path, content in generated.items():
-        place(plan, path, content)
+    generated = _place_generated(plan, spec, locate)
     mounts = (
         *(_top_mounts(plan) if base is Base.BORROWED else ()),
         *(Mount(path, borrowed=True) for path in borrowed),
@@ -117,6 +111,16 @@ def _place_private(plan: Plan, spec: Spec, locate: Callable[[Path], Path]) -> li
     return [*folders, *copied]
 
 
+def _place_generated(plan: Plan, spec: Spec, locate: Callable[[Path], Path]) -> list[Path]:
+    generated: dict[Path, Source] = {**system.generated_files(spec.network, hosts(spec.services))}
+    generated |= {locate(path): b"" for path in spec.blanked if path.is_file()}
+    if spec.services or spec.ports:
+        generated[system.SIDE] = Folder()
+    for path, content in generated.items():
+        place(plan, path, content)
+    return list(generated)
+
+
 def _cached_folder(spec: Spec, path: Path, locate: Callable[[Path], Path]) -> Path:
     """It is the sandbox's own, so a link that the host has in its place is not followed."""
     top = spec.checkout if path.is_relative_to(spec.checkout) else system.HOME
@@ -124,6 +128,7 @@ def _cached_folder(spec: Spec, path: Path, locate: Callable[[Path], Path]) -> Pa
 
 
 def place_copy(plan: Plan, top: Path, real: Path, scratch: Path | None = None) -> None:
+    """Plan a copy of `real` at `top`, without the sandboxes' own folders in `scratch`."""
     place(plan, top, Folder() if real.is_dir() else Copy(str(real)))
     for entry in walk(real):
         path = f"{top}{entry.path.removeprefix(str(real))}"

@@ -35,9 +35,9 @@ def is_open(port: int) -> bool:
 def relaying(ports: Sequence[int], side: Path, run: Callable[[list[str]], None]) -> Iterator[None]:
     """`run` runs a command in the sandbox, which sees the host's folder `side` as SIDE."""
     with ExitStack() as sockets:
-        with _listening(side) as door:
+        with _listening(side) as receiver:
             run(["python3", "-I", "-S", "-c", _HAND_OVER, *map(str, ports)])
-            with door.accept()[0] as caller:
+            with receiver.accept()[0] as caller:
                 descriptors = socket.recv_fds(caller, 1, len(ports))[1]
         for port, descriptor in zip(ports, descriptors, strict=True):
             listener = socket.socket(fileno=descriptor)
@@ -50,15 +50,15 @@ def relaying(ports: Sequence[int], side: Path, run: Callable[[list[str]], None])
 @contextmanager
 def _listening(folder: Path) -> Iterator[socket.socket]:
     with ExitStack() as undo:
-        door = undo.enter_context(socket.socket(socket.AF_UNIX))
+        receiver = undo.enter_context(socket.socket(socket.AF_UNIX))
         # A socket's path may have only about 100 bytes, so the folder is named by a descriptor.
         descriptor = os.open(folder, os.O_RDONLY)
         undo.callback(os.close, descriptor)
-        door.bind(f"/proc/self/fd/{descriptor}/{_NAME}")
+        receiver.bind(f"/proc/self/fd/{descriptor}/{_NAME}")
         undo.callback((folder / _NAME).unlink)
-        door.settimeout(_SECONDS)
-        door.listen()
-        yield door
+        receiver.settimeout(_SECONDS)
+        receiver.listen()
+        yield receiver
 
 
 def _serve(listener: socket.socket, port: int) -> None:

@@ -9,7 +9,7 @@ from shlex import join, quote
 
 from fixit.core.command import Service
 from fixit.sandbox.base import Spec
-from fixit.sandbox.system import SEARCH_PATH
+from fixit.sandbox.system import HOSTNAME, SEARCH_PATH
 
 _PROGRAMS = {"postgres": "postgres", "redis": "redis-server"}
 _VERSIONED = ("lib/postgresql/*/bin", "pgsql-*/bin", "local/pgsql/bin")  # under /usr
@@ -93,11 +93,16 @@ def _major(text: str) -> int:
 
 def wanted(spec: Spec) -> dict[Service, str]:
     """The services to start, with their addresses. A granted port has the host's own server."""
-    placed = addresses(spec.services).items()
+    placed = _addresses(spec.services).items()
     return {service: at for service, at in placed if service.port not in spec.ports}
 
 
-def addresses(services: Sequence[Service]) -> dict[Service, str]:
+def hosts(services: Sequence[Service]) -> dict[str, str]:
+    """The address of the sandbox's own name, and of each service's."""
+    return {HOSTNAME: "127.0.1.1"} | {s.host: at for s, at in _addresses(services).items()}
+
+
+def _addresses(services: Sequence[Service]) -> dict[Service, str]:
     """Each has the usual loopback address, unless an earlier one has its port there."""
     ports = [service.port for service in services]
     return {s: f"127.0.0.{1 + ports[:n].count(s.port)}" for n, s in enumerate(services)}

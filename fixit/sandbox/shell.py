@@ -55,7 +55,7 @@ class Channel(Protocol):
         """The shell's process, if this machine can see it."""
 
     def send(self, data: bytes) -> None:
-        """Raises EOFError if the shell has ended."""
+        """If the shell has ended, only `receive` says so."""
 
     def receive(self, timeout: float) -> bytes:
         """Empty if nothing came in time. Raises EOFError if the shell has ended."""
@@ -97,10 +97,10 @@ def resident(program: str, mark: str) -> str:
 
 def greet(channel: Channel, epilogue: str, check: Callable[[], None]) -> Answer:
     """Prepare a shell. An answer with no status means that it cannot be used."""
-    return order(channel, f"{_PRELUDE}status=0", epilogue, check)
+    return run_briefly(channel, f"{_PRELUDE}status=0", epilogue, check)
 
 
-def order(channel: Channel, script: str, epilogue: str, check: Callable[[], None]) -> Answer:
+def run_briefly(channel: Channel, script: str, epilogue: str, check: Callable[[], None]) -> Answer:
     """Run a short script of fixit's own."""
     deadline = time.monotonic() + _START_SECONDS
 
@@ -108,21 +108,22 @@ def order(channel: Channel, script: str, epilogue: str, check: Callable[[], None
         check()
         return Limit.TIME if time.monotonic() > deadline else None
 
-    return ask(channel, script, epilogue, overdue, KEPT_OUTPUT)
+    return run_script(channel, script, epilogue, overdue, KEPT_OUTPUT)
 
 
-def ask(
+def run_script(
     channel: Channel, script: str, epilogue: str, poll: Callable[[], Limit | None], most: int
 ) -> Answer:
     """Run a script that sets `status`, then an epilogue that may set `vitals`."""
     mark = uuid.uuid4().hex
     orders = f'{{ {script}\n{epilogue}\nprintf %s "{mark} $status ${{vitals}}{mark}"; }}\n'
-    return exchange(channel, orders, mark, poll, most)
+    return await_report(channel, orders, mark, poll, most)
 
 
-def exchange(
+def await_report(
     channel: Channel, orders: str, mark: str, poll: Callable[[], Limit | None], most: int
 ) -> Answer:
+    """Send the orders, and read on to `MARK STATUS VITALS MARK` or to a limit."""
     report = re.compile(rf"{mark} (\d+) (.*){mark}".encode(), re.DOTALL)
     tail, printed = bytearray(), 0
     try:

@@ -64,7 +64,8 @@ def _files(
     with tempfile.TemporaryFile() as file:
         with engine.reported("Docker could not copy the results back"), suppress(NotFound):
             for chunk in api.get_archive(container, str(folder))[0]:
-                if file.write(chunk) and file.tell() > most_bytes:
+                file.write(chunk)
+                if file.tell() > most_bytes:
                     return
         file.seek(0)
         with suppress(tarfile.ReadError), tarfile.open(fileobj=file, mode="r|") as tar:

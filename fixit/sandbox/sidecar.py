@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import docker
@@ -11,7 +11,7 @@ from docker.types import Mount
 from fixit.core.errors import SandboxError
 from fixit.sandbox import engine, servers, system
 from fixit.sandbox.attached import Container
-from fixit.sandbox.backend import Errand
+from fixit.sandbox.backend import RunScript
 from fixit.sandbox.base import Spec
 from fixit.sandbox.servers import Server
 
@@ -26,25 +26,23 @@ class Sidecar:
     api: docker.APIClient
     spec: Spec
     server: Server
-    _running: dict[str, Container] = field(default_factory=dict)  # by the sandbox's container
+    _beside: Container | None = None
+    _own: Container | None = None
 
-    def restart(self, beside: Container, errand: Errand) -> None:
+    def restart(self, beside: Container, run: RunScript) -> None:
+        """Its container ends with the sandbox's, so a new one of those needs a new one of these."""
         purpose = f"start the service {self.server.service.host}"
-        if beside.name not in self._running:
+        if self._own is None or self._beside is not beside:
             with engine.reported(f"Docker could not {purpose}"):
-                self._running = {beside.name: self._start(beside)}
-            beside.undo.callback(self._running[beside.name].close)
-            errand(self.server.initialise(_TEMPLATE), purpose, self._running[beside.name])
-        errand(_END_ALL + self.server.start(_TEMPLATE, _DATA), purpose, self._running[beside.name])
+                self._own, self._beside = self._start(beside), beside
+            beside.undo.callback(self._own.close)
+            run(self._own, self.server.initialise(_TEMPLATE), purpose)
+        run(self._own, _END_ALL + self.server.start(_TEMPLATE, _DATA), purpose)
 
     def _start(self, beside: Container) -> Container:
-        image, mounts = self.server.service.image, []
+        image, mounts = self.server.service.image, list[Mount]()
         if self.server.programs:
-            paths = [path for path in (*system.toolchain(), Path("/etc/passwd")) if path.exists()]
-            links = {p.name: str(p.readlink()) for p in paths if p.is_symlink() and not p.parts[2:]}
-            image = engine.empty_image(self.api, links)
-            lent = (path for path in paths if path.parts[2:] or path.name not in links)
-            mounts = [Mount(str(p), str(p.resolve()), type="bind", read_only=True) for p in lent]
+            image, mounts = _borrowed_system(self.api)
         host = {
             "network_mode": f"container:{beside.name}",
             "mounts": mounts,
@@ -52,6 +50,15 @@ class Sidecar:
             "tmpfs": {"/tmp": "mode=1777"},
         }
         return Container(self.api, self.spec, image, host, user=_NOBODY)
+
+
+def _borrowed_system(api: docker.APIClient) -> tuple[str, list[Mount]]:
+    """An image with this machine's links such as `/bin`, and the mounts that they lead to."""
+    paths = [path for path in (*system.toolchain(), Path("/etc/passwd")) if path.exists()]
+    links = [path for path in paths if path.is_symlink() and path.parent == Path("/")]
+    image = engine.empty_image(api, {link.name: str(link.readlink()) for link in links})
+    lent = (path for path in paths if path not in links)
+    return image, [Mount(str(p), str(p.resolve()), type="bind", read_only=True) for p in lent]
 
 
 def find_sidecars(api: docker.APIClient, spec: Spec, is_local: bool) -> list[Sidecar]:

@@ -113,8 +113,8 @@ class Store:
         for entry in walk(top) if is_direct(top) else ():
             path = entry.path.removeprefix(f"{top}/")
             gone.discard(path)
-            if entry.is_file(follow_symlinks=False) and not self._mirror.is_intact(entry):
-                yield from [(path, Path(entry))] if os.access(entry, os.R_OK) else []
+            if _is_readable_file(entry) and not self._mirror.is_intact(entry):
+                yield path, Path(entry)
         yield from ((path, None) for path in sorted(gone))
 
     def _exchanged(self, name: str) -> Path | None:

@@ -16,33 +16,31 @@ from fixit.core.errors import SandboxError
 from fixit.core.trees import Tree
 from fixit.sandbox import relay, shell, system
 from fixit.sandbox.backend import Backend
-from fixit.sandbox.base import Completed, Spec
-from fixit.sandbox.layout import Base
+from fixit.sandbox.base import Completed
 from fixit.sandbox.shell import Answer, Channel
 from fixit.sandbox.store import Store
 from fixit.sandbox.watchdog import Watchdog
 
 _KILLED = 128 + signal.SIGKILL
 _FILE_TOO_LARGE = 128 + signal.SIGXFSZ
+_STAYS = "serving "  # the vitals with which a command says that it waits for another job
 _Ask = Callable[[Callable[[], Limit | None], int], Answer]
 
 
 class Supervised:
-    def __init__(self, backend: Backend, spec: Spec, store: Store) -> None:
+    def __init__(self, backend: Backend, store: Store) -> None:
         self._backend = backend
-        self._spec = spec
+        self._spec = spec = backend.spec
         self._store = store
         self._channel: Channel | None = None
         self._resident: tuple[str, str] | None = None  # its program, and the mark that it prints
         self._running = threading.RLock()
         self._interrupted = False
         # A port with no server stays closed, so that a test is refused as it would be outside.
-        is_private = not spec.network and backend.base is not Base.HOST
+        is_private = backend.confines and not spec.network
         self._ports = [p for p in sorted({*spec.ports}) if is_private and relay.is_open(p)]
         self.kind = backend.kind
-        self.root = self._seen(
-            store.layout.checkout if backend.base is Base.HOST else spec.checkout
-        )
+        self.root = spec.checkout if backend.confines else store.on_host(store.layout.checkout)
         self.exchange = self._seen(system.EXCHANGE)
 
     @property
@@ -79,8 +77,9 @@ class Supervised:
             reusable = False
             try:
                 channel, vitals = self._connect()
-                ask = partial(shell.ask, channel, script, self._backend.epilogue)
-                with self._backend.attending(self._store, self._errand), self._relaying():
+                ask = partial(shell.run_script, channel, script, self._backend.epilogue)
+                around = self._backend.around_command(self._store, channel, self._run_script)
+                with around, self._relaying(channel):
                     answer, completed = self._supervise(channel, ask, timeout)
                 reusable = bool(vitals) and answer.vitals == vitals
             finally:
@@ -93,7 +92,7 @@ class Supervised:
         """Not where servers and ports are set up for each command, or files are shipped."""
         spec, backend = self._spec, self._backend
         is_plain = not (spec.services or spec.ports or spec.network)
-        return is_plain and backend.mounts_files and backend.base is not Base.HOST
+        return is_plain and backend.mounts_files and backend.confines
 
     def serve(
         self, argv: Sequence[str], *, timeout: float, cwd: str = ".", env: Mapping[str, str] = {}
@@ -102,8 +101,8 @@ class Supervised:
         with self._running:
             stays = False
             try:
-                channel, orders, mark = self._summon(program)
-                ask = partial(shell.exchange, channel, orders, mark)
+                channel, orders, mark = self._next_job(program)
+                ask = partial(shell.await_report, channel, orders, mark)
                 answer, completed = self._supervise(channel, ask, timeout)
                 stays = bool(answer.vitals)
             finally:
@@ -137,7 +136,7 @@ class Supervised:
         self.close()
         return self._connect()
 
-    def _summon(self, program: str) -> tuple[Channel, str, str]:
+    def _next_job(self, program: str) -> tuple[Channel, str, str]:
         """The shell, what to send it for one more job, and the mark that will end the job."""
         if self._channel and self._resident and self._resident[0] == program:
             return self._channel, "\n", self._resident[1]
@@ -165,17 +164,15 @@ class Supervised:
         return answer, Completed(status, answer.output, seconds, self._limit(answer, watchdog))
 
     def _limit(self, answer: Answer, watchdog: Watchdog) -> Limit | None:
-        if answer.stopped_by or answer.status == 0 or answer.vitals == "serving ":
+        if answer.stopped_by or answer.status == 0 or answer.vitals == _STAYS:
             return answer.stopped_by
         if answer.status == _FILE_TOO_LARGE:
             return Limit.DISK
         # The kernel may have refused the command something before the watchdog's next look.
         return self._backend.limit_in(answer.vitals) or watchdog.look()
 
-    def _errand(self, script: str, purpose: str, elsewhere: Channel | None) -> None:
-        channel = elsewhere or self._channel
-        assert channel
-        answer = shell.order(channel, script, "", self._check_interrupt)
+    def _run_script(self, channel: Channel, script: str, purpose: str) -> None:
+        answer = shell.run_briefly(channel, script, "", self._check_interrupt)
         if answer.status != 0:
             detail = " ".join(answer.output.split())[-500:] or "it gave no answer"
             raise SandboxError(
@@ -183,11 +180,11 @@ class Supervised:
                 "Mend that, or try the other kind of sandbox.",
             )
 
-    def _relaying(self) -> AbstractContextManager[None]:
+    def _relaying(self, channel: Channel) -> AbstractContextManager[None]:
         def run(argv: list[str]) -> None:
             path = shlex.quote(self._variables({})["PATH"])
             script = f"PATH={path} {shlex.join(argv)} 2>&1 </dev/null; status=$?"
-            self._errand(script, "open the granted ports", None)
+            self._run_script(channel, script, "open the granted ports")
 
         return relay.relaying(self._ports, self._store.side, run) if self._ports else nullcontext()
 
@@ -209,4 +206,4 @@ class Supervised:
         return variables | {"PATH": f"{self.exchange}/bin:{variables['PATH']}"}
 
     def _seen(self, path: Path) -> Path:
-        return self._store.on_host(path) if self._backend.base is Base.HOST else path
+        return path if self._backend.confines else self._store.on_host(path)

@@ -45,16 +45,13 @@ def toolchain() -> list[Path]:
     return [*(Path("/", name) for name in _PROGRAMS), *(Path("/etc", name) for name in _SETTINGS)]
 
 
-def generated_files(network: bool, servers: Mapping[str, str]) -> dict[Path, bytes]:
+def generated_files(network: bool, hosts: Mapping[str, str]) -> dict[Path, bytes]:
     """Enough of /etc to look up the user and the machine, and nothing about the real ones."""
-    hosts = {"localhost": "127.0.0.1", HOSTNAME: "127.0.1.1", **servers}
-    users = {0: "root", 65534: "nobody"}
-    accounts = [(uid, os.getgid() if uid == os.getuid() else uid) for uid in {*users, os.getuid()}]
+    hosts = {"localhost": "127.0.0.1", **hosts}
+    users = {os.getuid(): "fixit", 0: "root", 65534: "nobody"}
     groups = {os.getgid(): "fixit", 0: "root", 65534: "nogroup"}
     texts = {
-        "passwd": "".join(
-            f"{users.get(uid, 'fixit')}:x:{uid}:{gid}::{HOME}:/bin/sh\n" for uid, gid in accounts
-        ),
+        "passwd": "".join(_account(name, uid) for uid, name in users.items()),
         "group": "".join(f"{name}:x:{gid}:\n" for gid, name in groups.items()),
         "hostname": f"{HOSTNAME}\n",
         "hosts": "".join(f"{at} {name}\n" for name, at in hosts.items()) + "::1 localhost\n",
@@ -66,3 +63,8 @@ def generated_files(network: bool, servers: Mapping[str, str]) -> dict[Path, byt
         if network and path.exists():
             files[path] += path.read_bytes()
     return files
+
+
+def _account(name: str, uid: int) -> str:
+    gid = os.getgid() if uid == os.getuid() else uid
+    return f"{name}:x:{uid}:{gid}::{HOME}:/bin/sh\n"

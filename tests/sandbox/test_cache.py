@@ -2,13 +2,10 @@ import pytest
 
 from fixit.core.trees import Change
 from fixit.sandbox.system import HOME
+from tests.support.sandboxes import sh
 
 BUILD = "mkdir -p out ~/cache; cat app.txt >out/app; echo built >~/cache/note"
 NEWER = "find app.txt src -type f -newer out/app"
-
-
-def sh(sandbox, script):
-    return sandbox.run(["sh", "-c", script], timeout=60).output
 
 
 @pytest.fixture
