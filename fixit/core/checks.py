@@ -73,6 +73,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     hides: str | None = None  # a load or compile error keeps ids with this prefix from running
     parts: int = 1  # how many of its subtests failed
     calls: tuple[Call, ...] = ()  # the last few of each function, if the test was watched
+    logged: str = ""  # what the test, or a program that it ran, wrote to its log or to stderr
 
     @property
     def is_outside_tests(self) -> bool:

@@ -30,7 +30,8 @@ def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependenci
         error = f"{first.error_type}: {error}"
     parts = [f"## Failing: {shorten(first.name, 200)}"]
     stack = [*_stack(scene, first, room // 2), *_outside(scene, first, found)]
-    if told := "\n".join([*stack, shorten(error, room)]).strip():
+    logged = [f"It logged: {_ending(first.logged, room // 2)}"] if first.logged else []
+    if told := "\n".join([*stack, shorten(error, room), *logged]).strip():
         parts.append(fenced(told))
     if polluter := scene.clues.polluters.get(first.name):
         parts.append(
@@ -119,6 +120,10 @@ def shorten(text: str, room: int) -> str:
         return text
     head, tail = room * 2 // 3, room // 3
     return f"{text[:head]}[... {len(text) - head - tail} characters ...]{text[len(text) - tail :]}"
+
+
+def _ending(text: str, room: int) -> str:
+    return text if len(text) <= room else f"[...]{text[-room:]}"
 
 
 def _stack(scene: Scene, failed: Failure, room: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
@@ -28,24 +29,39 @@ _TEST, _OTHER_TEST, _HELPER = Size(lines=60, doc=10), Size(lines=25, doc=2), Siz
 _FIXTURE_LINES = 25
 
 
-def write_context(scene: Scene, ranked: Sequence[Ranked], found: Dependencies, budget: int) -> str:
-    page = Page(scene.graph, budget)
-    most = _IN_DETAIL if budget >= _NEEDED else 1
-    _tell(page, scene, found, room=min(budget // 2, 1200), most=most)
+class Lead(NamedTuple):
+    """The failures that may have one cause, and their suspects."""
+
+    scene: Scene
+    ranked: Sequence[Ranked]
+
+
+def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budget: int) -> str:
+    page = Page(whole.graph, budget)
+    most = max(_IN_DETAIL // len(leads), 1) if budget >= _NEEDED else 1
+    for scene, _ in leads:
+        _tell(page, scene, found, room=min(budget // 2, 1200) * 2 // (1 + len(leads)), most=most)
+    if len(leads) > 1:
+        page.say("These failures may have separate causes, so each has its own suspects. Fix all.")
+    if whole.clues.breakage:
+        page.say(account.breakage(whole.clues.breakage, min(budget, 2400)))
     if found.packages:
         page.say(account.dependencies(found))
-    for test in scene.tests[:1] + scene.polluters[:1]:
-        role = "runs first" if test in scene.polluters else "the failing test"
-        _show(page, scene, test.definition, _TEST, role, within=budget * 2 // 3)
-    _show_suspects(page, scene, ranked[:1], start=1)
-    for excerpt in chain(_needed(scene, ranked), affected(scene, found)):
+    for scene, ranked in leads:
+        for test in scene.tests[:1] + scene.polluters[:1]:
+            role = "runs first" if test in scene.polluters else "the failing test"
+            _show(page, scene, test.definition, _TEST, role, within=budget * 2 // 3)
+        _show_suspects(page, scene, ranked[:1], start=1)
+    for excerpt in chain(*(_needed(*lead, most) for lead in leads), affected(whole, found)):
         page.show(excerpt, within=min(_NEEDED, budget * 3 // 4))
-    _show_suspects(page, scene, ranked[1:], start=2)
-    for excerpt in _useful(scene, ranked):
+    for place in range(1, max(len(lead.ranked) for lead in leads)):
+        for scene, ranked in leads:
+            _show_suspects(page, scene, ranked[place : place + 1], start=place + 1)
+    for excerpt in chain(*(_useful(*lead) for lead in leads)):
         page.show(excerpt, within=_USEFUL)
-    if page.tokens < _NICE and (passing := similar_passing_test(scene)):
-        _show(page, scene, passing, _HELPER, "a similar test that passes")
-    if rules := conventions(scene.graph):
+    if page.tokens < _NICE and (passing := similar_passing_test(whole)):
+        _show(page, whole, passing, _HELPER, "a similar test that passes")
+    if rules := conventions(whole.graph):
         page.say(rules)
     return str(page)
 
@@ -71,8 +87,6 @@ def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -
         page.say(account.findings(scene, others, room * 4))
     elif others:
         page.say(f"Also failing: {account.listed(others)}")
-    if scene.clues.breakage:
-        page.say(account.breakage(scene.clues.breakage, room * 2))
 
 
 def _show_suspects(page: Page, scene: Scene, suspects: Sequence[Ranked], start: int) -> None:
@@ -112,16 +126,16 @@ def _show(
     page: Page, scene: Scene, code: Definition, size: Size, role: str, within: int | None = None
 ) -> None:
     """Show as much of a definition as there is room for."""
-    caption = f"{code.name} ({line_range(code.first_line, code.last_line)}), {role}"
+    caption = f"{code.label} ({line_range(code.first_line, code.last_line)}), {role}"
     while size.lines >= 5:
         if page.show(excerpts.code(scene, code, size)._replace(caption=caption), within):
             return
         size = size._replace(lines=size.lines // 2)
 
 
-def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
+def _needed(scene: Scene, ranked: Sequence[Ranked], told: int) -> Iterator[Excerpt]:
     """What the first suspect and the failures that were told cannot be understood without."""
-    for failure in scene.examples[:_IN_DETAIL]:
+    for failure in scene.examples[:told]:
         yield from failing_case(scene, failure)
         yield from related.declarations(scene, failure)
     for leader in (suspect.definition for suspect in ranked[:1]):
@@ -131,7 +145,7 @@ def _needed(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
             yield from (site for site in sites if not is_test(site.path))
     for test in scene.tests[:1] + scene.polluters[:1]:
         yield from (excerpts.whole(scene, d, _FIXTURE_LINES) for d in scene.graph.fixtures(test))
-    yield from (excerpts.code(scene, t.definition, _OTHER_TEST) for t in scene.tests[1:_IN_DETAIL])
+    yield from (excerpts.code(scene, t.definition, _OTHER_TEST) for t in scene.tests[1:told])
 
 
 def _useful(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:

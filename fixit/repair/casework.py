@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import takewhile
 
 from fixit.core.checks import CheckId, Failure, Status
 from fixit.core.command import Command
@@ -23,7 +24,7 @@ from fixit.repair.tracks import neighbours
 from fixit.repair.triage import Triage
 from fixit.repair.watching import Watching
 from fixit.runs.journal import Journal
-from fixit.symbols.index import SymbolIndex
+from fixit.symbols.index import SymbolIndex, is_test
 
 _MOST_TRACED_FAILURES = 200
 _MOST_AT_ONCE = 4
@@ -66,6 +67,11 @@ class Casework:
     def screen(self, state: State, failures: Sequence[Failure], changes: Sequence[Change]) -> bool:
         tree, chosen = state.tree.changed(changes), self.triage.selection(failures)
         return self._screen.passes(state.tree, tree, failures, chosen)
+
+    def is_traced(self, state: State, failures: Sequence[Failure]) -> bool:
+        """Whether they were seen to run any source. A test that starts a program is not."""
+        ran = self._coverage(state).failing
+        return any(not is_test(path) for f in failures for path in ran.get(f.name, ()))
 
     @cached_property
     def _watching(self) -> Watching:
@@ -127,11 +133,9 @@ class Assignment:
         return self.casework.base.report.failures.keys()
 
     def independent(self) -> list["Assignment"]:
-        groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]]
+        groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]] if self.later else []
         # With no coverage, groups that look apart too often share a cause, and a call is wasted.
-        is_traced = self.casework.bench.runner.can_trace
-        if len(groups) == 1 or not is_traced or any(f.hides is not None for g in groups for f in g):
-            return []
+        groups = [*takewhile(partial(self.casework.is_traced, self.state), groups)]
         apart: list[Assignment] = []
         taken: set[tuple[str, str]] = set()
         for failures in groups:

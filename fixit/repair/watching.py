@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 from msgspec.structs import replace
 
 from fixit.core.checks import Failure, Report
 from fixit.core.coverage import Coverage
 from fixit.core.trees import Tree
+from fixit.evidence.causes import causes
 from fixit.evidence.scene import alike
 from fixit.languages.running.orders import Selection
 from fixit.repair.bench import Bench
@@ -22,7 +24,9 @@ class Watching:
         self._reports: dict[tuple[str, Selection], Report] = {}
 
     def with_calls(self, tree: Tree, failures: Sequence[Failure], ran: Coverage) -> list[Failure]:
-        examples = [first.name for first, *_ in alike(failures) if first.name in ran.failing]
+        by_cause = ([first for first, *_ in alike(each)] for each in causes(failures, ran))
+        in_turn = filter(None, chain(*zip_longest(*by_cause)))
+        examples = [failure.name for failure in in_turn if failure.name in ran.failing]
         if not (examples and self._bench.runner.can_watch):
             return list(failures)
         chosen = Selection(tuple(examples[:_MOST_WATCHED]))

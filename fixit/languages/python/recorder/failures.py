@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import reprlib
 import sys
 import traceback
@@ -24,6 +26,7 @@ _MACHINERY = (
     "<frozen runpy",
     EXCHANGE + "/",
 )
+_ADVICE = re.compile(r"\n *Use -v to get (more|the full) diff|, use -vv to show")
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 120
@@ -58,12 +61,19 @@ def describe(error: BaseException, test_file: str | None, test_name: str = "") -
         "message": shorten(_message(error)),
         "frames": frames,
         "calls": watched_calls(),
+        "logged": shorten(_stderr_of(error).strip()),
     }
 
 
 def shorten(text: str) -> str:
     half = _LONGEST_MESSAGE // 2
     return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def _stderr_of(error: BaseException) -> str:
+    """A program that failed says why there, and its exception does not."""
+    written = error.stderr if type(error).__name__ == "CalledProcessError" else None  # type: ignore[attr-defined]
+    return os.fsdecode(written or "")
 
 
 def _chain(error: BaseException | None) -> list[BaseException]:
@@ -82,7 +92,7 @@ def _message(error: BaseException) -> str:
         first = f"{error.msg}\n" + first.rpartition(type(error).__name__)[0]
     else:
         first = first.partition(type(error).__name__)[2].lstrip(":")
-    lines = [first.strip(), *(f"Caused by {cause.strip()}" for cause in causes)]
+    lines = [_ADVICE.sub("", first).strip(), *(f"Caused by {cause.strip()}" for cause in causes)]
     if any(isinstance(link, ConnectionRefusedError) for link in _chain(error)):
         lines += [f"The connection was to {address}" for address in _last_address]
     return "\n".join(lines)

@@ -27,7 +27,7 @@ _WHOLE_SUITE_ONLY = {"numprocesses": 0, "dist": "no", "cov_fail_under": 0, "tbst
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
-    _name_plugin(False)
+    _list_in_pytest_plugins(listed=False)
     is_worker = "PYTEST_XDIST_WORKER" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ
     inside = f"{early_config.invocation_params.dir}/".startswith(ROOT + "/")
     recorder = None
@@ -45,11 +45,11 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
         recorder.failed_to_start(outcome.excinfo[1])
 
 
-def _name_plugin(named: bool) -> None:
+def _list_in_pytest_plugins(listed: bool) -> None:
     """A pytest that a test starts may be unable to import this module, so it is not told to."""
     others = [p for p in os.environ.pop("PYTEST_PLUGINS", "").split(",") if p not in ("", __name__)]
-    if named or others:
-        os.environ["PYTEST_PLUGINS"] = ",".join([__name__] * named + others)
+    if listed or others:
+        os.environ["PYTEST_PLUGINS"] = ",".join([__name__] * listed + others)
 
 
 def _check_id(config: Any, node_id: str) -> str:
@@ -120,11 +120,11 @@ class Observer:
         if report.failed and call.excinfo:
             name = getattr(item, "originalname", None) or item.name
             report.fixit_failure = self._describe(item, call.excinfo.value, name)
+            if captured := f"{report.caplog}\n{report.capstderr}".strip():
+                report.fixit_failure["logged"] = shorten(captured)
             # These exceptions say nothing by themselves.
-            if (
-                type(item).__name__ == "DoctestItem"
-                or call.excinfo.typename == "FixtureLookupError"
-            ):
+            is_doctest = type(item).__name__ == "DoctestItem"
+            if is_doctest or call.excinfo.typename == "FixtureLookupError":
                 report.fixit_failure["message"] = shorten(report.longreprtext)
         if call.when == "teardown" and (lines := tracer()):
             report.fixit_lines = lines.stop()
@@ -217,5 +217,5 @@ class Recorder:
         ]
         cut_short = (None, pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         self._session.end(self._exit_status not in cut_short, hooks)
-        _name_plugin(True)
+        _list_in_pytest_plugins(listed=True)
         warm.finish(self._exit_status)
