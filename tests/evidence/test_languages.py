@@ -103,6 +103,14 @@ def test_the_call_that_made_the_failing_test_is_shown(evidence_of):
     assert "check('37th kind', 37)" in evidence_of(files, failure).context
 
 
+def test_a_test_is_named_by_its_titles(evidence_of):
+    test = "import { add } from './a'\ndescribe('calc', () => {\n  it('adds', () => add(1))\n})\n"
+    files = {"a.js": "exports.add = (n) => n - 1\n", "a.test.js": test}
+    evidence = evidence_of(files, failed("a.test.js::calc::adds", "a.test.js", 3))
+    assert "calc > adds" in evidence.context
+    assert '"calc"' not in str(evidence)
+
+
 def test_with_no_coverage_a_test_that_unwraps_an_error_is_not_blamed(evidence_of):
     source = RUST.replace("assert_eq!(double(3), 6);", "keep(double(3));\n        kept().unwrap();")
     frames = (Frame("src/lib.rs", 12),)
