@@ -197,3 +197,25 @@ def test_two_runs_of_one_test_get_two_ids(tmp_path):
     commit(tmp_path, {"test_a.py": "import os\ndef test_a(): assert os.environ['N'] == '1'\n"})
     with rigged(tmp_path, f"N=1 {PYTEST} && N=2 {PYTEST}") as rig:
         assert statuses(rig.run()) == {"test_a": "passed", "test_a #2": "failed"}
+
+
+TALKATIVE = """\
+import logging, subprocess, sys
+
+def test_logs():
+    password = "open sesame"
+    logging.error("the handler crashed")
+    assert [500] == [200]
+
+def test_starts_a_program():
+    subprocess.run([sys.executable, "-c", "exit('no such flag')"], capture_output=True, check=True)
+"""
+
+
+def test_a_failure_has_what_was_logged_but_no_secret_value_or_advice_on_options(tmp_path):
+    commit(tmp_path / "repo", {"test_a.py": TALKATIVE})
+    with rigged(tmp_path / "repo") as rig:
+        logs, starts = rig.traced()[0].failures.values()
+    assert (logs.logged.endswith("the handler crashed"), starts.logged) == (True, "no such flag")
+    assert logs.frames[0].values == {"password": "<hidden>"}
+    assert logs.message.endswith("500 != 200")

@@ -12,6 +12,7 @@ from typing import Any
 
 from .orders import EXCHANGE, ORDERS, project_path, shown_path
 from .tracing import paused, watched_calls
+from .values import HIDDEN, is_secret
 
 _LONGEST_MESSAGE = 4000
 _MOST_FRAMES = 40
@@ -121,5 +122,6 @@ def _frame(frame: FrameType, line: int, with_values: bool) -> dict[str, Any]:
 def _values(frame: FrameType) -> dict[str, str]:
     dull = (ModuleType, FunctionType, MethodType, type)
     named = [(n, v) for n, v in frame.f_locals.items() if str(n).isidentifier()]
-    shown = ((n, _brief.repr(v)) for n, v in named[:_MOST_VALUES] if not issubclass(type(v), dull))
+    telling = ((n, v) for n, v in named[:_MOST_VALUES] if not issubclass(type(v), dull))
+    shown = ((n, HIDDEN if is_secret(n, v) else _brief.repr(v)) for n, v in telling)
     return {name: text for name, text in shown if " at 0x" not in text}

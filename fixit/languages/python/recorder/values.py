@@ -12,6 +12,7 @@ from enum import Enum
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
+HIDDEN = "<hidden>"
 _ROOM = 100  # characters; a value may pass this by its last item
 _DEEPEST = 3
 _HUGE = 10**40
@@ -31,11 +32,13 @@ _CUT_WORD = re.compile(r"(\w+://\S*|[\w+/=.~-]{8,})$")
 
 
 def named(name: object, value: object, room: int = _ROOM, depth: int = _DEEPEST) -> str:
-    """Text that goes by the name of a secret is left out."""
+    return HIDDEN if is_secret(name, value) else brief(value, room, depth)
+
+
+def is_secret(name: object, value: object) -> bool:
+    """Whether it is text that goes by the name of one."""
     is_text = issubclass(type(value), (str, bytes))
-    if is_text and type(name) is str and _SECRET.search(name[:_ROOM]):
-        return "<hidden>"
-    return brief(value, room, depth)
+    return is_text and type(name) is str and bool(_SECRET.search(name[:_ROOM]))
 
 
 def brief(value: Any, room: int = _ROOM, depth: int = _DEEPEST) -> str:
