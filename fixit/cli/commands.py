@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from fixit.cli import action, output, repairing, setting_up, stored
+from fixit.core.errors import UsageError
 
 app = typer.Typer(
     help="Repairs failing tests. Ends with a proven patch, or an honest diagnosis.",
@@ -19,8 +20,17 @@ app = typer.Typer(
 
 class _Command(TyperCommand):
     def get_help(self, ctx: Any) -> str:
-        """Without the Python type that Typer puts after an argument."""
-        return re.sub(r" <(str|list\[str\])>", "", super().get_help(ctx))
+        """Without the Python type that Typer puts after an argument, or its braces around one."""
+        return re.sub(
+            r" <(str|list\[str\])>|\{(?=[A-Z]+\})|(?<=[A-Z])\}", "", super().get_help(ctx)
+        )
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A bad option is reported as other bad input is, in JSON too."""
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            raise UsageError(error.format_message(), f"See `fixit {self.name} --help`.") from None
 
 
 def _print_version(wanted: bool) -> None:

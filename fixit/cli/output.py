@@ -64,8 +64,9 @@ def confirm(question: str) -> bool:
     """No, unless a person is there to say yes. Some CI services give each job a terminal."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("CI"):
         return False
+    print(f"\n{question} [y/N] ", end="", flush=True)  # `input` would write it to stderr
     try:
-        return input(f"\n{question} [y/N] ").strip().lower() in ("y", "yes")
+        return input().strip().lower() in ("y", "yes")
     except (EOFError, Interrupted):  # the run is over, so there is nothing to resume
         say()
         return False

@@ -103,7 +103,8 @@ def diagnose(
         failures, evidence = running.diagnose(inputs.job(context, listener))
     if as_json:
         found = {"failures": list(map(views.failure_as_json, failures))}
-        output.print_json(found | {"suspects": evidence.suspects, "context": evidence.context})
+        suspects = list(map(views.suspect_as_json, evidence.suspects))
+        output.print_json(found | {"suspects": suspects, "context": evidence.context})
     else:
         shown = f"\nWhat a model would get:\n\n{evidence.context.rstrip()}"
         output.say(shown if failures else "There is no failure in the code to explain.", wrap=False)

@@ -47,6 +47,10 @@ def failure_as_json(failure: Failure) -> dict[str, object]:
     return {key: getattr(failure, key) for key in keys} | {"frames": frames}
 
 
+def suspect_as_json(suspect: Suspect) -> dict[str, object]:
+    return {key: getattr(suspect, key) for key in ("file", "symbol", "line", "why")}
+
+
 def log(parsed: "ParsedLog") -> None:
     if not parsed.recognised:
         say("The log is empty, or shows no test run or CI job that fixit knows.")

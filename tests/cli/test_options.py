@@ -1,3 +1,6 @@
+import json
+import os
+import pty
 import subprocess
 import sys
 import tomllib
@@ -5,7 +8,8 @@ import tomllib
 import pytest
 
 from tests.support.files import commit
-from tests.support.project import FIXIT, GREEN, UNITTEST
+from tests.support.model_server import ScriptedServer
+from tests.support.project import FIX, FIXIT, GREEN, RED, UNITTEST
 
 
 @pytest.mark.parametrize("argument", ["--help", "runs"])
@@ -30,3 +34,22 @@ def test_remember_keeps_the_ports_in_the_users_own_file(make_project, tmp_path):
     assert project.fixit("diagnose", *grants, *UNITTEST, env=env).status == 0
     saved = tomllib.loads((tmp_path / "fixit/config.toml").read_text())
     assert saved == {"repositories": {str(project.root): {"ports": [6543, 6544]}}}
+
+
+def test_an_unknown_option_is_a_usage_error_in_json_too():
+    done = subprocess.run([FIXIT, "run", "--json", "--bogus"], capture_output=True, text=True)
+    assert (done.returncode, "--bogus" in json.loads(done.stdout)["error"]) == (2, True)
+
+
+def test_a_terminal_is_asked_whether_to_apply_a_fix(make_project):
+    project, (ours, theirs) = make_project(RED, packages=()), pty.openpty()
+    os.write(ours, b"y\n")
+    with ScriptedServer([FIX]) as server:
+        command = [FIXIT, "run", "--model", "ollama:scripted", "--base-url", server.url, *UNITTEST]
+        env = os.environ | {"FIXIT_SANDBOX": "bubblewrap", "CI": "", "TERM": "dumb"}
+        streams = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
+        subprocess.run(command, cwd=project.root, env=env, check=True, timeout=300, **streams)
+    os.close(theirs)
+    with os.fdopen(ours, "rb") as screen:
+        assert b"[y/N]" in screen.read1()
+    assert (project.root / "src/calc.py").read_text() == GREEN["src/calc.py"]
