@@ -71,7 +71,7 @@ def _lead(whole: Scene, failures: Sequence[Failure]) -> Lead:
 
 
 def _suspects(whole: Scene, leads: Sequence[Lead]) -> tuple[Suspect, ...]:
-    """The failures may have one cause after all, so their joint ranking keeps a share of the odds."""
+    """The failures may have one cause after all, so their joint ranking keeps some odds."""
     shares = [(lead, 1.0) for lead in leads]
     if len(leads) > 1:
         shares = [(lead, (1 - _ONE_CAUSE) / len(leads)) for lead in leads]

@@ -193,3 +193,9 @@ def test_a_remark_that_a_test_repeats_is_told_once_and_a_diff_stays_whole():
     )
     told = without_repeats("\n".join([*[remark] * 30, diff]))
     assert told == f"{remark} [30 times]\n{diff}"
+
+
+def test_the_end_of_what_a_test_logged_is_told(diagnose):
+    failure = Failure("tests/test_shop.py::test_large", logged="noise\n" * 500 + "KeyError: 'rate'")
+    context = diagnose(WRONG_DISCOUNT, failures=[failure]).context
+    assert "KeyError: 'rate'" in context and context.count("noise") < 100
