@@ -82,7 +82,7 @@ def granted(repository: Repository, settings: Settings) -> Spec:
         ports=settings.ports,
         passed={name: os.environ[name] for name in settings.pass_env if name in os.environ},
         network=settings.network,
-        limits=Limits(memory=settings.memory_mb * MIB),
+        limits=Limits(cpus=settings.cpus, memory=settings.memory_mb * MIB),
     )
 
 

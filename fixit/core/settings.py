@@ -33,6 +33,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     search_seconds: Amount = 60.0
     test_timeout: Amount = 120.0
     memory_mb: Annotated[int, Meta(ge=64)] = 4096
+    cpus: Count | None = None
     pass_env: tuple[str, ...] = ()
     mounts: tuple[str, ...] = ()
     ports: tuple[Annotated[int, Meta(ge=1, le=65535)], ...] = ()
