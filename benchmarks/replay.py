@@ -12,7 +12,6 @@ from benchmarks.bugs import built_cases, case_parser, gold_reply
 from benchmarks.redbench import redbench
 from benchmarks.running import repair_as_asked
 from tests.support.files import contents
-from tests.support.project import FIXIT  # noqa: F401 (benchmarks.versus takes it from here)
 
 
 def work(case, root, arguments):

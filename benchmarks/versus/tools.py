@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.redbench import redbench
-from benchmarks.replay import FIXIT
+from tests.support.project import FIXIT
 
 PEER = "mini-swe-agent==2.4.6"
 MOST_STEPS = 30

@@ -1,7 +1,6 @@
 """`--github-run`: a red workflow run, as one log."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,10 +16,9 @@ from fixit.github.access import find_access
 from fixit.github.api import Api, open_api
 from fixit.github.shapes import Build, Job, is_same
 from fixit.intake.log import ParsedLog, read_log
+from fixit.intake.workflow import names_other_system
 from fixit.workspace.checkout import Checkout, open_checkout
 from fixit.workspace.origin import origin_url
-
-_OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
 
 
 def with_build(job: running.Job, name: str) -> running.Job:
@@ -43,9 +41,7 @@ def with_build(job: running.Job, name: str) -> running.Job:
 
 def _require_commit(checkout: Checkout, build: Build) -> None:
     """A pull request's own checkout is a merge, whose second parent is the commit."""
-    header = checkout.git.text("cat-file", "commit", "HEAD").partition("\n\n")[0].splitlines()
-    parents = [line.split()[1] for line in header if line.startswith("parent ")]
-    if build.head_sha not in ("", checkout.head(), *parents[1:]):
+    if build.head_sha not in ("", checkout.head(), *checkout.git.parents("HEAD")[1:]):
         raise UsageError(
             f"That run tested {build.head_sha[:12]}, but {checkout.head()[:12]} is checked out.",
             f"Run `git fetch origin {build.head_sha} && git checkout {build.head_sha}` first.",
@@ -56,7 +52,7 @@ def _failed_jobs(api: Api, address: builds.Address) -> list[Job]:
     if not (jobs := builds.failed_jobs(api, address)):
         raise UsageError(f"Run {address.run} has no job that has failed.", "Name a red run.")
     # A sandbox is Linux, so the command and the versions come from such a job if there is one.
-    return sorted(jobs, key=lambda job: bool(_OTHER_SYSTEM.search(f"{job.name} {job.labels}")))
+    return sorted(jobs, key=lambda job: names_other_system(f"{job.name} {job.labels}"))
 
 
 def _logs(api: Api, jobs: Sequence[Job]) -> Iterator[ParsedLog]:

@@ -113,7 +113,7 @@ class Preparation:
         now = load_settings(location.root, location.directory, {}, os.environ)
         scene = Scene(
             tree=base,
-            failures=list(baseline.failures.values()) if baseline else (),
+            failures=self.story.first_failures,
             test_files=frozenset(baseline.test_files) if baseline else (),
             command=self.story.start.command.words,
             protected=(*self.story.settings.protected, *now.protected),
@@ -131,9 +131,7 @@ class Preparation:
 
     @property
     def _is_by_tools(self) -> bool:
-        kept = self.story.end.kept_rounds if self.story.end else ()
-        attempts = self.story.all(events.Attempted)
-        return {attempt.origin for attempt in attempts if attempt.round in kept} == {FIXER}
+        return {attempt.origin for attempt in self.story.kept} == {FIXER}
 
     def _breakage(self) -> Breakage | None:
         """A test may follow a rename that its author made, so the guard must see that again."""

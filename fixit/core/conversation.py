@@ -1,7 +1,7 @@
 """A conversation with a model, in no vendor's terms."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Protocol
 
@@ -41,6 +41,10 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     reasoning: str = ""  # the model's summary of its own thinking, where the API gives one
     echo: tuple[dict[str, Any], ...] = ()  # blocks that the vendor wants back unchanged
 
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.text + "".join(call.arguments for call in self.calls))
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -48,6 +52,14 @@ class Prompt:
 
     text: str = ""
     answers: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.text + "".join(answer for _, answer in self.answers))
+
+    def through(self, rewrite: Callable[[str], str]) -> "Prompt":
+        answers = tuple((call, rewrite(answer)) for call, answer in self.answers)
+        return Prompt(rewrite(self.text), answers)
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,15 @@ class Request:
     tools: Sequence[Tool] = ()
     max_output_tokens: int = 16_000
     lane: str = ""  # tells apart conversations that go on at the same time
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.system) + sum(turn.estimated_tokens for turn in self.turns)
+
+    def with_prompts_through(self, rewrite: Callable[[str], str]) -> "Request":
+        """The model's own turns stay as it wrote them."""
+        turns = [t.through(rewrite) if isinstance(t, Prompt) else t for t in self.turns]
+        return replace(self, turns=turns)
 
 
 class Model(Protocol):

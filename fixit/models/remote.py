@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import msgspec
 
-from fixit.core.conversation import Prompt, Reply, Request, Usage, estimate_tokens
+from fixit.core.conversation import Reply, Request, Usage
 from fixit.models import prices
 from fixit.models.endpoint import Endpoint
 from fixit.models.faults import Fault, Kind
@@ -103,22 +103,12 @@ def _pause(fault: Fault, attempt: int) -> float:
 
 def _encodable(request: Request) -> Request:
     """File names and test output can hold lone surrogates, which no request can carry."""
-
-    def clean(text: str) -> str:
-        return text.encode(errors="replace").decode()
-
-    turns = [
-        Prompt(clean(turn.text), tuple((call, clean(text)) for call, text in turn.answers))
-        if isinstance(turn, Prompt)
-        else turn
-        for turn in request.turns
-    ]
-    return replace(request, turns=turns)
+    return request.with_prompts_through(lambda text: text.encode(errors="replace").decode())
 
 
 def _check_all_was_read(request: Request, counted: int) -> None:
     """Ollama drops what does not fit, and answers as if nothing had happened."""
-    sent = _size(request)
+    sent = request.estimated_tokens
     fills_a_window = counted >= _SMALLEST_WINDOW and counted.bit_count() == 1 and counted < sent
     if fills_a_window or (sent > _SMALLEST_WINDOW and 0 < counted < sent * _LEAST_SHARE_READ):
         raise Fault(Kind.OVERFLOW, f"the server read {counted} of about {sent} tokens")
@@ -128,17 +118,7 @@ def _filled_in(request: Request, reply: Reply) -> Usage:
     """Budgets must hold with a server that counts nothing, so estimate what it left out."""
     usage = reply.usage
     return Usage(
-        usage.input_tokens or _size(request),
-        usage.output_tokens or _turn_size(reply),
+        usage.input_tokens or request.estimated_tokens,
+        usage.output_tokens or reply.estimated_tokens,
         usage.cached_tokens,
     )
-
-
-def _size(request: Request) -> int:
-    return estimate_tokens(request.system) + sum(map(_turn_size, request.turns))
-
-
-def _turn_size(turn: Prompt | Reply) -> int:
-    if isinstance(turn, Prompt):
-        return estimate_tokens(turn.text + "".join(text for _, text in turn.answers))
-    return estimate_tokens(turn.text + "".join(call.arguments for call in turn.calls))

@@ -8,6 +8,7 @@ from fixit.core.events import Finished, Purpose
 from fixit.core.outcome import Outcome
 from fixit.core.text import some
 from fixit.core.trees import Tree
+from fixit.languages.logs.summary import summary_of
 from fixit.repair.bench import Bench, selecting
 
 
@@ -29,4 +30,4 @@ def already_red(
 
 
 def _symptom(failure: Failure) -> tuple[str | None, str]:
-    return failure.error_type, re.sub(r"0x[0-9a-f]+", "", failure.message.partition("\n")[0])
+    return failure.error_type, re.sub(r"0x[0-9a-f]+", "", summary_of(failure.message))

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from fixit.core.conversation import Model, Prompt, Reply, Request, Usage, estimate_tokens
+from fixit.core.conversation import Model, Reply, Request, Usage
 from fixit.core.errors import ContextOverflow, ModelError
 from fixit.core.events import Asking, Overflowed, Replied, Unanswered
 from fixit.core.redaction import Redactor
@@ -38,7 +38,7 @@ class Meter:
 
     def reserve(self, request: Request, model: Model) -> int:
         """The longest reply that stays inside every budget."""
-        sent = estimate_tokens(request.system + "".join(map(_text_of, request.turns)))
+        sent = request.estimated_tokens
         with self._lock:
             replies = Story(self.journal.entries).all(Replied)
             usages = [*(each.reply.usage for each in replies), *self._reserved.values()]
@@ -90,8 +90,8 @@ class MeteredModel:
         return answer.reply
 
     def _ask(self, request: Request, timeout: float) -> Replied | Overflowed | Unanswered:
-        turns = [self._redacted(t) if isinstance(t, Prompt) else t for t in request.turns]
-        request, timeout = replace(request, turns=turns), min(timeout, self._meter.seconds_left())
+        request = request.with_prompts_through(self._redact)
+        timeout = min(timeout, self._meter.seconds_left())
         request = replace(request, max_output_tokens=self._meter.reserve(request, self._model))
         self._meter.journal.record(Asking(self.name))
         began = time.monotonic()
@@ -105,13 +105,3 @@ class MeteredModel:
                 raise
             return Unanswered(error.cause, error.remedy)
         return Replied(reply, round(time.monotonic() - began, 3), self.name)
-
-    def _redacted(self, prompt: Prompt) -> Prompt:
-        answers = tuple((call, self._redact(answer)) for call, answer in prompt.answers)
-        return Prompt(self._redact(prompt.text), answers)
-
-
-def _text_of(turn: Prompt | Reply) -> str:
-    if isinstance(turn, Prompt):
-        return turn.text + "".join(answer for _, answer in turn.answers)
-    return turn.text + "".join(call.arguments for call in turn.calls)

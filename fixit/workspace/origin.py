@@ -12,6 +12,7 @@ from fixit.workspace.location import Location
 from fixit.workspace.store import Store
 
 _DEPTH = 20  # commits; enough to see how a project writes its messages
+_UNTIL_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}  # seconds
 _BOT = {
     "NAME": "github-actions[bot]",
     "EMAIL": "41898282+github-actions[bot]@users.noreply.github.com",
@@ -24,7 +25,7 @@ class BranchMoved(FixitError):
 
 class Origin:
     def __init__(self, location: Location, settings: Sequence[tuple[str, str]]) -> None:
-        self._git = Git(location.root, LC_ALL="C", **_as_variables(settings))
+        self._git = Git(location.root, LC_ALL="C", **_UNTIL_STALLED, **_as_variables(settings))
         self.store = Store(location.git_dir)  # the repository's own objects, as trees
 
     def branches(self) -> dict[str, str]:

@@ -98,7 +98,7 @@ class Dialogue:
         return self._size() < before
 
     def _size(self) -> int:
-        return len(repr(self._turns))
+        return sum(turn.estimated_tokens for turn in self._turns)
 
     def _failing(self) -> set[str]:
         return {failure.name for failure in self._task.failures}
