@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 CHARS_PER_TOKEN = 4
+Answers = tuple[tuple[str, str], ...]  # to tool calls, each with its call's id
 
 
 def estimate_tokens(text: str) -> int:
@@ -48,10 +49,10 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Prompt:
-    """The user's turn: an answer to each tool call of the last reply, by id, and then text."""
+    """The user's turn: an answer to each tool call of the last reply, and then text."""
 
     text: str = ""
-    answers: tuple[tuple[str, str], ...] = ()
+    answers: Answers = ()
 
     @property
     def estimated_tokens(self) -> int:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from msgspec.structs import replace
 
@@ -13,11 +12,13 @@ from fixit.evidence.dependencies import Dependencies, outer_frames
 from fixit.evidence.page import fenced
 from fixit.evidence.scene import Scene
 from fixit.languages.grammar import Definition
+from fixit.languages.logs.summary import summary_of
 from fixit.symbols.index import is_test
 
 _FRAMES = 6
 _FRAMES_WITH_VALUES = 2
 _NAMED = 3
+_MOST_OTHERS = 8
 _LONGEST_LINE = 200
 _REMARK = re.compile(r"\w.{20}")
 
@@ -25,9 +26,7 @@ _REMARK = re.compile(r"\w.{20}")
 def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependencies) -> str:
     """One failure in about `room` characters, standing for all that are like it."""
     first = alike[0]
-    error = without_repeats(first.message.strip())
-    if first.error_type and not error.startswith(first.error_type):
-        error = f"{first.error_type}: {error}"
+    error = _typed(first, without_repeats(first.message.strip()))
     parts = [f"## Failing: {shorten(first.name, 200)}"]
     stack = [*_stack(scene, first, room // 2), *_outside(scene, first, found)]
     logged = [f"It logged: {_ending(first.logged, room // 2)}"] if first.logged else []
@@ -39,8 +38,19 @@ def failure(scene: Scene, alike: Sequence[Failure], room: int, found: Dependenci
             " code that it calls, leaves state behind."
         )
     if alike[1:]:
-        parts.append(f"Failing in the same way: {listed(alike[1:], first.name)}")
+        parts.append(f"Failing at the same place:{_variants(first, alike[1:])}")
     return "\n".join(parts)
+
+
+def others(scene: Scene, kinds: Sequence[Sequence[Failure]]) -> str:
+    """The failures that there is no room to tell in full. Any may have a cause of its own."""
+    rows = []
+    for first, *rest in kinds[:_MOST_OTHERS]:
+        places = [_quoted(frame, scene.source(frame)) for frame in scene.frames(first)[-1:]]
+        name = shorten(first.name, 120) + (f" and {len(rest)} like it" if rest else "")
+        rows += ["\n    ".join([name, *places, _gist(first)])]
+    more = f"\nAnd {sum(map(len, kinds[_MOST_OTHERS:]))} more." if kinds[_MOST_OTHERS:] else ""
+    return "## Also failing\n" + fenced("\n".join(rows)) + more
 
 
 def calls(scene: Scene, function: Definition, most: int) -> list[str]:
@@ -68,12 +78,24 @@ def findings(scene: Scene, flagged: Sequence[Failure], room: int) -> str:
     return "## Also flagged\n" + fenced("\n".join(rows)) + more
 
 
-def listed(failures: Sequence[Failure], after: str = "") -> str:
-    """A few names. Another case of the test `after` is given by its parameters alone."""
-    test = f"{after.partition('[')[0]}["
-    names = (f.name[len(test) - 1 :] if f.name.startswith(test) else f.name for f in failures)
-    some = ", ".join(shorten(name, 120) for name in islice(names, _NAMED))
-    return f"{some} and {len(failures) - _NAMED} more" if failures[_NAMED:] else some
+def _variants(first: Failure, rest: Sequence[Failure]) -> str:
+    """A few of them by name, each with its own error if that differs."""
+    test, said, rows = f"{first.name.partition('[')[0]}[", {_gist(first)}, []
+    for each in rest[:_NAMED]:
+        name = each.name[len(test) - 1 :] if each.name.startswith(test) else each.name
+        rows.append(shorten(name, 120) + ("" if _gist(each) in said else f": {_gist(each)}"))
+        said.add(_gist(each))
+    rows += [f"and {len(rest) - _NAMED} more"] if rest[_NAMED:] else []
+    return "".join(f"\n- {row}" for row in rows)
+
+
+def _gist(failed: Failure) -> str:
+    return shorten(_typed(failed, summary_of(failed.message)), 160)
+
+
+def _typed(failed: Failure, error: str) -> str:
+    is_named = not failed.error_type or error.startswith(failed.error_type)
+    return error if is_named else f"{failed.error_type}: {error}"
 
 
 def breakage(change: Breakage, room: int) -> str:

@@ -1,16 +1,21 @@
-"""Finds the row of a table of cases that a failure is about."""
+"""Finds the case that a failure is about: a row of a table, or files of input and output."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fixit.core.checks import Failure
+from fixit.evidence import excerpts
 from fixit.evidence.excerpts import Excerpt
 from fixit.evidence.scene import Scene
 from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
+from fixit.symbols.source import grammar_of
 
 _LITERAL = re.compile(r"""(["'`])((?:\\.|.)+?)\1|()(-?\d[\d.]{2,})""")
+_FILE_NAME = re.compile(r"\b\w[\w-]{0,80}\.[a-z]\w{0,7}\b")
+_FILE_LINES = 60
 _MESSAGE_READ, _LINE_READ = 1000, 300  # characters
 _MOST_LINES, _LONGEST_ROW = 5000, 20
 _TELLING = 3  # characters of literals that the failure repeats, and no other row has
@@ -29,6 +34,17 @@ def failing_case(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
     if max(scores.values(), default=0) >= _TELLING:
         path, number = max(scores, key=scores.__getitem__)
         yield Excerpt(path, frozenset(_row(scene.graph.module(path).lines, number)))
+
+
+def case_files(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
+    """The data files that its name or its values name, and their namesakes beside them."""
+    values = (value for frame in scene.frames(failure)[:2] for value in frame.values.values())
+    told, files = " ".join([failure.name.partition("::")[2], *values]), scene.graph.files
+    named = (files.ending_with(name) for name in dict.fromkeys(_FILE_NAME.findall(told)))
+    stems = {posixpath.splitext(paths[0])[0] for paths in named if len(paths) == 1}
+    paths = (p for p in files.tree.entries if posixpath.splitext(p)[0] in stems) if stems else ()
+    for path in (path for path in paths if not grammar_of(path)):
+        yield excerpts.whole(scene, scene.graph.module(path).whole, _FILE_LINES)
 
 
 def _lines(scene: Scene, test: Definition) -> Iterator[tuple[str, int, str]]:

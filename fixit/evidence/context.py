@@ -1,14 +1,15 @@
 """Decides what a model gets to read first: more when the ranking is unsure, less when it is not."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
-from fixit.evidence.cases import failing_case
+from fixit.evidence.cases import case_files, failing_case
 from fixit.evidence.dependencies import Dependencies, affected
 from fixit.evidence.excerpts import Excerpt, Size, line_range
+from fixit.evidence.leftovers import leftovers
 from fixit.evidence.page import Page
 from fixit.evidence.ranking import Ranked
 from fixit.evidence.scene import Scene
@@ -20,8 +21,10 @@ _WORTH = 1 / 120_000
 _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be worth showing
 _UNLINKED = 0.2  # of its odds count, if all that speaks for a function is that it ran
 _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
-# Other code is added while the page is shorter than so many tokens.
-_NEEDED, _USEFUL, _NICE = 4000, 1600, 1000
+# The tokens that each kind of other code may add, for each cause.
+_NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 600, 500, 350
+_ROOMY = 4000  # with a smaller budget, only one failure is told
+_UPDATE = 1600  # tokens, to tell how tests fail after an edit
 _IN_DETAIL = 3  # so many failures are told in full, and so many suspects explained
 
 _LEADER, _SUSPECT = Size(lines=200, doc=10), Size(lines=150, doc=2)
@@ -35,32 +38,27 @@ class Lead(NamedTuple):
     scene: Scene
     ranked: Sequence[Ranked]
 
+    @property
+    def leaders(self) -> list[Definition]:
+        """The first suspect, if there is any."""
+        return [suspect.definition for suspect in self.ranked[:1]]
+
 
 def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budget: int) -> str:
     page = Page(whole.graph, budget)
-    most = max(_IN_DETAIL // len(leads), 1) if budget >= _NEEDED else 1
-    for scene, _ in leads:
-        _tell(page, scene, found, room=min(budget // 2, 1200) * 2 // (1 + len(leads)), most=most)
-    if len(leads) > 1:
-        page.say("These failures may have separate causes, so each has its own suspects. Fix all.")
-    if whole.clues.breakage:
-        page.say(account.breakage(whole.clues.breakage, min(budget, 2400)))
-    if found.packages:
-        page.say(account.dependencies(found))
-    for scene, ranked in leads:
-        for test in scene.tests[:1] + scene.polluters[:1]:
-            role = "runs first" if test in scene.polluters else "the failing test"
-            _show(page, scene, test.definition, _TEST, role, within=budget * 2 // 3)
-        _show_suspects(page, scene, ranked[:1], start=1)
-    for excerpt in chain(*(_needed(*lead, most) for lead in leads), affected(whole, found)):
-        page.show(excerpt, within=min(_NEEDED, budget * 3 // 4))
-    for place in range(1, max(len(lead.ranked) for lead in leads)):
-        for scene, ranked in leads:
-            _show_suspects(page, scene, ranked[place : place + 1], start=place + 1)
-    for excerpt in chain(*(_useful(*lead) for lead in leads)):
-        page.show(excerpt, within=_USEFUL)
-    if page.tokens < _NICE and (passing := similar_passing_test(whole)):
-        _show(page, whole, passing, _HELPER, "a similar test that passes")
+    _tell_all(page, whole, leads, found)
+    for lead in leads:
+        _show_core(page, lead)
+    for lead in leads:
+        page.show_some(_needed(lead), min(_NEEDED, budget // 4))
+    page.show_some(affected(whole, found), budget // 2)
+    _show_rivals(page, leads, range(1, _IN_DETAIL))
+    page.show_some(chain(*(_other_tests(lead.scene) for lead in leads)), _OTHER_TESTS * len(leads))
+    for lead in leads:
+        page.show_some(_around(lead), _AROUND)
+    _show_rivals(page, leads, range(_IN_DETAIL, max(len(lead.ranked) for lead in leads)))
+    for lead in leads:
+        page.show_some(_useful(lead), _USEFUL // len(leads))
     if rules := conventions(whole.graph):
         page.say(rules)
     return str(page)
@@ -68,7 +66,7 @@ def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budg
 
 def write_update(scene: Scene, found: Dependencies, known: str) -> str:
     """How tests fail after an edit, with the source of any that is not in the `known` text."""
-    page = Page(scene.graph, _USEFUL)
+    page = Page(scene.graph, _UPDATE)
     _tell(page, scene, found, room=600, most=_IN_DETAIL)
     for test in scene.tests[:2]:
         excerpt = excerpts.code(scene, test.definition, _OTHER_TEST)
@@ -76,6 +74,19 @@ def write_update(scene: Scene, found: Dependencies, known: str) -> str:
         if any(source[line - 1] not in known for line in excerpt.lines):
             page.show(excerpt)
     return str(page)
+
+
+def _tell_all(page: Page, whole: Scene, leads: Sequence[Lead], found: Dependencies) -> None:
+    room = min(page.budget // 2, 1200)
+    most = max(_IN_DETAIL // len(leads), 1) if page.budget >= _ROOMY else 1
+    for lead in leads:
+        _tell(page, lead.scene, found, room * 2 // (1 + len(leads)), most)
+    if len(leads) > 1:
+        page.say("These failures may have separate causes, so each has its own suspects. Fix all.")
+    if whole.clues.breakage:
+        page.say(account.breakage(whole.clues.breakage, room * 2))
+    if found.packages:
+        page.say(account.dependencies(found))
 
 
 def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -> None:
@@ -86,18 +97,30 @@ def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -
     if others and all(failure.is_outside_tests and failure.line for failure in others):
         page.say(account.findings(scene, others, room * 4))
     elif others:
-        page.say(f"Also failing: {account.listed(others)}")
+        page.say(account.others(scene, scene.alike[most:]))
 
 
-def _show_suspects(page: Page, scene: Scene, suspects: Sequence[Ranked], start: int) -> None:
-    shown = [test.definition for test in scene.tests[:1]]
-    for place, suspect in enumerate(suspects, start):
-        if suspect.definition in shown:
-            continue
-        if place == 1:
-            _show(page, scene, suspect.definition, _LEADER, _role(scene, suspect, place))
-        elif not related.is_stub(scene, suspect.definition):
-            _show_if_worth_it(page, scene, suspect, place)
+def _show_core(page: Page, lead: Lead) -> None:
+    """The failing test and the first suspect."""
+    scene = lead.scene
+    for test in scene.tests[:1] + scene.polluters[:1]:
+        role = "runs first" if test in scene.polluters else "the failing test"
+        _show(page, scene, test.definition, _TEST, role, within=page.budget * 2 // 3)
+    for suspect in lead.ranked[:1]:
+        if not _is_first_test(scene, suspect):
+            _show(page, scene, suspect.definition, _LEADER, _role(scene, suspect, 1))
+
+
+def _show_rivals(page: Page, leads: Sequence[Lead], places: range) -> None:
+    """Each cause's second suspect, then each one's third, and so on."""
+    for place, (scene, ranked) in product(places, leads):
+        for suspect in ranked[place : place + 1]:
+            if not (_is_first_test(scene, suspect) or related.is_stub(scene, suspect.definition)):
+                _show_if_worth_it(page, scene, suspect, place + 1)
+
+
+def _is_first_test(scene: Scene, suspect: Ranked) -> bool:
+    return any(test.definition == suspect.definition for test in scene.tests[:1])
 
 
 def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> None:
@@ -112,7 +135,7 @@ def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> 
     words = related.vocabulary if place <= _IN_DETAIL else related.constants
     for word in words(scene, suspect.definition):
         if word.path == excerpt.path and page.cost(word) <= _CHEAP:
-            page.show(word, within=_NEEDED)
+            page.show(word)
 
 
 def _role(scene: Scene, suspect: Ranked, place: int) -> str:
@@ -126,40 +149,56 @@ def _show(
     page: Page, scene: Scene, code: Definition, size: Size, role: str, within: int | None = None
 ) -> None:
     """Show as much of a definition as there is room for."""
-    caption = f"{code.label} ({line_range(code.first_line, code.last_line)}), {role}"
+    caption = _caption(code, role)
     while size.lines >= 5:
         if page.show(excerpts.code(scene, code, size)._replace(caption=caption), within):
             return
         size = size._replace(lines=size.lines // 2)
 
 
-def _needed(scene: Scene, ranked: Sequence[Ranked], told: int) -> Iterator[Excerpt]:
-    """What the first suspect and the failures that were told cannot be understood without."""
-    for failure in scene.examples[:told]:
+def _caption(code: Definition, role: str) -> str:
+    return f"{code.label} ({line_range(code.first_line, code.last_line)}), {role}"
+
+
+def _needed(lead: Lead) -> Iterator[Excerpt]:
+    """What the first suspect and the first failures cannot be understood without."""
+    scene = lead.scene
+    for leader in lead.leaders:
+        if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change
+            yield from related.call_sites(scene, leader)
+        yield from related.vocabulary(scene, leader)
+        yield from related.namesakes(scene, leader)
+    for failure in scene.examples[:_IN_DETAIL]:
         yield from failing_case(scene, failure)
         yield from related.declarations(scene, failure)
-    for leader in (suspect.definition for suspect in ranked[:1]):
-        yield from related.vocabulary(scene, leader)
-        if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change
-            sites = related.mentions(scene, [_called_as(leader)])
-            yield from (site for site in sites if not is_test(site.path))
+        yield from case_files(scene, failure)
     for test in scene.tests[:1] + scene.polluters[:1]:
         yield from (excerpts.whole(scene, d, _FIXTURE_LINES) for d in scene.graph.fixtures(test))
-    yield from (excerpts.code(scene, t.definition, _OTHER_TEST) for t in scene.tests[1:told])
 
 
-def _useful(scene: Scene, ranked: Sequence[Ranked]) -> Iterator[Excerpt]:
-    for leader in ranked[:1]:
-        yield from related.types(scene, leader.definition)
-        yield from related.callees(scene, leader.definition)
+def _other_tests(scene: Scene) -> Iterator[Excerpt]:
+    """Each says more of what the fix must do."""
+    return (excerpts.code(scene, test.definition, _OTHER_TEST) for test in scene.tests[1:])
+
+
+def _around(lead: Lead) -> Iterator[Excerpt]:
+    """What the first suspect's file has on offer for a fix."""
+    for leader in (leader for leader in lead.leaders if not is_test(leader)):
+        yield excerpts.all_imports(lead.scene, leader.path)
+        yield from leftovers(lead.scene, leader.path)
+        yield excerpts.signature(lead.scene, leader)._replace(is_central=True)
+
+
+def _useful(lead: Lead) -> Iterator[Excerpt]:
+    scene = lead.scene
+    for leader in lead.leaders:
+        yield from related.types(scene, leader)
+        yield from related.callees(scene, leader)
+    if passing := similar_passing_test(scene):
+        shown = excerpts.whole(scene, passing, _HELPER.lines)
+        yield shown._replace(caption=_caption(passing, "a similar test that passes"))
     for test in scene.tests[:1]:
         for helper in scene.used_by(test.definition):
             if is_test(helper) and not related.is_stub(scene, helper):
                 yield excerpts.whole(scene, helper, _HELPER.lines)
         yield excerpts.imports(scene, test.definition)
-
-
-def _called_as(function: Definition) -> str:
-    """A constructor is called by the name of its class."""
-    is_constructor = function.implicit and function.owner
-    return function.owner.rpartition(".")[2] if is_constructor else function.short_name

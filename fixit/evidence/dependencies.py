@@ -107,7 +107,7 @@ def _modules_and_types(scene: Scene, packaging: Packaging) -> tuple[tuple[str, .
             words = {*re.findall(r"\w+", f"{message} {scene.source(frame)}")}
             for item in scene.graph.module(frame.file).outline.imports:
                 top = packaging.package_module(item.target[1])
-                if top and not scene.graph.has_module(item, frame.file):
+                if top and not scene.graph.imported(item, frame.file):
                     (used if {top, item.alias} & words else imported).add(top)
     return tuple(tuple(sorted(names)) for names in (used, imported, types))
 

@@ -30,6 +30,7 @@ class Excerpt(NamedTuple):
     path: str
     lines: frozenset[int]
     caption: str = ""
+    is_central: bool = False  # what else its file defines is worth naming
 
 
 def code(scene: Scene, definition: Definition, size: Size) -> Excerpt:
@@ -47,6 +48,12 @@ def whole(scene: Scene, definition: Definition, most: int) -> Excerpt:
     if len(_without_long_doc(definition, _BRIEF_DOC)) > most:
         return Excerpt(definition.path, frozenset())
     return code(scene, definition, Size(most, _BRIEF_DOC))
+
+
+def brief(scene: Scene, definition: Definition, most: int) -> Excerpt:
+    """All of a short definition, or the signature of a long one."""
+    short = whole(scene, definition, most)
+    return short if short.lines else signature(scene, definition)
 
 
 def signature(scene: Scene, definition: Definition) -> Excerpt:
@@ -76,6 +83,15 @@ def imports(scene: Scene, definition: Definition) -> Excerpt:
         or item.alias in module.lines[line - 1]
     }
     return Excerpt(definition.path, frozenset(lines))
+
+
+def all_imports(scene: Scene, path: str) -> Excerpt:
+    """Those above a file's first definition: an edit has to know what it may use."""
+    outline = scene.graph.module(path).outline
+    code = (d.first_line for d in outline.definitions if d.kind is not Kind.VALUE)
+    end = min(code, default=0)
+    spans = (range(i.first_line, i.last_line + 1) for i in outline.imports if i.last_line < end)
+    return Excerpt(path, frozenset(line for lines in spans for line in lines))
 
 
 def not_run(scene: Scene, definition: Definition) -> str:

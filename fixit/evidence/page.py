@@ -1,17 +1,18 @@
 """Lays out prose and code within a budget. Code is shown exactly as it is in its file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from fixit.core.conversation import estimate_tokens
 from fixit.evidence.excerpts import Excerpt, line_range
+from fixit.languages.grammar import Kind
 from fixit.symbols.graph import Graph
+from fixit.symbols.index import Module
 
 _LONGEST_LINE = 1000  # a longer one is left out whole: half a line could not be searched for
-_GAP_FILLED = (
-    60  # characters; a shorter stretch costs little more than the note that it is left out
-)
+_GAP_FILLED = 60  # characters; a shorter stretch costs little more than a note that it is left out
+_MOST_NAMED = 12
 
 
 class Page:
@@ -46,10 +47,15 @@ class Page:
             self._excerpts.setdefault(excerpt.path, []).append(excerpt)
         return fits
 
+    def show_some(self, excerpts: Iterable[Excerpt], tokens: int) -> None:
+        """Add those that fit in so many more tokens."""
+        limit = self.tokens + tokens
+        for excerpt in excerpts:
+            self.show(excerpt, within=limit)
+
     def _listing_with(self, excerpt: Excerpt) -> str:
-        path = excerpt.path
-        excerpts = [*self._excerpts.get(path, ()), excerpt]
-        return _listing(path, self._graph.module(path).lines, excerpts)
+        excerpts = [*self._excerpts.get(excerpt.path, ()), excerpt]
+        return _listing(self._graph.module(excerpt.path), excerpts)
 
     def _spend(self, cost: int, limit: int) -> bool:
         if fits := self.tokens + cost <= limit:
@@ -67,18 +73,30 @@ def _tokens(text: str) -> int:
     return estimate_tokens(f"{text}\n\n") if text else 0
 
 
-def _listing(path: str, lines: Sequence[str], excerpts: Sequence[Excerpt]) -> str:
-    wanted = {number for excerpt in excerpts for number in excerpt.lines}
+def _listing(module: Module, excerpts: Sequence[Excerpt]) -> str:
+    lines, wanted = module.lines, {number for excerpt in excerpts for number in excerpt.lines}
     shown = sorted(n for n in wanted if 0 < n <= len(lines) and len(lines[n - 1]) <= _LONGEST_LINE)
     captions = dict.fromkeys(f"- {excerpt.caption}" for excerpt in excerpts if excerpt.caption)
-    return "\n".join([f"## {path}", *captions, fenced("\n".join(_rows(lines, shown)))])
+    rows = _rows(module, shown, names_gaps=any(excerpt.is_central for excerpt in excerpts))
+    return "\n".join([f"## {module.path}", *captions, fenced("\n".join(rows))])
 
 
-def _rows(lines: Sequence[str], shown: Sequence[int]) -> Iterator[str]:
+def _rows(module: Module, shown: Sequence[int], names_gaps: bool) -> Iterator[str]:
+    lines = module.lines
     for above, number in pairwise([0, *shown, len(lines) + 1]):
         gap = lines[above : min(number - 1, above + _GAP_FILLED)]
         if sum(len(line) + 1 for line in gap) >= _GAP_FILLED:
-            yield f"[... L{line_range(above + 1, number - 1)} not shown ...]"
+            names = _defined_between(module, above, number) if names_gaps else ""
+            yield f"[... L{line_range(above + 1, number - 1)} not shown{names} ...]"
         else:
             yield from gap
         yield from lines[number - 1 : number]
+
+
+def _defined_between(module: Module, above: int, below: int) -> str:
+    """The functions and classes in a gap, unless they are too many to tell anything."""
+    inside = [d for d in module.outline.definitions if above < d.first_line <= d.last_line < below]
+    owners = {definition.name for definition in inside}
+    outer = (d for d in inside if d.kind is not Kind.VALUE and d.owner not in owners)
+    names = list(dict.fromkeys(definition.short_name for definition in outer))
+    return f": {', '.join(names)}" if 0 < len(names) <= _MOST_NAMED else ""

@@ -33,6 +33,19 @@ def constants(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
             yield excerpts.whole(scene, value, _VALUE_LINES)
 
 
+def namesakes(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
+    """Such as a property's setter."""
+    others = scene.graph.module(definition.path).named(definition.name)
+    return (excerpts.whole(scene, d, _CALLEE_LINES) for d in others if not is_stub(scene, d))
+
+
+def call_sites(scene: Scene, function: Definition) -> Iterator[Excerpt]:
+    """Those in the source. A constructor is called by the name of its class."""
+    is_constructor = function.implicit and function.owner
+    name = function.owner.rpartition(".")[2] if is_constructor else function.short_name
+    return (site for site in mentions(scene, [name]) if not is_test(site.path))
+
+
 def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
     """What it calls, those that ran first, and what sets up its instance."""
     owner = scene.graph.owner(definition)
@@ -41,8 +54,7 @@ def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
     called = sorted(scene.used_by(definition), key=lambda callee: not scene.ran(callee))
     for callee in called + constructors:
         if callee.kind is Kind.FUNCTION and not is_stub(scene, callee):
-            body = excerpts.whole(scene, callee, _CALLEE_LINES if scene.ran(callee) else 12)
-            yield body if body.lines else excerpts.signature(scene, callee)
+            yield excerpts.brief(scene, callee, _CALLEE_LINES if scene.ran(callee) else 12)
 
 
 def types(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
@@ -60,8 +72,7 @@ def declarations(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
         uses = (u for u in scene.uses(scene.at(frame.file, frame.line)) if u.line == frame.line)
         for used in (d for use in uses for d in use.trail if d.kind is not Kind.FILE):
             if not ran or (is_test(used) and used.kind is Kind.VALUE):
-                short = excerpts.whole(scene, used, _VALUE_LINES)
-                yield short if short.lines else excerpts.signature(scene, used)
+                yield excerpts.brief(scene, used, _VALUE_LINES)
 
 
 def mentions(scene: Scene, names: Collection[str]) -> Iterator[Excerpt]:

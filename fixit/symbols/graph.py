@@ -62,9 +62,9 @@ class Graph:
         for name, line in self.module(definition.path).usage(definition).references:
             yield Use(name, line, self._resolve(name, definition, instance))
 
-    def has_module(self, item: Import, importer: str) -> bool:
-        """Whether an import leads to a file of the repository."""
-        return bool(self._resolve(item.target, importer))
+    def imported(self, item: Import, importer: str) -> Trail:
+        """What an import leads to. Nothing, if that is outside the repository."""
+        return self._resolve(item.target, importer)
 
     def data_files(self, definition: Definition) -> list[Definition]:
         """The files that a definition names in a string, where only one file has that name."""

@@ -13,7 +13,7 @@ from fixit.symbols.index import SymbolIndex
 from tests.evidence.shop import WRONG_DISCOUNT, broken
 
 LISTING = re.compile(r"^## (\S+)\n(?:- .*\n)*(`{3,})\n((?s:.*?))\n\2$", re.MULTILINE)
-ELISION = re.compile(r"\[\.\.\. L(\d+)(?:-(\d+))? not shown \.\.\.\]")
+ELISION = re.compile(r"\[\.\.\. L(\d+)(?:-(\d+))? not shown(?:: .*)? \.\.\.\]")
 
 
 def branches(numbers):
@@ -96,7 +96,7 @@ def test_one_of_many_like_failures_is_told_with_its_values(make_tree):
     ]
     context = gather(SymbolIndex(), make_tree(WRONG_DISCOUNT), Clues(failures)).context
     assert 'shop.py:15 in discount: raise ValueError("negative")\n    with amount=-4' in context
-    assert "[1], [2], [3] and 196 more" in context
+    assert "- [1]\n- [2]\n- [3]\n- and 196 more" in context
     assert estimate_tokens(context) < 800
 
 

@@ -287,7 +287,7 @@ def test_bad_call_gets_a_precise_correction(answer_to, reply, correction):
 @pytest.mark.parametrize(
     ("reply", "note"),
     [
-        (call("read", path="long.txt"), "start=251"),
+        (call("read", path="long.txt"), "start=401"),
         (call("read", path="wide.txt"), "[...]"),
         (call("search", regex="word"), "Narrow the search"),
         (call("probe", code="word " * 50_000), "[...]"),
@@ -296,7 +296,7 @@ def test_bad_call_gets_a_precise_correction(answer_to, reply, correction):
 def test_answers_are_bounded(answer_to, reply, note):
     files = {"long.txt": "word\n" * 9000, "wide.txt": ("word " * 900 + "\n") * 300}
     answer = answer_to(reply, files)
-    assert note in answer and len(answer) < 13_000
+    assert note in answer and len(answer) < 17_000
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ from fixit.sandbox.base import Completed, Sandbox
 
 T = TypeVar("T")
 
+_FOLDERS_FOR_RECORDS = {"results/_": b"", "lines/_": b""}
+
 
 @dataclass(frozen=True)
 class Runner:
@@ -101,6 +103,7 @@ class Runner:
             self._lay_out(sandbox, tree, cold=False)
         except BuildError as error:
             return Completed(1, error.failure.message, seconds=0)
+        sandbox.put(_FOLDERS_FOR_RECORDS)  # the script may well run tests
         return next(own, self.harnesses[0]).probe(sandbox, tree, code, timeout)
 
     def syntax_errors(self, sandbox: Sandbox, tree: Tree, paths: Sequence[str]) -> dict[str, str]:
@@ -132,7 +135,7 @@ class Runner:
 
     def _run_command(self, sandbox: Sandbox, tree: Tree, orders: Orders) -> Completed:
         self._lay_out(sandbox, tree, orders.cold)
-        sandbox.put({"results/_": b"", "lines/_": b""})
+        sandbox.put(_FOLDERS_FOR_RECORDS)
         env = _merged(harness.attach(sandbox, tree, orders) for harness in self.harnesses)
         argv = [self.project.inside(sandbox, word) for word in self.command.argv]
         start = sandbox.serve if orders.warm else sandbox.run

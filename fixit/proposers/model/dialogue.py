@@ -4,7 +4,7 @@ from functools import partial
 
 import msgspec
 
-from fixit.core.conversation import Ending, Model, Prompt, Reply, Request, estimate_tokens
+from fixit.core.conversation import Answers, Ending, Model, Prompt, Reply, Request, estimate_tokens
 from fixit.core.errors import ContextOverflow
 from fixit.core.redaction import Redactor
 from fixit.evidence.gather import retell
@@ -56,21 +56,21 @@ class Dialogue:
     def tell(self, prompt: Prompt) -> None:
         self._turns.append(prompt)
 
-    def account_of(self, candidate: Candidate, feedback: Feedback) -> str:
-        """What to tell the model of the edit that it has just made."""
+    def report(self, candidate: Candidate, feedback: Feedback, answers: Answers) -> None:
+        """Tell the model what became of the edit that it has just made."""
         self._attempts.append((candidate.rationale, feedback))
+        if self._failing() != self._opened_with:  # what is left needs evidence of its own
+            self._begin()
+            return
         self._edits += 1
-        context = ""
         if feedback.applied:
             self._edit_behind[self._task.tree.id] = self._edits
-            if not self._failing() <= self._seen:  # as when a module loads at last
-                self._seen |= self._failing()
-                context = self._task.evidence(self._budget).context
-        base = self._edit_behind.get(self._task.tree.id)
-        failures = "" if context else self._retold(candidate, feedback)
-        return self._render(
-            "feedback", feedback=feedback, failures=failures, base=base, context=context
+        base, failures = (
+            self._edit_behind.get(self._task.tree.id),
+            self._retold(candidate, feedback),
         )
+        news = self._render("feedback", feedback=feedback, failures=failures, base=base)
+        self.tell(Prompt(news, answers))
 
     def _retold(self, candidate: Candidate, feedback: Feedback) -> str:
         """Line numbers are those of the tree that was tried, whether or not it was kept."""
@@ -86,7 +86,7 @@ class Dialogue:
         told = {"attempts": self._attempts, "hints": self._hints}
         opening = self._render("opening", context=self._context, **told)
         self._turns: list[Prompt | Reply] = [Prompt(opening)]
-        self._seen = self._failing()
+        self._opened_with = self._failing()
         self._edits = 0
         self._edit_behind = {self._task.tree.id: 0}
 

@@ -66,16 +66,17 @@ class ModelProposer:
                 proposal = self._proposal(reply, task.tree)
             except EditError as error:
                 yield Misfire(ORIGIN, str(error).partition("\n")[0])
-                news, setbacks = render("correction", problem=str(error)), setbacks + 1
-            else:
-                if isinstance(proposal, Surrender):
-                    return proposal
-                yield proposal
-                assert task.feedback, "the loop judges each candidate before it asks for another"
-                news = dialogue.account_of(proposal, task.feedback)
-                setbacks = 0 if task.feedback.applied else setbacks + 1
+                correction = render("correction", problem=str(error))
+                dialogue.tell(Prompt(correction, toolbox.answers(reply.calls)))
+                setbacks += 1
+                continue
+            if isinstance(proposal, Surrender):
+                return proposal
+            yield proposal
+            assert task.feedback, "the loop judges each candidate before it asks for another"
             # Calls that came with an edit are answered now, about the code as the trial left it.
-            dialogue.tell(Prompt(news, toolbox.answers(reply.calls)))
+            dialogue.report(proposal, task.feedback, toolbox.answers(reply.calls))
+            setbacks = 0 if task.feedback.applied else setbacks + 1
         return None
 
     def _proposal(self, reply: Reply, tree: Tree) -> Candidate | Surrender:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
-from fixit.core.conversation import ToolCall
+from fixit.core.conversation import Answers, ToolCall
 from fixit.core.redaction import Redactor
 from fixit.core.text import some
 from fixit.core.trees import Tree
@@ -18,8 +18,8 @@ from fixit.proposers.model.templates import clip
 from fixit.symbols.index import SymbolIndex
 
 MOST_CALLS = 8
-MOST_LINES = 250
-MOST_CHARACTERS = 12_000
+MOST_LINES = 400
+MOST_CHARACTERS = 16_000
 MOST_DEFINITIONS = 3
 MOST_NAMESAKES = 8
 MOST_MATCHES = 40
@@ -34,7 +34,7 @@ class Toolbox:
         self._index = index
         self._redact = redact
 
-    def answers(self, calls: Sequence[ToolCall]) -> tuple[tuple[str, str], ...]:
+    def answers(self, calls: Sequence[ToolCall]) -> Answers:
         too_many = f"Not run: make at most {MOST_CALLS} calls at once."
         return tuple(
             (call.id, self._answer(call) if number < MOST_CALLS else too_many)
