@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 
 from fixit.core.checks import Failure, Report, Status
@@ -42,6 +42,7 @@ class Blame:
         self._tree_at = cache(self._build_tree_at)
         self._seconds, self._runs = 0.0, 0
 
+    @cached_property
     def recent(self) -> tuple[Change, ...]:
         """Uncommitted work, or else the last commit."""
         trees = (self._tree_at(commit.id) for commit in self._checkout.history(self._head, 2))

@@ -24,6 +24,7 @@ from fixit.repair.loop import Loop
 from fixit.repair.minimise import minimise
 from fixit.repair.other_checks import is_step
 from fixit.repair.progress import is_static
+from fixit.repair.proving import Prover
 from fixit.repair.reach import require_reach
 from fixit.repair.state import State
 from fixit.repair.triage import Triage
@@ -58,7 +59,7 @@ class Case:
         base, triage = casework.base, casework.triage
         if not all(map(is_static, base.report.failures.values())):
             require_reach(self.bench, base.tree, *self.diagnose())
-        gate = Gate(self.bench, triage, self._scene(), self._long_suite)
+        gate = Gate(Prover(self.bench, triage, self._long_suite), self._scene())
         earlier = Story(self.journal.entries).before_reopening
         rounds = len(earlier.all(Attempted)) if earlier else 0
         loop = Loop(casework, gate, proposers, self.start.settings.max_rounds, base, rounds)
@@ -67,11 +68,8 @@ class Case:
         triage.settle()
         # What looked like a repair may since have turned out to be luck.
         best = minimise(gate, base, loop.best) if triage.real(loop.best.repaired) else base
-        if (
-            best.steps
-            and best.report.exit_status
-            and not triage.real(best.report.failures.values())
-        ):
+        is_all_excused = not triage.real(best.report.failures.values())
+        if best.steps and best.report.exit_status and is_all_excused:
             # An excused failure stops `a && b` as any other does, and then nothing has proved `b`.
             best = replace(best, report=self.bench.prove(best.tree, excused=sorted(triage.excuses)))
         return self._conclude(best, loop.why_stopped, loop.remedy)
@@ -126,6 +124,6 @@ class Case:
             protected=self.start.settings.protected,
             borrowed=[str(path.relative_to(root)) for path in lent],
             breakage=self._casework.breakage,
-            recent=self._casework.blame.recent(),
+            recent=self._casework.blame.recent,
             redact=self.redact,
         )

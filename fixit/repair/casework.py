@@ -55,7 +55,7 @@ class Casework:
                 self._watching.with_calls(state.tree, failures, self._coverage(state)),
                 self._coverage(state),
                 breakage=self.breakage if self._blamed in [f.name for f in failures] else None,
-                recent=self.blame.recent(),
+                recent=self.blame.recent,
                 polluters={check: tests[0] for check, tests in known.items() if len(tests) == 1},
             )
             probe = partial(errands.probe, self.bench, state.tree, failures)
@@ -150,7 +150,7 @@ class Assignment:
 
     @property
     def recent(self) -> Sequence[Change]:
-        return self.casework.blame.recent()
+        return self.casework.blame.recent
 
     @property
     def commands(self) -> Sequence[Command]:

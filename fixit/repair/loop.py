@@ -11,7 +11,8 @@ from fixit.core.text import counted
 from fixit.core.trees import as_diff
 from fixit.proposers.base import Candidate, Feedback, Misfire, Obstacle, Proposer, Surrender
 from fixit.repair.casework import Assignment, Casework
-from fixit.repair.gate import Gate, Judgement
+from fixit.repair.gate import Gate
+from fixit.repair.judgement import Judgement
 from fixit.repair.metering import BudgetSpent
 from fixit.repair.second_thoughts import SecondThoughts
 from fixit.repair.state import State

@@ -37,7 +37,7 @@ def neighbours(tests: Iterable[CheckId], others: Iterable[CheckId]) -> list[Chec
 
 def _touched(change: Change) -> Lines:
     """In the file as it was: what is replaced, and the line on either side."""
-    old, new = ((side or b"").splitlines() for side in (change.before, change.after))
+    old, new = (side.splitlines() for side in change.contents)
     lines = 0
     for start, end, _, _ in differences(old, new):
         lines |= span(start, end + 1)

@@ -34,17 +34,11 @@ def _new_statements(index: SymbolIndex, tree: Tree, change: Change) -> Iterator[
     """Those in functions. What runs on import belongs to no test."""
     if change.after is None or is_test(change.path):
         return
-    old, new = (
-        [line.strip() for line in (side or b"").splitlines()]
-        for side in (change.before, change.after)
-    )
+    old, new = ([line.strip() for line in side.splitlines()] for side in change.contents)
     added = sum(span(start + 1, end) for _, _, start, end in differences(old, new))
     module = index.module(tree, change.path)
     for definition in module.outline.definitions:
-        if definition.kind is Kind.FUNCTION and added & span(
-            definition.first_line, definition.last_line
-        ):
+        lines = span(definition.first_line, definition.last_line)
+        if definition.kind is Kind.FUNCTION and added & lines:
             statements = module.usage(definition).statements
-            yield from (
-                _Statement(change.path, *lines) for lines in statements if added & span(*lines)
-            )
+            yield from (_Statement(change.path, *s) for s in statements if added & span(*s))
