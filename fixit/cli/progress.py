@@ -32,6 +32,8 @@ def progress() -> Iterator[Listener]:
             nonlocal said_at
             line.note(event)
             _show(event)
+            if isinstance(event, events.Asking) and not is_live:
+                _say(("Asking  ", "bold"), event.model)
             if isinstance(event, events.Searching) and not is_live:  # a pipe cannot redraw a bar
                 beat = event.seconds // _SECONDS_BETWEEN_LINES
                 if beat and beat != said_at:

@@ -8,7 +8,7 @@ from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
 from fixit.evidence.cases import case_files, failing_case
 from fixit.evidence.dependencies import Dependencies, affected
-from fixit.evidence.excerpts import Excerpt, Size, line_range
+from fixit.evidence.excerpts import Excerpt, Size
 from fixit.evidence.leftovers import leftovers
 from fixit.evidence.page import Page
 from fixit.evidence.ranking import Ranked
@@ -149,15 +149,11 @@ def _show(
     page: Page, scene: Scene, code: Definition, size: Size, role: str, within: int | None = None
 ) -> None:
     """Show as much of a definition as there is room for."""
-    caption = _caption(code, role)
+    caption = excerpts.caption(code, role)
     while size.lines >= 5:
         if page.show(excerpts.code(scene, code, size)._replace(caption=caption), within):
             return
         size = size._replace(lines=size.lines // 2)
-
-
-def _caption(code: Definition, role: str) -> str:
-    return f"{code.label} ({line_range(code.first_line, code.last_line)}), {role}"
 
 
 def _needed(lead: Lead) -> Iterator[Excerpt]:
@@ -196,7 +192,7 @@ def _useful(lead: Lead) -> Iterator[Excerpt]:
         yield from related.callees(scene, leader)
     if passing := similar_passing_test(scene):
         shown = excerpts.whole(scene, passing, _HELPER.lines)
-        yield shown._replace(caption=_caption(passing, "a similar test that passes"))
+        yield shown._replace(caption=excerpts.caption(passing, "a similar test that passes"))
     for test in scene.tests[:1]:
         for helper in scene.used_by(test.definition):
             if is_test(helper) and not related.is_stub(scene, helper):

@@ -90,7 +90,7 @@ def _bumps(packaging: Packaging, changes: Sequence[Change]) -> dict[str, tuple[s
     """Where several files changed, a lock file's exact versions say more than a range."""
     moves = []
     for change in changes:
-        old, new = (packaging.wanted(change.path, s or b"") for s in (change.before, change.after))
+        old, new = (packaging.wanted(change.path, side) for side in change.contents)
         moves += [
             (name, (old[name], now)) for name, now in new.items() if old.get(name, now) != now
         ]

@@ -107,6 +107,10 @@ def not_run(scene: Scene, definition: Definition) -> str:
     return ", ".join(line_range(first, last) for first, last in stretches)
 
 
+def caption(definition: Definition, role: str) -> str:
+    return f"{definition.label} ({line_range(definition.first_line, definition.last_line)}), {role}"
+
+
 def line_range(first: int, last: int) -> str:
     return f"{first}-{last}" if last > first else str(first)
 

@@ -19,8 +19,8 @@ _LINES = 30
 def leftovers(scene: Scene, path: str) -> Iterator[Excerpt]:
     for unused in (_unused_imports(scene, path), _unused_helpers(scene, path)):
         for definition in unused if len(unused) <= _MOST else ():
-            shown = excerpts.brief(scene, definition, _LINES)
-            yield shown._replace(caption=f"{definition.label} is never used in {path}")
+            caption = excerpts.caption(definition, f"never used in {path}")
+            yield excerpts.brief(scene, definition, _LINES)._replace(caption=caption)
 
 
 def _unused_imports(scene: Scene, path: str) -> list[Definition]:

@@ -162,3 +162,13 @@ def test_a_right_patch_that_fails_only_when_warm_is_not_lost(make_project):
         ["same", "same", "surrendered", "better"],
         ("fixed", 0),
     )
+
+
+def test_what_a_partial_fix_leaves_gets_evidence_of_its_own(make_project):
+    source = "def add(a, b):\n    return a - b\n\n\ndef double(x):\n    return add(x, x) + 1\n"
+    tests = unit_tests("assert calc.add(2, 3) == 5", "assert calc.double(4) == 8")
+    project = make_project({"src/calc.py": source, "tests/test_calc.py": tests}, packages=())
+    second = block("src/calc.py", "    return add(x, x) + 1", "    return add(x, x)")
+    result = project.repair([FIX, second], *UNITTEST)
+    assert (result.ending, result.verdicts) == (("fixed", 0), ["better", "better"])
+    assert "Kept: It subtracts." in result.prompts[1] and "a - b" not in result.prompts[1]

@@ -219,3 +219,10 @@ def test_a_failure_has_what_was_logged_but_no_secret_value_or_advice_on_options(
     assert (logs.logged.endswith("the handler crashed"), starts.logged) == (True, "no such flag")
     assert logs.frames[0].values == {"password": "<hidden>"}
     assert logs.message.endswith("500 != 200")
+
+
+def test_a_probe_can_run_the_tests(tmp_path):
+    commit(tmp_path / "repo", {"test_a.py": "def test_a(): pass\n"})
+    with rigged(tmp_path / "repo") as rig:
+        code = "import pytest; pytest.main(['-p', 'no:hypothesispytest', '-p', 'no:anyio'])"
+        assert "1 passed" in rig.runner.probe(rig.sandbox, rig.tree, code, 60).output
