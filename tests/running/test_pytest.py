@@ -226,3 +226,21 @@ def test_a_probe_can_run_the_tests(tmp_path):
     with rigged(tmp_path / "repo") as rig:
         code = "import pytest; pytest.main(['-p', 'no:hypothesispytest', '-p', 'no:anyio'])"
         assert "1 passed" in rig.runner.probe(rig.sandbox, rig.tree, code, 60).output
+
+
+def test_lines_that_a_program_runs_count_for_the_test_that_started_it(tmp_path):
+    tests = """\
+import subprocess, sys
+
+def test_program():
+    code = "import sys, calc; assert 'threading' not in sys.modules; calc.half(-1)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+def test_next():
+    assert False
+"""
+    commit(tmp_path / "repo", {"calc.py": CALC, "test_a.py": tests})
+    with rigged(tmp_path / "repo") as rig:
+        ran = rig.traced(selection=Selection(prefixes=("test_a.py::",)))[1].failing
+    assert ran["test_a.py::test_program"]["calc.py"] >> 2 << 2 == span(6, 7)
+    assert "calc.py" not in ran["test_a.py::test_next"]

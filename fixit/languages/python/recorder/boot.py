@@ -6,7 +6,7 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
-from . import bytecode
+from . import bytecode, programs
 from .orders import EXCHANGE, ORDERS, RECORDING, ROOT, shown_path
 
 TYPE_CHECKING = False
@@ -108,6 +108,8 @@ def start() -> None:
     sys.meta_path.insert(0, _AfterImportHook(actions))
     if ORDERS["sought"]:
         sys.meta_path.insert(0, _OriginHook())
+    if programs.LISTENER in os.environ:
+        programs.trace()
 
 
 def start_as_sitecustomize(own_folder: str) -> None:

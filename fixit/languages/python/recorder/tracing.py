@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 from collections import defaultdict
@@ -11,6 +12,7 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
+from . import programs
 from .orders import ORDERS, project_path
 
 _TOOL = 4  # a slot that neither debuggers, coverage.py nor profilers reserve
@@ -52,6 +54,8 @@ class Tracer:
         masks: defaultdict[str, int] = defaultdict(int)
         for code, lines in list(seen.items()):
             masks[project_path(code.co_filename) or ""] |= sum(1 << n for n in tuple(lines) if n)
+        for path, mask in programs.collect():
+            masks[path] |= mask
         return {path: f"{mask:x}" for path, mask in masks.items()}
 
 
@@ -125,6 +129,8 @@ def tracer() -> Tracer | None:
     if ORDERS["watch"]:
         return Watcher()
     monitoring = getattr(sys, "monitoring", None)
-    if ORDERS["trace"] and monitoring and not monitoring.get_tool(_TOOL):
-        return MonitoringTracer(monitoring)
-    return Tracer() if ORDERS["trace"] and ORDERS["selection"] else None
+    can_monitor = monitoring and not monitoring.get_tool(_TOOL)
+    if not (ORDERS["trace"] and (can_monitor or ORDERS["selection"])):
+        return None
+    os.environ[programs.LISTENER] = str(os.getpid())
+    return MonitoringTracer(monitoring) if can_monitor else Tracer()

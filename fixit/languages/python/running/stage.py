@@ -17,7 +17,7 @@ from fixit.languages.running.orders import Orders
 from fixit.languages.running.records import runner_id, runner_selection
 from fixit.sandbox.base import Sandbox
 
-_OUTPUTS = ("origins", "imports", *bytecode.FOLDERS)
+_OUTPUTS = ("origins", "imports", "programs", *bytecode.FOLDERS)
 _SITECUSTOMIZE = b"""import sys
 if sys.version_info >= (3, 8):
     from fixit_recorder.boot import start_as_sitecustomize
