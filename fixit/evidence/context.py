@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, product
-from typing import NamedTuple
 
 from fixit.evidence import account, excerpts, related, signals
 from fixit.evidence.background import conventions, similar_passing_test
 from fixit.evidence.cases import case_files, failing_case
 from fixit.evidence.dependencies import Dependencies, affected
 from fixit.evidence.excerpts import Excerpt, Size
+from fixit.evidence.leads import Lead
 from fixit.evidence.leftovers import leftovers
 from fixit.evidence.page import Page
 from fixit.evidence.ranking import Ranked
@@ -22,7 +22,7 @@ _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be 
 _UNLINKED = 0.2  # of its odds count, if all that speaks for a function is that it ran
 _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
 # The tokens that each kind of other code may add, for each cause.
-_NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 600, 500, 350
+_NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 800, 500, 350
 _ROOMY = 4000  # with a smaller budget, only one failure is told
 _UPDATE = 1600  # tokens, to tell how tests fail after an edit
 _IN_DETAIL = 3  # so many failures are told in full, and so many suspects explained
@@ -30,18 +30,6 @@ _IN_DETAIL = 3  # so many failures are told in full, and so many suspects explai
 _LEADER, _SUSPECT = Size(lines=200, doc=10), Size(lines=150, doc=2)
 _TEST, _OTHER_TEST, _HELPER = Size(lines=60, doc=10), Size(lines=25, doc=2), Size(lines=15, doc=2)
 _FIXTURE_LINES = 25
-
-
-class Lead(NamedTuple):
-    """The failures that may have one cause, and their suspects."""
-
-    scene: Scene
-    ranked: Sequence[Ranked]
-
-    @property
-    def leaders(self) -> list[Definition]:
-        """The first suspect, if there is any."""
-        return [suspect.definition for suspect in self.ranked[:1]]
 
 
 def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budget: int) -> str:

@@ -43,7 +43,7 @@ def rank(scene: Scene) -> list[Ranked]:
     shown_to_matter = {*(broken if breakage and breakage.hunks else ()), *_polluting(scene)}
     ranked = _favoured(ranked, shown_to_matter)
     data = _data_of(scene, ranked[:_LEADERS], broken)
-    ranked = _ordered([*ranked, *data, *_tests(scene, ranked)])
+    ranked = ordered([*ranked, *data, *_tests(scene, ranked)])
     total = sum(suspect.odds for suspect in ranked)
     return [suspect._replace(odds=suspect.odds / total) for suspect in ranked]
 
@@ -91,7 +91,7 @@ def _fuse(
         why = _in_brief([mark.why for mark in reasons] or ["near the failing code"])
         return Ranked(definition, odds[definition], why, any(mark.links for mark in reasons))
 
-    return _ordered([judged(definition) for definition in pool])
+    return ordered([judged(definition) for definition in pool])
 
 
 def _in_brief(reasons: Sequence[str]) -> str:
@@ -118,7 +118,7 @@ def _favoured(ranked: Sequence[Ranked], chosen: set[Definition]) -> list[Ranked]
     others = sum(suspect.odds for suspect in ranked) - own
     boost = max(_FAVOURED_ODDS * others / own, 1) if own else 1
     boosted = [s._replace(odds=s.odds * boost) if s.definition in chosen else s for s in ranked]
-    return _ordered(boosted)
+    return ordered(boosted)
 
 
 def _data_of(
@@ -151,7 +151,7 @@ def _involves_source(scene: Scene, test: Definition, line: int) -> bool:
     return bool(scene.executed) or any(not is_test(definition) for definition in used)
 
 
-def _ordered(suspects: Sequence[Ranked]) -> list[Ranked]:
+def ordered(suspects: Sequence[Ranked]) -> list[Ranked]:
     """Likeliest first, and each definition once."""
     best: dict[Definition, Ranked] = {}
     for suspect in sorted(suspects, key=lambda suspect: (-suspect.odds, suspect.definition)):

@@ -152,5 +152,5 @@ class Conclusion:
     def _not_run(self, skipped: Sequence[CheckId]) -> Iterator[str]:
         for step in sorted(filter(is_step, self.base.report.having(Status.SKIPPED))):
             yield f"{step}, which does not work here even without the patch"
-        if skipped:
-            yield f"tests that were skipped here, and may run in CI: {some(skipped, most=10)}"
+        if tests := list(dict.fromkeys(map(progress.family, skipped))):
+            yield f"tests that were skipped here, and may run in CI: {some(tests, most=10)}"

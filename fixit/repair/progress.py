@@ -48,7 +48,7 @@ def _is_source(unloadable: Failure) -> bool:
 def under_any_id(failure: Failure) -> Failure:
     """Changing what a case expects changes its id. Then all the test's cases have to pass."""
     is_case = failure.hides is None and "[" in failure.name
-    return replace(failure, hides=f"{_family(failure.name)}[") if is_case else failure
+    return replace(failure, hides=f"{family(failure.name)}[") if is_case else failure
 
 
 def resolved(failures: Iterable[Failure], after: Report) -> list[Failure]:
@@ -80,7 +80,7 @@ def regressions(before: Report, after: Report) -> list[CheckId]:
     gone = before.passed - after.passed - after.failed
     renamed = _families_still_whole(gone, after.passed - before.results.keys())
     red = [check for check, failure in after.failures.items() if _is_new(failure, before)]
-    return [*red, *sorted(c for c in gone if c in after.results or _family(c) not in renamed)]
+    return [*red, *sorted(c for c in gone if c in after.results or family(c) not in renamed)]
 
 
 def _is_new(failure: Failure, before: Report) -> bool:
@@ -106,12 +106,13 @@ def is_static(failure: Failure) -> bool:
     return is_finding(failure) or is_step(failure.name) or failure.error_type == HOOK_FAILED
 
 
-def _family(check: CheckId) -> str:
+def family(check: CheckId) -> str:
+    """The test that a parameterised case belongs to."""
     return check.partition("[")[0]
 
 
 def _families_still_whole(gone: set[CheckId], new: set[CheckId]) -> set[str]:
     """A parameter's id may hold a time or an address, and so differ in every run."""
-    lost = Counter(_family(check) for check in gone if "[" in check)
-    gained = Counter(_family(check) for check in new if "[" in check)
-    return {family for family, count in lost.items() if gained[family] >= count}
+    lost = Counter(family(check) for check in gone if "[" in check)
+    gained = Counter(family(check) for check in new if "[" in check)
+    return {test for test, count in lost.items() if gained[test] >= count}

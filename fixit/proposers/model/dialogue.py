@@ -1,5 +1,6 @@
 """One task's conversation: what the model is told, and what is done when that no longer fits."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import msgspec
@@ -60,7 +61,7 @@ class Dialogue:
         """Tell the model what became of the edit that it has just made."""
         self._attempts.append((candidate.rationale, feedback))
         if self._failing() != self._opened_with:  # what is left needs evidence of its own
-            self._begin()
+            self._begin(asked_for=[answer for _, answer in answers])
             return
         self._edits += 1
         if feedback.applied:
@@ -81,9 +82,9 @@ class Dialogue:
         known = "\n".join(turn.text for turn in self._turns)
         return self._redact(retell(self._index, tried, failures, known, self._task.probe))
 
-    def _begin(self) -> None:
+    def _begin(self, asked_for: Sequence[str] = ()) -> None:
         self._context = self._task.evidence(self._budget).context
-        told = {"attempts": self._attempts, "hints": self._hints}
+        told = {"attempts": self._attempts, "hints": self._hints, "asked_for": asked_for}
         opening = self._render("opening", context=self._context, **told)
         self._turns: list[Prompt | Reply] = [Prompt(opening)]
         self._opened_with = self._failing()
