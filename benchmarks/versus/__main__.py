@@ -1,21 +1,27 @@
 """fixit against mini-swe-agent, on the same cases and model.
 
-python -m benchmarks.versus FOLDER [fixit|mini] [ID|fresh|hard...] --base-url URL [--model NAME]
+python -m benchmarks.versus FOLDER fixit|mini [ID|fresh|hard...] --base-url URL [--model NAME]
+python -m benchmarks.versus FOLDER meaning --base-url URL [--model NAME]
+python -m benchmarks.versus FOLDER size|report
 
-Each result is kept in FOLDER with its patch, and is not run again. With no tool, it only reports.
+Each result is kept in FOLDER with its patch, and is not run again.
 """
 
-import argparse
 import json
+import random
 import shutil
 import statistics
 import time
+from collections import Counter
 from contextlib import redirect_stdout
+from itertools import product
 from pathlib import Path
 
+from benchmarks.arguments import chosen, folder_parser
 from benchmarks.redbench import redbench
 from benchmarks.speed.context import environment
 from benchmarks.versus.grading import is_right
+from benchmarks.versus.meaning import judge
 from benchmarks.versus.meter import Meter
 from benchmarks.versus.tools import PEER, TOOLS
 
@@ -45,37 +51,60 @@ def work(case, tool, folder, arguments):
     print(tool, result, flush=True)
 
 
+def label(case, tool, folder, arguments):
+    file = folder / tool / f"{case['id']}.json"
+    result = json.loads(file.read_text())
+    if case["targets"] and result["right"] and "meaning" not in result:
+        patch = file.with_suffix(".patch").read_bytes()
+        result |= judge(case, patch, arguments.base_url, arguments.model or "judge")
+        file.write_text(json.dumps(result))
+
+
+def sizes(folder):
+    for tool, requirement in {"fixit": Path(__file__).parents[2], "mini": PEER}.items():
+        shutil.rmtree(installed := folder / "sizes" / tool, ignore_errors=True)
+        environment(installed, requirement)
+        print(tool, redbench.run("du", "-sm", installed).split()[0], "MB")
+
+
 def report(folder):
     for name, cases in (SETS | {"both": SETS["fresh"] + SETS["hard"]}).items():
         files = ([folder / tool / f"{case['id']}.json" for tool in TOOLS] for case in cases)
-        done = [
-            [json.loads(f.read_text()) for f in pair]
-            for pair in files
-            if all(map(Path.exists, pair))
-        ]
-        for tool, results in zip(TOOLS, zip(*done, strict=True), strict=False):
-            right, calls = sum(r["right"] for r in results), [r["calls"] for r in results]
-            each = (f"{key} {sum(r[key] for r in results) / max(right, 1):,.1f}" for key in FIGURES)
-            print(
-                f"{name:5} {tool:5} {right} of {len(results)} right; {sum(calls)} calls,", end=" "
-            )
-            print(f"median {statistics.median(calls):g}; for each fix: {', '.join(each)}")
+        pairs = [pair for pair in files if all(map(Path.exists, pair))]
+        for tool, own in zip(TOOLS, zip(*pairs, strict=True), strict=False):
+            print(f"{name:5} {tool:5}", summary([json.loads(file.read_text()) for file in own]))
+
+
+def summary(results):
+    right, calls = sum(r["right"] for r in results), [r["calls"] for r in results]
+    each = (f"{key} {sum(r[key] for r in results) / max(right, 1):,.1f}" for key in FIGURES)
+    meanings = Counter(r["meaning"] for r in results if "meaning" in r)
+    return (
+        f"{right} of {len(results)} right; {sum(calls)} calls, median {statistics.median(calls):g};"
+        f" for each fix: {', '.join(each)}; {dict(meanings) or 'no meaning labelled'}"
+    )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("tool", nargs="?", choices=TOOLS)
-    parser.add_argument("ids", nargs="*", help="all cases by default")
+    parser = folder_parser(__doc__, "task")
     parser.add_argument("--base-url")
     parser.add_argument("--model", help="the case's id by default")
     arguments = parser.parse_args()
-    folder, tool = arguments.folder.resolve(), arguments.tool
-    for name, cases in SETS.items() if tool else ():
+    folder, task = arguments.folder, arguments.task
+    groups = SETS | {case["id"]: [case] for cases in SETS.values() for case in cases}
+    cases = [case for group in chosen(groups, arguments.names or SETS).values() for case in group]
+    if task in TOOLS:
         for case in cases:
-            is_wanted = not arguments.ids or {name, case["id"]} & {*arguments.ids}
-            if is_wanted and not (folder / tool / f"{case['id']}.json").exists():
-                work(case, tool, folder, arguments)
+            if not (folder / task / f"{case['id']}.json").exists():
+                work(case, task, folder, arguments)
+    elif task == "meaning":
+        fixes = list(product(cases, TOOLS))
+        for case, tool in random.Random(0).sample(fixes, len(fixes)):
+            label(case, tool, folder, arguments)
+    elif task == "size":
+        sizes(folder)
+    elif task != "report":
+        parser.error(f"there is no task named {task}")
     report(folder)
 
 

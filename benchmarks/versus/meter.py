@@ -13,19 +13,23 @@ SECONDS_A_CALL = 10
 CACHED_PRICE, OUTPUT_PRICE = 0.1, 5
 
 
+def post(url, request):
+    headers = {"Authorization": f"Bearer {os.environ.get('OPENAI_API_KEY', 'none')}"}
+    target = f"{url.rstrip('/')}/chat/completions"
+    return httpx2.post(target, json=request, headers=headers, timeout=1800)
+
+
 class Meter(ScriptedServer):
     def __init__(self, url):
         super().__init__([self._forward])
-        self._target = url.rstrip("/") + "/chat/completions"
+        self._target = url
         self._counting = threading.Lock()
         self._earlier = []  # each request's messages and input tokens
         self._waits = []
         self.calls = self.sent = self.cached = self.written = 0
 
     def _forward(self, request):
-        began, key = time.monotonic(), os.environ.get("OPENAI_API_KEY", "none")
-        headers = {"Authorization": f"Bearer {key}"}
-        response = httpx2.post(self._target, json=request, headers=headers, timeout=1800)
+        began, response = time.monotonic(), post(self._target, request)
         if response.is_success:
             with self._counting:
                 self._count(request["messages"], response.json()["usage"])

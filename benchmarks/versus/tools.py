@@ -1,6 +1,5 @@
 """Each tool's turn at a red repository. Both give back their patch and their own word on it."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -8,7 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.redbench import redbench
-from tests.support.project import FIXIT
+from benchmarks.running import model_options, repair
 
 PEER = "mini-swe-agent==2.4.6"
 MOST_STEPS = 30
@@ -19,10 +18,9 @@ CI is red. Fix the cause. The test command is `{command}`, and its output ends:
 
 
 def fixit(case, root, url, model, _peer):
-    options = ["--model", f"openai:{model}", "--base-url", url, "--sandbox", "bubblewrap"]
-    command = [FIXIT, "run", "--json", *options, "--", *redbench.test_command(case)]
-    result = json.loads(subprocess.run(command, cwd=root, capture_output=True).stdout)
-    return Path(result["patch"]).read_bytes() if result.get("patch") else b"", result["outcome"]
+    options = [*model_options(url, f"openai:{model}"), "--sandbox", "bubblewrap"]
+    done = repair(root, options, redbench.test_command(case))
+    return done.patch, done.outcome
 
 
 def mini(case, root, url, model, peer):
