@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.files import contents, git, write_files
-from tests.support.model_server import Fault, ScriptedServer, block, call
+from tests.support.model_server import Fault, ScriptedServer, block
 from tests.support.project import CALC, FIX, GREEN, RED, UNITTEST, model_options, unit_tests
 
 ONCE = ("--max-rounds", "1")
@@ -75,7 +75,7 @@ def test_a_module_with_no_tests_that_failed_to_load_can_be_fixed(make_project):
 def test_a_patch_offered_for_the_wrong_group_is_tried_again_for_its_own(make_project):
     project = make_project(RED | {"src/calc.py": CALC.replace("x * 2", "x * 3")}, packages=())
     fix_double = block("src/calc.py", "    return x * 3", "    return x * 2")
-    stop = call("stop", obstacle="needs_a_person", reason="No.")
+    stop = "STOP needs_a_person: No."
     result = project.repair([fix_double, fix_double, stop], *UNITTEST)
     assert result.verdicts == ["same", "surrendered", "better"]
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.support.model_server import Fault, Message, block, call
+from tests.support.model_server import Fault, Message, block
 from tests.support.project import CALC, FIX, RED, UNITTEST, unit_tests
 
 TWO_BUGS = RED | {"src/calc.py": CALC.replace("x * 2", "x * 3")}
 FIX_DOUBLE = block("src/calc.py", "    return x * 3", "    return x * 2")
-STOP = call("stop", obstacle="test_is_wrong", reason="The test contradicts the docs.")
+STOP = "STOP test_is_wrong: The test contradicts the docs."
 
 
 def wrong(number):

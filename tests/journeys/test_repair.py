@@ -73,9 +73,7 @@ def test_exitfirst_in_the_projects_options_hides_nothing(make_project):
         "src/calc.py": CALC.replace("x * 2", "x * 3"),
         "pytest.ini": "[pytest]\naddopts = -x --lf\n",
     }
-    result = make_project(files).repair(
-        [FIX, call("stop", obstacle="needs_a_person", reason="No.")]
-    )
+    result = make_project(files).repair([FIX, "STOP needs_a_person: No."])
     assert result.ending == ("partial", 4)
     assert result.json["failing_after"] == ["tests/test_calc.py::CalcTest::test_double"]
     assert len(result.json["failing_before"]) == 2

@@ -204,7 +204,7 @@ def test_call_in_a_cut_off_reply_is_neither_run_nor_sent_back(start):
 @pytest.mark.parametrize(
     "reply",
     [
-        call("stop", obstacle="test_is_wrong", reason="It wants 1 == 2."),
+        Message("STOP test_is_wrong: It wants 1 == 2.", (("read", {"path": "calc.py"}),)),
         "STOP test_is_wrong: It wants 1 == 2.",
         "I looked.\n\n**STOP: test_is_wrong** - It wants 1 == 2.\n",
     ],
@@ -214,8 +214,7 @@ def test_stopping_ends_the_conversation(start, reply):
 
 
 def test_edit_that_comes_with_a_stop_can_only_be_proposed(start):
-    stop = ("stop", {"obstacle": "needs_a_person", "reason": "Unsure."})
-    assert start(Message(FIX, (stop,))).next().ceiling is Outcome.PROPOSED
+    assert start(f"{FIX}\nSTOP needs_a_person: Unsure.").next().ceiling is Outcome.PROPOSED
 
 
 def test_calls_beside_an_edit_are_answered_after_its_trial(start):
@@ -276,7 +275,7 @@ def test_tools_answer_from_the_tree(answer_to, reply, answer):
         (call("search", regex="("), "Bad search"),
         (call("search", regex="a", glob="../*"), "Bad search"),
         (call("search", regex="a", glob="\0"), "Bad "),
-        (call("stop", obstacle="bored", reason="x"), "needs_a_person"),
+        (call("stop", reason="x"), "STOP go in your reply"),
     ],
 )
 def test_bad_call_gets_a_precise_correction(answer_to, reply, correction):

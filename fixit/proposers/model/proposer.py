@@ -1,18 +1,17 @@
 """Turns a model's replies into rounds. Given the same replies, it does the same things."""
 
+import re
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 
 from fixit.core.conversation import Ending, Model, Prompt, Reply
 from fixit.core.errors import ContextOverflow, ModelError
 from fixit.core.outcome import Outcome
 from fixit.core.redaction import Redactor
 from fixit.core.trees import Tree
-from fixit.proposers.base import Candidate, Misfire, Surrender, Task
+from fixit.proposers.base import Candidate, Misfire, Obstacle, Surrender, Task
 from fixit.proposers.edits.applying import apply
 from fixit.proposers.edits.edit import EditError
 from fixit.proposers.edits.parsing import parse
-from fixit.proposers.model.calls import CallError, Stop, validated, written_stop
 from fixit.proposers.model.dialogue import Dialogue
 from fixit.proposers.model.ladder import Ladder
 from fixit.proposers.model.templates import render
@@ -27,6 +26,9 @@ _UNUSABLE = {
     Ending.CUT_OFF: "The reply was cut off.\nThink less, and quote only the lines that change.",
     Ending.REFUSED: "The reply was a refusal.",
 }
+_STOP_LINE = re.compile(
+    rf"^[ *`]*STOP[ *`:]+({'|'.join(Obstacle)})\b[ *`:-]*(.*)", re.MULTILINE | re.DOTALL | re.I
+)
 _LAST_TURN = "Now give an edit or stop, with no more tool calls."
 
 
@@ -83,15 +85,13 @@ class ModelProposer:
         if reply.ending in _UNUSABLE:
             raise EditError(_UNUSABLE[reply.ending])
         parsed = parse(reply.text, tree.entries)
-        stop = _called_stop(reply) or written_stop(parsed.prose)
+        stop = _surrender_in(parsed.prose)
         if parsed.edits:
+            ceiling = Outcome.PROPOSED if stop else Outcome.FIXED  # its own author doubts it
             changes = apply(parsed.edits, tree, self._redact)
-            if stop:  # its author doubts it, so a person should look
-                rationale = parsed.prose if stop.reason in parsed.prose else stop.reason
-                return Candidate(tree, changes, ORIGIN, rationale, Outcome.PROPOSED)
-            return Candidate(tree, changes, ORIGIN, parsed.prose)
+            return Candidate(tree, changes, ORIGIN, parsed.prose, ceiling)
         if stop:
-            return Surrender(ORIGIN, stop.obstacle, stop.reason)
+            return stop
         if reply.calls:
             raise EditError(f"{MOST_TOOL_TURNS} turns of tool calls led to no edit.")
         raise EditError("The reply held no edit." if parsed.prose else "The reply was empty.")
@@ -101,7 +101,7 @@ def _browse(dialogue: Dialogue, toolbox: Toolbox, tree: Tree) -> Reply:
     """Answer tool calls until a reply holds something else, or the round has had its share."""
     reply = dialogue.ask()
     for turn in range(1, MOST_TOOL_TURNS + 1):
-        if not reply.calls or _called_stop(reply) or _tries_an_edit(reply, tree):
+        if not reply.calls or _surrender_in(reply.text) or _tries_an_edit(reply, tree):
             break
         warning = _LAST_TURN if turn == MOST_TOOL_TURNS else ""
         dialogue.tell(Prompt(warning, toolbox.answers(reply.calls)))
@@ -116,9 +116,9 @@ def _tries_an_edit(reply: Reply, tree: Tree) -> bool:
         return True
 
 
-def _called_stop(reply: Reply) -> Stop | None:
-    for call in reply.calls:
-        with suppress(CallError):
-            if isinstance(arguments := validated(call), Stop):
-                return arguments
-    return None
+def _surrender_in(prose: str) -> Surrender | None:
+    line = _STOP_LINE.search(prose)
+    if line is None or line[2].startswith("|"):  # the instructions, quoted
+        return None
+    reason = line[2].strip(" *`\n") or prose[: line.start()].strip()
+    return Surrender(ORIGIN, Obstacle(line[1].lower()), reason)

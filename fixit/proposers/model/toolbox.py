@@ -13,7 +13,7 @@ from fixit.proposers.base import Task
 from fixit.proposers.edits.applying import no_such_file
 from fixit.proposers.edits.document import Document
 from fixit.proposers.edits.edit import EditError
-from fixit.proposers.model.calls import Call, CallError, Probe, Read, Search, Stop, validated
+from fixit.proposers.model.calls import Call, CallError, Probe, Read, Search, validated
 from fixit.proposers.model.templates import clip
 from fixit.symbols.index import SymbolIndex
 
@@ -56,8 +56,6 @@ class Toolbox:
                 case Probe(code):
                     output = self._redact(self._task.probe(code))
                     return clip(output, LONGEST_OUTPUT) or "It printed nothing."
-                case Stop():
-                    return "Your edit came first. Stop again if the reason still holds."
         except (CallError, EditError) as error:
             return f"Error: {clip(str(error), LONGEST_OUTPUT)}"
 
