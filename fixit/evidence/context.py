@@ -45,8 +45,7 @@ def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budg
     for lead in leads:
         page.show_some(_around(lead), _AROUND)
     _show_rivals(page, leads, range(_IN_DETAIL, max(len(lead.ranked) for lead in leads)))
-    for lead in leads:
-        page.show_some(_useful(lead), _USEFUL // len(leads))
+    page.show_some(chain(*map(_useful, leads)), _USEFUL)
     if rules := conventions(whole.graph):
         page.say(rules)
     return str(page)
@@ -91,9 +90,11 @@ def _tell(page: Page, scene: Scene, found: Dependencies, room: int, most: int) -
 def _show_core(page: Page, lead: Lead) -> None:
     """The failing test and the first suspect."""
     scene = lead.scene
+    # After a change that was meant, the test itself may be what needs the edit.
+    size = _LEADER if scene.clues.breakage else _TEST
     for test in scene.tests[:1] + scene.polluters[:1]:
         role = "runs first" if test in scene.polluters else "the failing test"
-        _show(page, scene, test.definition, _TEST, role, within=page.budget * 2 // 3)
+        _show(page, scene, test.definition, size, role, within=page.budget * 2 // 3)
     for suspect in lead.ranked[:1]:
         if not _is_first_test(scene, suspect):
             _show(page, scene, suspect.definition, _LEADER, _role(scene, suspect, 1))
@@ -150,6 +151,7 @@ def _needed(lead: Lead) -> Iterator[Excerpt]:
     for leader in lead.leaders:
         if signals.miscalled(scene, [leader]).get(leader):  # its signature may have to change
             yield from related.call_sites(scene, leader)
+            yield from related.delegates(scene, leader)
         yield from related.vocabulary(scene, leader)
         yield from related.namesakes(scene, leader)
     for failure in scene.examples[:_IN_DETAIL]:
@@ -170,6 +172,7 @@ def _around(lead: Lead) -> Iterator[Excerpt]:
     for leader in (leader for leader in lead.leaders if not is_test(leader)):
         yield excerpts.all_imports(lead.scene, leader.path)
         yield from leftovers(lead.scene, leader.path)
+        yield from related.siblings(lead.scene, leader)
         yield excerpts.signature(lead.scene, leader)._replace(is_central=True)
 
 

@@ -13,7 +13,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import WORD, is_test
 
 _MOST = 4  # with more, the file offers them to others, and they tell nothing
-_LINES = 30
+_LINES = 60
 
 
 def leftovers(scene: Scene, path: str) -> Iterator[Excerpt]:

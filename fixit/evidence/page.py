@@ -76,9 +76,11 @@ def _tokens(text: str) -> int:
 def _listing(module: Module, excerpts: Sequence[Excerpt]) -> str:
     lines, wanted = module.lines, {number for excerpt in excerpts for number in excerpt.lines}
     shown = sorted(n for n in wanted if 0 < n <= len(lines) and len(lines[n - 1]) <= _LONGEST_LINE)
-    captions = dict.fromkeys(f"- {excerpt.caption}" for excerpt in excerpts if excerpt.caption)
+    captions: dict[str, str] = {}  # one for each definition, by its name and lines
+    for caption in (excerpt.caption for excerpt in excerpts if excerpt.caption):
+        captions.setdefault(caption.partition("), ")[0], f"- {caption}")
     rows = _rows(module, shown, names_gaps=any(excerpt.is_central for excerpt in excerpts))
-    return "\n".join([f"## {module.path}", *captions, fenced("\n".join(rows))])
+    return "\n".join([f"## {module.path}", *captions.values(), fenced("\n".join(rows))])
 
 
 def _rows(module: Module, shown: Sequence[int], names_gaps: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.index import is_test
 from fixit.symbols.source import grammar_of
 
-_VALUE_LINES, _CALLEE_LINES = 25, 35
+_VALUE_LINES, _CALLEE_LINES, _DELEGATE_LINES, _SMALL_CLASS_LINES = 25, 35, 70, 40
 _MOST_KIN = 4
 _MOST_FILES, _MOST_MENTIONS = 10, 12
 _KEY = re.compile(r"""["'](\w[\w-]{2,})["']""")
@@ -44,6 +44,27 @@ def call_sites(scene: Scene, function: Definition) -> Iterator[Excerpt]:
     is_constructor = function.implicit and function.owner
     name = function.owner.rpartition(".")[2] if is_constructor else function.short_name
     return (site for site in mentions(scene, [name]) if not is_test(site.path))
+
+
+def delegates(scene: Scene, function: Definition) -> Iterator[Excerpt]:
+    """What it calls in its own file, and what those call: a new argument has to be passed down."""
+
+    def called_by(caller: Definition) -> list[Definition]:
+        used = scene.used_by(caller)
+        return [d for d in used if d.kind is Kind.FUNCTION and d.path == function.path]
+
+    first = called_by(function)
+    for callee in dict.fromkeys([*first, *(d for each in first for d in called_by(each))]):
+        yield excerpts.brief(scene, callee, _DELEGATE_LINES)
+
+
+def siblings(scene: Scene, method: Definition) -> Iterator[Excerpt]:
+    """The other methods of a small class."""
+    owner = scene.graph.owner(method)
+    if owner and owner.last_line - owner.first_line < _SMALL_CLASS_LINES:
+        for member in scene.graph.module(owner.path).members(owner.name):
+            if member.kind is Kind.FUNCTION:
+                yield excerpts.whole(scene, member, _CALLEE_LINES)
 
 
 def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:

@@ -2,6 +2,7 @@
 
 from fixit.core.checks import Failure, Frame
 from fixit.core.coverage import Coverage
+from fixit.core.trees import Breakage
 from tests.evidence.shop import WRONG_DISCOUNT
 
 PADDING = "# " + "-" * 80 + "\n"
@@ -84,3 +85,30 @@ def test_cases_that_fail_at_one_place_each_have_their_own_error(diagnose):
     failures = [Failure(f"t[{n}]", message=f"got {n // 2}") for n in range(3)]
     context = diagnose(WRONG_DISCOUNT, failures=failures, coverage=Coverage()).context
     assert "\n- [1]\n- [2]: got 1" in context
+
+
+def test_a_function_that_lacks_an_argument_comes_with_those_it_must_pass_it_to(diagnose):
+    body = "".join(f"    rows = rows[:{n}]\n" for n in range(20, 40))
+    tree = f"""\
+def show(rows):
+    return _lines(rows)
+{PADDING}
+def _lines(rows):
+    return _walk(rows)
+{PADDING}
+def _walk(rows):
+{body}    return sorted(rows)
+"""
+    test = "import tree\ndef test_unsorted():\n    assert tree.show([2, 1], sorting=False)\n"
+    assert "return sorted(rows)" in diagnose({"tree.py": tree, "tests/test_a.py": test}).context
+
+
+def test_after_a_known_change_a_long_test_is_shown_whole_since_it_may_be_stale(diagnose):
+    checks = "".join(f"    assert total({n}) == {n - 10}\n" for n in range(101, 201))
+    test = f"from shop import total\ndef test_all():\n{checks}"
+    files, change = (
+        WRONG_DISCOUNT | {"tests/test_shop.py": test},
+        Breakage("a" * 40, "Meant", (), ""),
+    )
+    assert "total(200) == 190" not in diagnose(files).context
+    assert "total(200) == 190" in diagnose(files, breakage=change).context
