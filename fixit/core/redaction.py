@@ -34,9 +34,12 @@ _SHAPES = [
     r"earer (?P<secret>(?!REDACTED_)(?=[\w.~+/-]{0,80}\d)[\w.~+/-]{24,}=*)",
     r"(?:SECRET_ACCESS_KEY|secret_access_key)['\"]?\s*[=:]\s*['\"]?(?P<secret>[A-Za-z0-9/+]{40})",
 ]
+_LONGEST_KEY = 16000
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(.{40,16000}?)(?:-----END |\Z)", re.DOTALL
+    rf"-----BEGIN [A-Z ]*PRIVATE KEY-----(.{{40,{_LONGEST_KEY}}}?)(?:-----END |\Z)", re.DOTALL
 )
+_KEY_END = re.compile(r"-----END [A-Z ]*PRIVATE KEY")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 _KEY_LINE = re.compile(r"[A-Za-z0-9/][A-Za-z0-9+/=]{31,}")  # a leading + may be a diff's
 _TOKENS = [re.compile(shape) for shape in _SHAPES]
 
@@ -48,6 +51,10 @@ def _find_secrets(text: str) -> Iterator[str]:
             yield match["secret"] if pattern.groupindex else match[0]
     for match in _PRIVATE_KEY.finditer(text):
         yield from _KEY_LINE.findall(match[1])
+    for end in _KEY_END.finditer(text):  # a long text may have lost the key's start
+        above = text[max(end.start() - _LONGEST_KEY, 0) : end.start()].split()
+        lines = takewhile(_BASE64.fullmatch, reversed(above))
+        yield from (key for line in lines if len(key := line.lstrip("+")) >= _SHORTEST_END)
 
 
 def secret_values(variables: Mapping[str, str]) -> frozenset[str]:

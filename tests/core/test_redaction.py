@@ -15,6 +15,7 @@ SECRETS = {
     "hunter2hunter2": "postgres://app:{}@db/shop",
     "mF_9.B5f-4.1JqM" * 2: "Authorization: Bearer {}",
     KEY_LINE: "-----BEGIN RSA PRIVATE KEY-----\r\n{}\r\n-----END RSA PRIVATE KEY-----",
+    KEY_LINE[:21]: "[...]\n{}\n-----END RSA PRIVATE KEY-----",
 }
 
 
