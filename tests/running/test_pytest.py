@@ -221,6 +221,34 @@ def test_a_failure_has_what_was_logged_but_no_secret_value_or_advice_on_options(
     assert logs.message.endswith("500 != 200")
 
 
+MOCKING = """\
+import subprocess, sys
+from unittest import mock
+import pytest
+
+@pytest.fixture(scope="module", autouse=True)
+def everything_exists():
+    with mock.patch("os.path.exists", return_value=True):
+        yield
+
+def test_mock_for_stderr():
+    raise subprocess.CalledProcessError(1, "git", stderr=mock.Mock())
+
+def test_program_with_no_folder_and_no_open():
+    code = "import os; os.mkdir('d'); os.chdir('d'); os.rmdir('../d'); __builtins__.open = None; "
+    code += "exec(compile('1', 'template', 'exec'))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+"""
+
+
+def test_tracing_is_not_upset_by_what_tests_mock(tmp_path):
+    commit(tmp_path / "repo", {"test_a.py": MOCKING})
+    with rigged(tmp_path / "repo") as rig:
+        report, _ = rig.traced(selection=Selection(prefixes=("test_a.py::",)))
+    assert [failure.error_type for failure in report.failures.values()] == ["CalledProcessError"]
+    assert len(report.passed) == 1
+
+
 def test_a_probe_can_run_the_tests(tmp_path):
     commit(tmp_path / "repo", {"test_a.py": "def test_a(): pass\n"})
     with rigged(tmp_path / "repo") as rig:

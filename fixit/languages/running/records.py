@@ -112,7 +112,9 @@ class Session:
             also = f"\n\nIt also fails with {failure.error_type}: {message[:_OTHER_MESSAGE]}"
             message = first.message + (also if first.parts < _MOST_MESSAGES else "")
             failure = replace(first, parts=first.parts + 1)
-        self.failures[failure.name] = replace(failure, message=message)
+        self.failures[failure.name] = replace(
+            failure, message=message, logged=printable(failure.logged)
+        )
         self.files.update(filter(None, [failure.file]))
         self.settle(failure.name, Status.FAILED)
 

@@ -47,7 +47,9 @@ def watch_connections() -> None:
 
 
 @paused()
-def describe(error: BaseException, test_file: str | None, test_name: str = "") -> dict[str, Any]:
+def describe(
+    error: BaseException, test_file: str | None, test_name: str = "", captured: str = ""
+) -> dict[str, Any]:
     stack = _stack(error)
     with_values = [f for f, _ in stack if project_path(f.f_code.co_filename)][-_FRAMES_WITH_VALUES:]
     frames = [_frame(frame, line, frame in with_values) for frame, line in stack]
@@ -62,7 +64,7 @@ def describe(error: BaseException, test_file: str | None, test_name: str = "") -
         "message": shorten(_message(error)),
         "frames": frames,
         "calls": watched_calls(),
-        "logged": shorten(_stderr_of(error).strip()),
+        "logged": shorten(f"{captured}\n{_stderr_of(error)}".strip()),
     }
 
 
@@ -73,8 +75,8 @@ def shorten(text: str) -> str:
 
 def _stderr_of(error: BaseException) -> str:
     """A program that failed says why there, and its exception does not."""
-    written = error.stderr if type(error).__name__ == "CalledProcessError" else None  # type: ignore[attr-defined]
-    return os.fsdecode(written or "")
+    written = vars(error).get("stderr")
+    return os.fsdecode(written) if isinstance(written, (str, bytes)) else ""
 
 
 def _chain(error: BaseException | None) -> list[BaseException]:

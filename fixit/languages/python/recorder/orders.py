@@ -31,7 +31,10 @@ def project_path(filename: str) -> str | None:
     """The path from the repository's root, or None for a file that is not the project's own."""
     if filename.startswith("<"):
         return None
-    path = os.path.abspath(filename)
+    try:
+        path = os.path.abspath(filename)
+    except OSError:  # the working directory is gone
+        return None
     for installed, source in ORDERS["copies"].items():
         if (path + "/").startswith(installed + "/"):
             return str(source + path[len(installed) :])

@@ -6,8 +6,9 @@ It imports only what is built in, because a test may check what its program load
 from __future__ import annotations
 
 import atexit
-import os
 import sys
+from io import FileIO
+from os import environ, getpid, remove  # bound now, since tests mock them
 
 from .orders import EXCHANGE, project_path
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LISTENER = "FIXIT_TRACED_BY"  # the process whose tests are being traced
+_TEXT = "utf-8", "surrogateescape"
 _TOOL = 3  # not the slot of the tests' own tracer, which an xdist worker needs too
 
 
@@ -41,16 +43,17 @@ def trace() -> None:
         monitoring.set_events(_TOOL, monitoring.events.LINE)
     else:
         sys.settrace(follow)
-    atexit.register(_leave, masks, _file(os.environ[LISTENER]))
+    atexit.register(_leave, masks, _file(environ[LISTENER]))
 
 
 def collect() -> Iterator[tuple[str, int]]:
     """Each file's lines, from the programs that have ended since the last call."""
-    if not os.path.exists(file := _file(str(os.getpid()))):
+    try:
+        with FileIO(file := _file(str(getpid()))) as left:
+            rows = left.read().decode(*_TEXT).split("\0")[:-1]
+        remove(file)
+    except OSError:  # there were none
         return
-    with open(file, "rb") as left:
-        rows = os.fsdecode(left.read()).split("\0")[:-1]
-    os.remove(file)
     for mask, _, path in (row.partition(" ") for row in rows):
         yield path, int(mask, 16)
 
@@ -58,8 +61,8 @@ def collect() -> Iterator[tuple[str, int]]:
 def _leave(masks: dict[str, int], file: str) -> None:
     rows = "".join(f"{mask:x} {path}\0" for path, mask in list(masks.items()))
     try:
-        with open(file, "ab", buffering=0) as left:
-            left.write(os.fsencode(rows))
+        with FileIO(file, "a") as left:
+            left.write(rows.encode(*_TEXT))
     except OSError:  # the test took its rights away, and its output must stay as it is
         pass
 

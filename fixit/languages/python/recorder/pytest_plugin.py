@@ -119,9 +119,8 @@ class Observer:
             report = (yield).get_result()
         if report.failed and call.excinfo:
             name = getattr(item, "originalname", None) or item.name
-            report.fixit_failure = self._describe(item, call.excinfo.value, name)
-            if captured := f"{report.caplog}\n{report.capstderr}".strip():
-                report.fixit_failure["logged"] = shorten(captured)
+            captured = f"{report.caplog}\n{report.capstderr}"
+            report.fixit_failure = describe(call.excinfo.value, self._file(item), name, captured)
             # These exceptions say nothing by themselves.
             is_doctest = type(item).__name__ == "DoctestItem"
             if is_doctest or call.excinfo.typename == "FixtureLookupError":
@@ -136,10 +135,10 @@ class Observer:
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         if report.when == "collect":
-            report.fixit_failure = self._describe(node, _original(call.excinfo.value))
+            report.fixit_failure = describe(_original(call.excinfo.value), self._file(node))
 
-    def _describe(self, node: Any, error: BaseException, name: str = "") -> dict[str, Any]:
-        return describe(error, _check_id(self._config, node.nodeid).partition("::")[0], name)
+    def _file(self, node: Any) -> str:
+        return _check_id(self._config, node.nodeid).partition("::")[0]
 
 
 class Recorder:
