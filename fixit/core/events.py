@@ -161,6 +161,7 @@ class Blamed(_Event, frozen=True):
 
 class Grouped(_Event, frozen=True):
     groups: tuple[tuple[CheckId, ...], ...]
+    traced: tuple[CheckId, ...] = ()  # the failures that were seen to run any source
 
 
 class Located(_Event, frozen=True):

@@ -11,6 +11,7 @@ from fixit.evidence.spectrum import numbers
 from fixit.symbols.index import is_test
 
 Link = tuple[int, int]  # two failures, by their positions
+_is_test = cache(is_test)  # thousands of failures may have run the same files
 
 
 def group(failures: Iterable[Failure], coverage: Coverage) -> list[list[Failure]]:
@@ -21,16 +22,13 @@ def group(failures: Iterable[Failure], coverage: Coverage) -> list[list[Failure]
     return [*_grouped(loading, coverage), *_grouped(running, coverage)]
 
 
+def source_run_by(failure: Failure, coverage: Coverage) -> Footprint:
+    ran = coverage.failing.get(failure.name, {})
+    return {path: lines for path, lines in ran.items() if not _is_test(path)}
+
+
 def _grouped(failures: Sequence[Failure], coverage: Coverage) -> list[list[Failure]]:
-    in_tests = cache(is_test)
-    footprints = [
-        {
-            path: lines
-            for path, lines in coverage.failing.get(f.name, {}).items()
-            if not in_tests(path)
-        }
-        for f in failures
-    ]
+    footprints = [source_run_by(failure, coverage) for failure in failures]
     leaders = list(range(len(failures)))
 
     def leader(member: int) -> int:

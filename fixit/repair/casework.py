@@ -1,7 +1,7 @@
 """Splits failures into groups, and finds the evidence for each."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import takewhile
 
@@ -12,7 +12,7 @@ from fixit.core.events import Executed, Grouped, Located
 from fixit.core.findings import Evidence
 from fixit.core.trees import Breakage, Change, Tree
 from fixit.evidence.gather import Clues, gather
-from fixit.evidence.groups import group
+from fixit.evidence.groups import group, source_run_by
 from fixit.proposers.base import Feedback
 from fixit.repair import errands
 from fixit.repair.bench import Bench, selecting, step_key
@@ -24,7 +24,7 @@ from fixit.repair.tracks import neighbours
 from fixit.repair.triage import Triage
 from fixit.repair.watching import Watching
 from fixit.runs.journal import Journal
-from fixit.symbols.index import SymbolIndex, is_test
+from fixit.symbols.index import SymbolIndex
 
 _MOST_TRACED_FAILURES = 200
 _MOST_AT_ONCE = 4
@@ -38,15 +38,19 @@ class Casework:
     index: SymbolIndex
     journal: Journal
     base: State
+    traced: set[CheckId] = field(default_factory=set)
 
     def groups(self, state: State, failures: Sequence[Failure]) -> list[list[Failure]]:
         def split() -> Grouped:
-            groups = group(failures, self._coverage(state))
-            return Grouped(tuple(tuple(failure.name for failure in each) for each in groups))
+            coverage = self._coverage(state)
+            groups = (tuple(f.name for f in each) for each in group(failures, coverage))
+            traced = (f.name for f in failures if source_run_by(f, coverage))
+            return Grouped(tuple(groups), tuple(traced))
 
         key = step_key("groups", state.tree.id, [failure.name for failure in failures])
-        groups = self.journal.step(key, split).groups
-        return [[state.report.failures[check] for check in each] for each in groups]
+        grouped = self.journal.step(key, split)
+        self.traced.update(grouped.traced)
+        return [[state.report.failures[check] for check in each] for each in grouped.groups]
 
     def evidence(self, state: State, failures: Sequence[Failure], budget: int | None) -> Evidence:
         def locate() -> Located:
@@ -67,11 +71,6 @@ class Casework:
     def screen(self, state: State, failures: Sequence[Failure], changes: Sequence[Change]) -> bool:
         tree, chosen = state.tree.changed(changes), self.triage.selection(failures)
         return self._screen.passes(state.tree, tree, failures, chosen)
-
-    def is_traced(self, state: State, failures: Sequence[Failure]) -> bool:
-        """Whether they were seen to run any source. A test that starts a program is not."""
-        ran = self._coverage(state).failing
-        return any(not is_test(path) for f in failures for path in ran.get(f.name, ()))
 
     @cached_property
     def _watching(self) -> Watching:
@@ -133,12 +132,12 @@ class Assignment:
         return self.casework.base.report.failures.keys()
 
     def independent(self) -> list["Assignment"]:
-        groups = [self.failures, *self.later[: _MOST_AT_ONCE - 1]] if self.later else []
+        groups, traced = [self.failures, *self.later[: _MOST_AT_ONCE - 1]], self.casework.traced
         # With no coverage, groups that look apart too often share a cause, and a call is wasted.
-        groups = [*takewhile(partial(self.casework.is_traced, self.state), groups)]
+        known = takewhile(lambda failures: any(f.name in traced for f in failures), groups)
         apart: list[Assignment] = []
         taken: set[tuple[str, str]] = set()
-        for failures in groups:
+        for failures in known if self.later else ():
             task = Assignment(self.casework, self.state, failures)
             prime = {(s.file, s.symbol) for s in task.evidence().suspects[:1]}
             apart += [task] if taken.isdisjoint(prime) else []

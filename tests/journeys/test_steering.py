@@ -80,6 +80,8 @@ def test_independent_groups_are_asked_about_at_once_and_proved_together(make_pro
     assert (result.ending, result.verdicts, len(result.prompts)) == (("fixed", 0), ["better"], 2)
     runs = result.story.all(events.Tested)
     assert [run.purpose for run in runs].count(events.Purpose.PROOF) == 1
+    # A resumed run must choose the same groups, whatever it can trace by then.
+    assert len(result.story.all(events.Grouped)[0].traced) == 2
 
 
 def test_one_groups_wrong_edit_stays_out_of_the_others_fix(make_project):
