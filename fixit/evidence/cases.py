@@ -1,9 +1,9 @@
 """Finds the case that a failure is about: a row of a table, or files of input and output."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from posixpath import splitext
 
 from fixit.core.checks import Failure
 from fixit.evidence import excerpts
@@ -15,6 +15,7 @@ from fixit.symbols.source import grammar_of
 
 _LITERAL = re.compile(r"""(["'`])((?:\\.|.)+?)\1|()(-?\d[\d.]{2,})""")
 _FILE_NAME = re.compile(r"\b\w[\w-]{0,80}\.[a-z]\w{0,7}\b")
+_AMONG_TESTS = re.compile(r"(^|/)_*(tests?|testing|testdata|specs?|fixtures?)_*/")
 _FILE_LINES = 60
 _MESSAGE_READ, _LINE_READ = 1000, 300  # characters
 _MOST_LINES, _LONGEST_ROW = 5000, 20
@@ -37,14 +38,18 @@ def failing_case(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
 
 
 def case_files(scene: Scene, failure: Failure) -> Iterator[Excerpt]:
-    """The data files that its name or its values name, and their namesakes beside them."""
+    """The tests' data files that its name or values name, and their namesakes beside them."""
     values = (value for frame in scene.frames(failure)[:2] for value in frame.values.values())
     told, files = " ".join([failure.name.partition("::")[2], *values]), scene.graph.files
     named = (files.ending_with(name) for name in dict.fromkeys(_FILE_NAME.findall(told)))
-    stems = {posixpath.splitext(paths[0])[0] for paths in named if len(paths) == 1}
-    paths = (p for p in files.tree.entries if posixpath.splitext(p)[0] in stems) if stems else ()
-    for path in (path for path in paths if not grammar_of(path)):
-        yield excerpts.whole(scene, scene.graph.module(path).whole, _FILE_LINES)
+    stems = {splitext(paths[0])[0] for paths in named if len(paths) == 1 and _is_data(paths[0])}
+    for path in files.tree.entries if stems else ():
+        if splitext(path)[0] in stems and _is_data(path):
+            yield excerpts.whole(scene, scene.graph.module(path).whole, _FILE_LINES)
+
+
+def _is_data(path: str) -> bool:
+    return bool(_AMONG_TESTS.search(path)) and not grammar_of(path)
 
 
 def _lines(scene: Scene, test: Definition) -> Iterator[tuple[str, int, str]]:

@@ -25,7 +25,7 @@ _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses
 _NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 800, 500, 350
 _ROOMY = 4000  # with a smaller budget, only one failure is told
 _UPDATE = 1600  # tokens, to tell how tests fail after an edit
-_IN_DETAIL = 3  # so many failures are told in full, and so many suspects explained
+_TOLD, _EXPLAINED = 3, 3  # so many failures are told in full, and so many suspects explained
 
 _LEADER, _SUSPECT = Size(lines=200, doc=10), Size(lines=150, doc=2)
 _TEST, _OTHER_TEST, _HELPER = Size(lines=60, doc=10), Size(lines=25, doc=2), Size(lines=15, doc=2)
@@ -33,6 +33,7 @@ _FIXTURE_LINES = 25
 
 
 def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budget: int) -> str:
+    """In order of worth, since whatever no longer fits is left out."""
     page = Page(whole.graph, budget)
     _tell_all(page, whole, leads, found)
     for lead in leads:
@@ -40,11 +41,11 @@ def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budg
     for lead in leads:
         page.show_some(_needed(lead), min(_NEEDED, budget // 4))
     page.show_some(affected(whole, found), budget // 2)
-    _show_rivals(page, leads, range(1, _IN_DETAIL))
+    _show_rivals(page, leads, range(1, _EXPLAINED))
     page.show_some(chain(*(_other_tests(lead.scene) for lead in leads)), _OTHER_TESTS * len(leads))
     for lead in leads:
         page.show_some(_around(lead), _AROUND)
-    _show_rivals(page, leads, range(_IN_DETAIL, max(len(lead.ranked) for lead in leads)))
+    _show_rivals(page, leads, range(_EXPLAINED, max(len(lead.ranked) for lead in leads)))
     page.show_some(chain(*map(_useful, leads)), _USEFUL)
     if rules := conventions(whole.graph):
         page.say(rules)
@@ -54,7 +55,7 @@ def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budg
 def write_update(scene: Scene, found: Dependencies, known: str) -> str:
     """How tests fail after an edit, with the source of any that is not in the `known` text."""
     page = Page(scene.graph, _UPDATE)
-    _tell(page, scene, found, room=600, most=_IN_DETAIL)
+    _tell(page, scene, found, room=600, most=_TOLD)
     for test in scene.tests[:2]:
         excerpt = excerpts.code(scene, test.definition, _OTHER_TEST)
         source = scene.graph.module(excerpt.path).lines
@@ -65,7 +66,7 @@ def write_update(scene: Scene, found: Dependencies, known: str) -> str:
 
 def _tell_all(page: Page, whole: Scene, leads: Sequence[Lead], found: Dependencies) -> None:
     room = min(page.budget // 2, 1200)
-    most = max(_IN_DETAIL // len(leads), 1) if page.budget >= _ROOMY else 1
+    most = max(_TOLD // len(leads), 1) if page.budget >= _ROOMY else 1
     for lead in leads:
         _tell(page, lead.scene, found, room * 2 // (1 + len(leads)), most)
     if len(leads) > 1:
@@ -117,11 +118,11 @@ def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> 
     odds = suspect.odds * (1 if suspect.linked else _UNLINKED)
     if odds < _WORTH * (page.cost(excerpt) + _DISTRACTION):
         return
-    if place <= _IN_DETAIL:
+    if place <= _EXPLAINED:
         _show(page, scene, suspect.definition, _SUSPECT, _role(scene, suspect, place))
     elif not page.show(excerpt):
         return
-    words = related.vocabulary if place <= _IN_DETAIL else related.constants
+    words = related.vocabulary if place <= _EXPLAINED else related.constants
     for word in words(scene, suspect.definition):
         if word.path == excerpt.path and page.cost(word) <= _CHEAP:
             page.show(word)
@@ -138,9 +139,8 @@ def _show(
     page: Page, scene: Scene, code: Definition, size: Size, role: str, within: int | None = None
 ) -> None:
     """Show as much of a definition as there is room for."""
-    caption = excerpts.caption(code, role)
     while size.lines >= 5:
-        if page.show(excerpts.code(scene, code, size)._replace(caption=caption), within):
+        if page.show(excerpts.code(scene, code, size)._replace(caption=(code, role)), within):
             return
         size = size._replace(lines=size.lines // 2)
 
@@ -154,7 +154,7 @@ def _needed(lead: Lead) -> Iterator[Excerpt]:
             yield from related.delegates(scene, leader)
         yield from related.vocabulary(scene, leader)
         yield from related.namesakes(scene, leader)
-    for failure in scene.examples[:_IN_DETAIL]:
+    for failure in scene.examples[:_TOLD]:
         yield from failing_case(scene, failure)
         yield from related.declarations(scene, failure)
         yield from case_files(scene, failure)
@@ -183,7 +183,7 @@ def _useful(lead: Lead) -> Iterator[Excerpt]:
         yield from related.callees(scene, leader)
     if passing := similar_passing_test(scene):
         shown = excerpts.whole(scene, passing, _HELPER.lines)
-        yield shown._replace(caption=excerpts.caption(passing, "a similar test that passes"))
+        yield shown._replace(caption=(passing, "a similar test that passes"))
     for test in scene.tests[:1]:
         for helper in scene.used_by(test.definition):
             if is_test(helper) and not related.is_stub(scene, helper):

@@ -29,7 +29,7 @@ class Size(NamedTuple):
 class Excerpt(NamedTuple):
     path: str
     lines: frozenset[int]
-    caption: str = ""
+    caption: tuple[Definition, str] | None = None  # what it is, and why it is shown
     is_central: bool = False  # what else its file defines is worth naming
 
 
@@ -105,10 +105,6 @@ def not_run(scene: Scene, definition: Definition) -> str:
                 last = max(last, previous)
             stretches.append((first, last))
     return ", ".join(line_range(first, last) for first, last in stretches)
-
-
-def caption(definition: Definition, role: str) -> str:
-    return f"{definition.label} ({line_range(definition.first_line, definition.last_line)}), {role}"
 
 
 def line_range(first: int, last: int) -> str:

@@ -19,7 +19,7 @@ _LINES = 60
 def leftovers(scene: Scene, path: str) -> Iterator[Excerpt]:
     for unused in (_unused_imports(scene, path), _unused_helpers(scene, path)):
         for definition in unused if len(unused) <= _MOST else ():
-            caption = excerpts.caption(definition, f"never used in {path}")
+            caption = definition, f"never used in {path}"
             yield excerpts.brief(scene, definition, _LINES)._replace(caption=caption)
 
 

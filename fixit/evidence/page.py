@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from fixit.core.conversation import estimate_tokens
 from fixit.evidence.excerpts import Excerpt, line_range
-from fixit.languages.grammar import Kind
+from fixit.languages.grammar import Definition, Kind
 from fixit.symbols.graph import Graph
 from fixit.symbols.index import Module
 
 _LONGEST_LINE = 1000  # a longer one is left out whole: half a line could not be searched for
 _GAP_FILLED = 60  # characters; a shorter stretch costs little more than a note that it is left out
 _MOST_NAMED = 12
+_MOST_TRIED = 300  # each try lays out a whole file's listing
 
 
 class Page:
@@ -50,7 +51,7 @@ class Page:
     def show_some(self, excerpts: Iterable[Excerpt], tokens: int) -> None:
         """Add those that fit in so many more tokens."""
         limit = self.tokens + tokens
-        for excerpt in excerpts:
+        for excerpt in islice(excerpts, _MOST_TRIED):
             self.show(excerpt, within=limit)
 
     def _listing_with(self, excerpt: Excerpt) -> str:
@@ -76,9 +77,10 @@ def _tokens(text: str) -> int:
 def _listing(module: Module, excerpts: Sequence[Excerpt]) -> str:
     lines, wanted = module.lines, {number for excerpt in excerpts for number in excerpt.lines}
     shown = sorted(n for n in wanted if 0 < n <= len(lines) and len(lines[n - 1]) <= _LONGEST_LINE)
-    captions: dict[str, str] = {}  # one for each definition, by its name and lines
-    for caption in (excerpt.caption for excerpt in excerpts if excerpt.caption):
-        captions.setdefault(caption.partition("), ")[0], f"- {caption}")
+    captions: dict[Definition, str] = {}
+    for definition, role in (excerpt.caption for excerpt in excerpts if excerpt.caption):
+        place = line_range(definition.first_line, definition.last_line)
+        captions.setdefault(definition, f"- {definition.label} ({place}), {role}")
     rows = _rows(module, shown, names_gaps=any(excerpt.is_central for excerpt in excerpts))
     return "\n".join([f"## {module.path}", *captions.values(), fenced("\n".join(rows))])
 

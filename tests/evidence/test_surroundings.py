@@ -72,6 +72,12 @@ def test_the_input_and_output_files_of_the_failing_case_are_shown(diagnose):
     assert [text in context for text in cases.values()] == [True, True, False]
 
 
+def test_a_file_outside_the_tests_is_not_shown_for_sharing_a_name(diagnose):
+    files = WRONG_DISCOUNT | {"conf/app.json": "{}", "conf/app.local": "password = open sesame"}
+    failure = Failure("tests/test_shop.py::test_large[app.json]")
+    assert "open sesame" not in diagnose(files, failures=[failure]).context
+
+
 def test_failures_past_the_first_three_still_have_their_line_and_error(diagnose):
     failures = [
         Failure(f"t{n}", error_type="KeyError", message=f"key {n}", frames=(Frame("shop.py", n),))

@@ -206,6 +206,7 @@ def test_call_in_a_cut_off_reply_is_neither_run_nor_sent_back(start):
     [
         Message("STOP test_is_wrong: It wants 1 == 2.", (("read", {"path": "calc.py"}),)),
         "STOP test_is_wrong: It wants 1 == 2.",
+        "I looked. STOP test_is_wrong: It wants 1 == 2.",
         "I looked.\n\n**STOP: test_is_wrong** - It wants 1 == 2.\n",
     ],
 )

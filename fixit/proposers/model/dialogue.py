@@ -66,10 +66,8 @@ class Dialogue:
         self._edits += 1
         if feedback.applied:
             self._edit_behind[self._task.tree.id] = self._edits
-        base, failures = (
-            self._edit_behind.get(self._task.tree.id),
-            self._retold(candidate, feedback),
-        )
+        base = self._edit_behind.get(self._task.tree.id)
+        failures = self._retold(candidate, feedback)
         news = self._render("feedback", feedback=feedback, failures=failures, base=base)
         self.tell(Prompt(news, answers))
 

@@ -27,7 +27,7 @@ _UNUSABLE = {
     Ending.REFUSED: "The reply was a refusal.",
 }
 _STOP_LINE = re.compile(
-    rf"^[ *`]*STOP[ *`:]+({'|'.join(Obstacle)})\b[ *`:-]*(.*)", re.MULTILINE | re.DOTALL | re.I
+    rf"(?:^[ *`]*stop|\b(?-i:STOP))[ *`:]+({'|'.join(Obstacle)})\b[ *`:-]*(.*)", re.M | re.S | re.I
 )
 _LAST_TURN = "Now give an edit or stop, with no more tool calls."
 
