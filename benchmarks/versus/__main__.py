@@ -2,7 +2,7 @@
 
 python -m benchmarks.versus FOLDER fixit|mini [ID|fresh|hard...] --base-url URL [--model NAME]
 python -m benchmarks.versus FOLDER meaning --base-url URL [--model NAME]
-python -m benchmarks.versus FOLDER size|report
+python -m benchmarks.versus FOLDER retime|size|report
 
 Each result is kept in FOLDER with its patch, and is not run again.
 """
@@ -14,6 +14,7 @@ import statistics
 import time
 from collections import Counter
 from contextlib import redirect_stdout
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from benchmarks.versus.grading import is_right
 from benchmarks.versus.meaning import judge
 from benchmarks.versus.meter import Meter
 from benchmarks.versus.tools import PEER, TOOLS
+from tests.support.model_server import Fault, ScriptedServer
 
 SETS = {
     name: [
@@ -35,20 +37,42 @@ SETS = {
 FIGURES = ("calls", "tokens", "uncached", "cost", "own_seconds", "seconds")
 
 
-def work(case, tool, folder, arguments):
+def prepared(case, tool, folder):
+    """The red repository, and the tool's turn at it, which takes a URL and a model."""
     root = folder / tool / case["id"]
     shutil.rmtree(root, ignore_errors=True)
     with redirect_stdout(None):
         redbench.make(case, root, case.get("history", False))
     peer = environment(folder / "peer", PEER).parents[1].resolve() if tool == "mini" else None
+    return root, partial(TOOLS[tool], case, root, peer)
+
+
+def work(case, tool, folder, arguments):
+    root, attempt = prepared(case, tool, folder)
     with Meter(arguments.base_url) as meter:
         began = time.monotonic()
-        patch, outcome = TOOLS[tool](case, root, meter.url, arguments.model or case["id"], peer)
+        patch, outcome = attempt(meter.url, arguments.model or case["id"])
         figures = meter.figures(time.monotonic() - began)
     Path(f"{root}.patch").write_bytes(patch)
+    Path(f"{root}.replies").write_text(json.dumps(meter.replies))
     result = {"id": case["id"], "outcome": outcome, "right": is_right(case, patch), **figures}
     Path(f"{root}.json").write_text(json.dumps(result))
     print(tool, result, flush=True)
+
+
+def retime(case, tool, folder):
+    """With the model's replies played back, so that the tools can take turns on a quiet machine."""
+    root, attempt = prepared(case, tool, folder)
+    result, replies = (json.loads(Path(f"{root}.{k}").read_text()) for k in ("json", "replies"))
+    with ScriptedServer([Fault(200, body=reply) for reply in replies]) as server:
+        began = time.monotonic()
+        _, outcome = attempt(server.url, case["id"])
+        own = round(time.monotonic() - began, 1)
+    if (outcome, len(server.requests)) != (result["outcome"], result["calls"]):
+        print(f"{tool} took another path through {case['id']}, so its first time stands.")
+        return
+    result |= {"own_seconds": own, "seconds": result["seconds"] - result["own_seconds"] + own}
+    Path(f"{root}.json").write_text(json.dumps(result))
 
 
 def label(case, tool, folder, arguments):
@@ -101,6 +125,9 @@ def main():
         fixes = list(product(cases, TOOLS))
         for case, tool in random.Random(0).sample(fixes, len(fixes)):
             label(case, tool, folder, arguments)
+    elif task == "retime":
+        for case, tool in product(cases, TOOLS):
+            retime(case, tool, folder)
     elif task == "size":
         sizes(folder)
     elif task != "report":

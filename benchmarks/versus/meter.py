@@ -26,6 +26,7 @@ class Meter(ScriptedServer):
         self._counting = threading.Lock()
         self._earlier = []  # each request's messages and input tokens
         self._waits = []
+        self.replies = []
         self.calls = self.sent = self.cached = self.written = 0
 
     def _forward(self, request):
@@ -33,6 +34,7 @@ class Meter(ScriptedServer):
         if response.is_success:
             with self._counting:
                 self._count(request["messages"], response.json()["usage"])
+                self.replies.append(response.text)
                 self._waits.append((began, time.monotonic()))
         return Fault(response.status_code, body=response.text)
 

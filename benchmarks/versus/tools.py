@@ -17,13 +17,13 @@ CI is red. Fix the cause. The test command is `{command}`, and its output ends:
 {log}"""
 
 
-def fixit(case, root, url, model, _peer):
+def fixit(case, root, _peer, url, model):
     options = [*model_options(url, f"openai:{model}"), "--sandbox", "bubblewrap"]
     done = repair(root, options, redbench.test_command(case))
     return done.patch, done.outcome
 
 
-def mini(case, root, url, model, peer):
+def mini(case, root, peer, url, model):
     """With its default prompts and the end of the log. It sees no other case and no release."""
     log = Path(f"{root}.log").read_text(errors="replace")[-4000:]
     task = TASK.format(command=shlex.join(redbench.test_command(case)), log=log)
