@@ -23,6 +23,7 @@ _UNLINKED = 0.2  # of its odds count, if all that speaks for a function is that 
 _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
 # The tokens that each kind of other code may add, for each cause.
 _NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 800, 500, 350
+_SHORT_CONSTRUCTOR = 150  # tokens
 _ROOMY = 4000  # with a smaller budget, only one failure is told
 _UPDATE = 1600  # tokens, to tell how tests fail after an edit
 _TOLD, _EXPLAINED = 3, 3  # so many failures are told in full, and so many suspects explained
@@ -126,6 +127,8 @@ def _show_if_worth_it(page: Page, scene: Scene, suspect: Ranked, place: int) -> 
     for word in words(scene, suspect.definition):
         if word.path == excerpt.path and page.cost(word) <= _CHEAP:
             page.show(word)
+    if place <= _EXPLAINED:
+        page.show_some(related.constructor(scene, suspect.definition), _SHORT_CONSTRUCTOR)
 
 
 def _role(scene: Scene, suspect: Ranked, place: int) -> str:
@@ -172,6 +175,7 @@ def _around(lead: Lead) -> Iterator[Excerpt]:
     for leader in (leader for leader in lead.leaders if not is_test(leader)):
         yield excerpts.all_imports(lead.scene, leader.path)
         yield from leftovers(lead.scene, leader.path)
+        yield from related.constructor(lead.scene, leader)
         yield from related.siblings(lead.scene, leader)
         yield excerpts.signature(lead.scene, leader)._replace(is_central=True)
 

@@ -12,7 +12,7 @@ from fixit.symbols.index import is_test
 from fixit.symbols.source import grammar_of
 
 _VALUE_LINES, _CALLEE_LINES, _DELEGATE_LINES, _SMALL_CLASS_LINES = 25, 35, 70, 40
-_MOST_KIN = 4
+_MOST_KIN, _MOST_SIBLINGS = 4, 15
 _MOST_FILES, _MOST_MENTIONS = 10, 12
 _KEY = re.compile(r"""["'](\w[\w-]{2,})["']""")
 
@@ -59,21 +59,26 @@ def delegates(scene: Scene, function: Definition) -> Iterator[Excerpt]:
 
 
 def siblings(scene: Scene, method: Definition) -> Iterator[Excerpt]:
-    """The other methods of a small class."""
+    """The other methods of a small class, or their signatures if it has only a few."""
     owner = scene.graph.owner(method)
-    if owner and owner.last_line - owner.first_line < _SMALL_CLASS_LINES:
-        for member in scene.graph.module(owner.path).members(owner.name):
-            if member.kind is Kind.FUNCTION:
-                yield excerpts.whole(scene, member, _CALLEE_LINES)
+    members = scene.graph.module(method.path).members(method.owner) if owner else []
+    methods = [member for member in members if member.kind is Kind.FUNCTION]
+    is_small = sum(m.last_line - m.first_line + 1 for m in methods) <= _SMALL_CLASS_LINES
+    for each in methods if len(methods) <= _MOST_SIBLINGS else ():
+        yield excerpts.brief(scene, each, _SMALL_CLASS_LINES if is_small else 0)
+
+
+def constructor(scene: Scene, method: Definition) -> Iterator[Excerpt]:
+    """What sets up its instance, and so names its fields."""
+    owner = scene.graph.owner(method)
+    implicit = scene.graph.implicit_members(owner) if owner else []
+    for member in [m for m in implicit if scene.graph.module(m.path).usage(m).fields][:1]:
+        yield excerpts.brief(scene, member, _CALLEE_LINES)
 
 
 def callees(scene: Scene, definition: Definition) -> Iterator[Excerpt]:
-    """What it calls, those that ran first, and what sets up its instance."""
-    owner = scene.graph.owner(definition)
-    implicit = scene.graph.implicit_members(owner) if owner else []
-    constructors = [m for m in implicit if scene.graph.module(m.path).usage(m).fields][:1]
-    called = sorted(scene.used_by(definition), key=lambda callee: not scene.ran(callee))
-    for callee in called + constructors:
+    """What it calls, those that ran first."""
+    for callee in sorted(scene.used_by(definition), key=lambda callee: not scene.ran(callee)):
         if callee.kind is Kind.FUNCTION and not is_stub(scene, callee):
             yield excerpts.brief(scene, callee, _CALLEE_LINES if scene.ran(callee) else 12)
 

@@ -118,3 +118,21 @@ def test_after_a_known_change_a_long_test_is_shown_whole_since_it_may_be_stale(d
     )
     assert "total(200) == 190" not in diagnose(files).context
     assert "total(200) == 190" in diagnose(files, breakage=change).context
+
+
+def test_a_method_comes_with_its_constructor_and_its_siblings_signatures(diagnose):
+    steps = "".join(f"        node += {n}\n" for n in range(200))
+    walker = f"""\
+class Walker:
+    def __init__(self):
+        self.flag = "i"
+{PADDING}
+    def _report(self, node, reason):
+{steps}
+    def visit(self):
+        return None
+"""
+    test = "import walker\ndef test_visit():\n    assert walker.Walker.visit(None)\n"
+    context = diagnose({"walker.py": walker, "tests/test_a.py": test}).context
+    assert 'self.flag = "i"' in context and "def _report(self, node, reason):" in context
+    assert "node += 20" not in context
