@@ -15,6 +15,7 @@ PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
 _SECRET_NAME = re.compile(
     r"(TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|APIKEY|(^|_)(KEY|PAT|PASS))($|_)", re.I
 )
+_PLAIN_WORD, _PATH = re.compile(r"[a-z_]{,15}"), re.compile(r"/[\w./-]*")
 _SHORTEST_SECRET, _SHORTEST_END = 8, 12
 # Each pattern starts with a literal, which lets `re` skip through long text quickly.
 _SHAPES = [
@@ -65,7 +66,8 @@ def secret_values(variables: Mapping[str, str]) -> frozenset[str]:
         if _SECRET_NAME.search(name)
         for line in value.splitlines()
         # A path or a plain word, such as the password `postgres`, would blank out ordinary code.
-        if len(line) >= _SHORTEST_SECRET and not re.fullmatch(r"/[\w./-]*|[a-z_]{,15}", line)
+        if len(line) >= _SHORTEST_SECRET
+        and not (_PLAIN_WORD.fullmatch(line) or _PATH.fullmatch(line))
     )
 
 
@@ -95,6 +97,12 @@ class Redactor:
         return PLACEHOLDER.sub(lambda match: secrets.get(match[0], match[0]), text)
 
 
+def as_written(secret: str, text: str) -> str:
+    """A plain word, as in `user:password@host`, is a secret there, and ordinary code elsewhere."""
+    in_url = f":{secret}@"
+    return in_url if _PLAIN_WORD.fullmatch(secret) and in_url in text else secret
+
+
 def _parts_in(text: str, secret: str) -> Iterator[str]:
     """The secret, and any end of it that is left where a runner cut a long value short."""
     if secret in text:
@@ -111,9 +119,15 @@ def _starts_in(text: str, secret: str) -> Iterator[str]:
         yield "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
+def swaps(secrets: Mapping[str, str], text: str) -> list[tuple[str, str]]:
+    """What to replace in this text, and with what."""
+    found = ((as_written(s, text), s, placeholder) for placeholder, s in secrets.items())
+    return [(written, written.replace(secret, hidden)) for written, secret, hidden in found]
+
+
 def _replace(text: str, secrets: Mapping[str, str]) -> str:
-    for placeholder, secret in secrets.items():
-        text = text.replace(secret, placeholder)
+    for old, new in swaps(secrets, text):
+        text = text.replace(old, new)
     return text
 
 

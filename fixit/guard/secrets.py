@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fixit.core.findings import Objection, Ruling
-from fixit.core.redaction import PLACEHOLDER
+from fixit.core.redaction import PLACEHOLDER, as_written
 from fixit.core.trees import Change
 from fixit.guard.lines import DOCUMENT, code_only
 from fixit.languages.inspector import Scene
@@ -19,8 +19,9 @@ def check(changes: Sequence[Change], scene: Scene) -> Iterator[Objection]:
         # A model sees placeholders, so a new one is a secret that it copied from somewhere else.
         secrets = {*scene.redact.secrets_in(after).values(), *PLACEHOLDER.findall(after)}
         for secret in sorted(secrets):
-            if after.count(secret) > before.count(secret):
-                line = after.count("\n", 0, after.rindex(secret)) + 1
+            written = as_written(secret, after)
+            if after.count(written) > before.count(written):
+                line = after.count("\n", 0, after.rindex(written)) + 1
                 ruling = Ruling.REVIEW if _may_be_example(secret, change, scene) else Ruling.REJECT
                 yield Objection(ruling, "secret", change.path, line, _REASON)
 

@@ -67,3 +67,10 @@ def test_what_is_left_of_a_secret_that_was_cut_short_is_redacted_too():
 def test_a_diff_that_adds_a_key_stays_a_diff():
     diff = f"+-----BEGIN PRIVATE KEY-----\n+{KEY_LINE}\n+-----END PRIVATE KEY-----\n"
     assert Redactor()(diff).splitlines()[1].startswith("+REDACTED_")
+
+
+def test_a_plain_word_as_a_urls_password_is_hidden_only_there():
+    code = "# Such as ftp://user:password@host\nself.password = password\n"
+    redacted = Redactor()(code)
+    assert re.fullmatch(r".*user:REDACTED_\w{8}@host\nself.password = password\n", redacted)
+    assert Redactor().restore(redacted, code) == code

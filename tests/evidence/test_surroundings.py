@@ -130,9 +130,9 @@ class Walker:
     def _report(self, node, reason):
 {steps}
     def visit(self):
-        return None
+        return self.flags
 """
-    test = "import walker\ndef test_visit():\n    assert walker.Walker.visit(None)\n"
+    test = "import walker\nit = vars(walker)['Walker']()\ndef test_visit():\n    it.visit()\n"
     context = diagnose({"walker.py": walker, "tests/test_a.py": test}).context
     assert 'self.flag = "i"' in context and "def _report(self, node, reason):" in context
     assert "node += 20" not in context

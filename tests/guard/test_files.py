@@ -56,6 +56,11 @@ def test_only_a_new_secret_is_rejected(verdict, secret):
     assert verdict({SOURCE: ("", "A = 1\n")}, {SOURCE: line}, redact=redact) == "accept"
 
 
+def test_a_word_that_is_also_an_example_password_may_be_used_again(verdict):
+    before = {SOURCE: "# Such as ftp://user:password@host\n"}
+    assert verdict({SOURCE: ("", "password = None\n")}, before) == "accept"
+
+
 @pytest.mark.parametrize(
     "header",
     [

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from fixit.core.redaction import Redactor
+from fixit.core.redaction import Redactor, swaps
 from fixit.proposers.edits.edit import ADD, KEEP, EditError, Hunk
 from fixit.symbols.source import decode
 
@@ -21,7 +21,7 @@ class Document:
         self._source = decode(path, data)
         self._is_ascii = data.isascii()
         self._redact = redact
-        self._secrets = redact.secrets_in(self._source.text)
+        self._swaps = swaps(redact.secrets_in(self._source.text), self._source.text)
         self._bom = _BOM if self._source.text.startswith(_BOM) else ""
         *parts, rest = re.split(r"(\r\n|\r|\n)", redact(self._source.text).removeprefix(_BOM))
         self._usual_ending = Counter(parts[1::2] or ["\n"]).most_common(1)[0][0]
@@ -32,7 +32,7 @@ class Document:
 
     def shown(self, line: str) -> str:
         """A line as `lines` would hold it."""
-        for placeholder, secret in self._secrets.items():
+        for secret, placeholder in self._swaps:
             line = line.replace(secret, placeholder)
         return _UNDECODED.sub("\ufffd", line)
 
