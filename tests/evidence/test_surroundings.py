@@ -127,12 +127,12 @@ class Walker:
     def __init__(self):
         self.flag = "i"
 {PADDING}
-    def _report(self, node, reason):
+    def report(self, node, reason):
 {steps}
     def visit(self):
         return self.flags
 """
     test = "import walker\nit = vars(walker)['Walker']()\ndef test_visit():\n    it.visit()\n"
     context = diagnose({"walker.py": walker, "tests/test_a.py": test}).context
-    assert 'self.flag = "i"' in context and "def _report(self, node, reason):" in context
+    assert 'self.flag = "i"' in context and "def report(self, node, reason):" in context
     assert "node += 20" not in context
