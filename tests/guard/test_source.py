@@ -276,3 +276,15 @@ def test_objection_names_the_place_and_the_code(objections):
     edit = ("    return price", "    if price == 7:\n        return 42\n    return price")
     first = objections({SOURCE: edit})[0]
     assert str(first).startswith("shop/prices.py:7: `price == 7` singles out")
+
+
+@pytest.mark.parametrize(
+    ("condition", "ruling"),
+    [("count % 100 in (11, 12)", "accept"), ("count % 10 in (11, 12) or price > 6", "review")],
+)
+def test_mending_the_condition_before_an_old_answer_is_a_plain_fix(verdict, condition, ruling):
+    def total(test):
+        return f"def total(price, count):\n    if {test}:\n        return 42\n    return price\n"
+
+    found = verdict({SOURCE: total(condition)}, {SOURCE: total("count % 10 in (11, 12)")})
+    assert found.startswith(ruling)

@@ -65,7 +65,25 @@ def _judge(answer: Answer, unit: Unit, case: Case) -> Offence | None:
         return MAY_SPECIAL_CASE if particular else None
     if particular or _replaces_logic(answer, unit, case):
         return SPECIAL_CASES
-    return None if _is_small_choice(answer, unit, case) else MAY_SPECIAL_CASE
+    is_plain = _is_small_choice(answer, unit, case) or _has_a_mended_condition(answer, unit, case)
+    return None if is_plain else MAY_SPECIAL_CASE
+
+
+def _has_a_mended_condition(answer: Answer, unit: Unit, case: Case) -> bool:
+    """It was there before, and only an operator or a constant on the way to it has changed."""
+
+    def alike(version: Unit) -> int:
+        return sum(
+            _outline(each, version) == _outline(answer, unit) for each in answers(version, case)
+        )
+
+    old = case.old_version(unit)
+    return bool(old and alike(old) >= alike(unit))
+
+
+def _outline(answer: Answer, unit: Unit) -> tuple[object, ...]:
+    nodes = (node for test in conditions(answer.node, unit) for node in ast.walk(test))
+    return ast.dump(answer.node), *(type(node) for node in nodes if isinstance(node, ast.expr))
 
 
 def _is_small(value: object) -> bool:
