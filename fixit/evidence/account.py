@@ -104,7 +104,7 @@ def breakage(change: Breakage, room: int) -> str:
     if message := change.message.strip():
         parts.append(fenced(shorten(message, 400)))
     if change.hunks:
-        parts.append("Undoing this part makes them pass, but may undo what its author meant:")
+        parts.append("This part broke them. Undoing it may undo what its author meant:")
         parts.append(fenced(shorten(change.hunks.rstrip("\n"), room), "diff"))
     else:
         parts.append(f"Changed: {shorten(', '.join(c.path for c in change.changes), 400)}")

@@ -11,8 +11,8 @@ from fixit.symbols.source import decode, grammar_of
 _MOST_FILES = 10  # that are read only because they changed
 
 
-def broken(scene: Scene, breakage: Breakage) -> list[Definition]:
-    """What the change touched, narrowed to the hunks that are known to matter."""
+def broken(scene: Scene, breakage: Breakage) -> dict[Definition, int]:
+    """What the change touched and at which line, narrowed to the hunks that are known to matter."""
     changes = [change for change in breakage.changes if change.path in breakage.hunks]
     shown = {row[1:] for row in breakage.hunks.splitlines()} if changes else None
     return _definitions(scene, _relevant(scene, changes or breakage.changes), shown)
@@ -24,7 +24,7 @@ def recent(scene: Scene, nearby: Iterable[Definition]) -> list[Definition]:
     changes = scene.clues.recent
     if all(change.before is None for change in changes):
         return []
-    return _definitions(scene, _relevant(scene, [c for c in changes if c.path in paths]))
+    return [*_definitions(scene, _relevant(scene, [c for c in changes if c.path in paths]))]
 
 
 def _relevant(scene: Scene, changes: Sequence[Change]) -> list[Change]:
@@ -35,8 +35,8 @@ def _relevant(scene: Scene, changes: Sequence[Change]) -> list[Change]:
 
 def _definitions(
     scene: Scene, changes: Iterable[Change], among: set[str] | None = None
-) -> list[Definition]:
-    found: dict[Definition, None] = {}
+) -> dict[Definition, int]:
+    found: dict[Definition, int] = {}
     for change in changes:
         now = scene.graph.module(change.path).lines
         last = 0
@@ -44,9 +44,9 @@ def _definitions(
             if among is None or now[line - 1] in among:
                 definition = scene.at(change.path, line)
                 if line > last or scene.graph.module(change.path).at(line):
-                    found[definition] = None
+                    found.setdefault(definition, line)
                     last = definition.last_line
-    return list(found)
+    return found
 
 
 def _touched(before: Sequence[str], now: Sequence[str]) -> Iterator[int]:

@@ -38,7 +38,7 @@ class Ranked(NamedTuple):
 def rank(scene: Scene) -> list[Ranked]:
     """Likeliest first, with odds that add up to 1."""
     breakage = scene.clues.breakage
-    broken = changes.broken(scene, breakage) if breakage else []
+    broken = changes.broken(scene, breakage) if breakage else {}
     ranked = _fuse(*_weigh(scene, broken))
     shown_to_matter = {*(broken if breakage and breakage.hunks else ()), *_polluting(scene)}
     ranked = _favoured(ranked, shown_to_matter)
@@ -49,7 +49,7 @@ def rank(scene: Scene) -> list[Ranked]:
 
 
 def _weigh(
-    scene: Scene, broken: Sequence[Definition]
+    scene: Scene, broken: Mapping[Definition, int]
 ) -> tuple[dict[Definition, float], list[tuple[float, Signal]]]:
     """Each candidate with its room for a fault, and each signal with its weight."""
     steps = reach(scene)
@@ -63,7 +63,7 @@ def _weigh(
     unrun = dict.fromkeys(miscalled, Mark((float("inf"),)))
     rooms |= dict.fromkeys(rooms.keys() & miscalled.keys(), max(rooms.values(), default=1))
     return rooms, [
-        (1, signals.flagged(broken, "changed when the tests broke")),
+        (1, {d: Mark((), f"line {n} changed when the tests broke") for d, n in broken.items()}),
         (1, signals.crashes(scene) | signals.unfinished(scene) | miscalled),
         (0.25, signals.stack(scene)),
         (0.5, signals.coverage(scene, pool) | unrun),
@@ -122,7 +122,7 @@ def _favoured(ranked: Sequence[Ranked], chosen: set[Definition]) -> list[Ranked]
 
 
 def _data_of(
-    scene: Scene, leaders: Sequence[Ranked], broken: Sequence[Definition]
+    scene: Scene, leaders: Sequence[Ranked], broken: Mapping[Definition, int]
 ) -> Iterator[Ranked]:
     """A wrong constant shows only in the coverage of the functions that read it."""
     for definition, odds, *_ in leaders:

@@ -123,6 +123,7 @@ def test_the_hunk_that_broke_the_tests_outranks_coverage_and_is_shown(diagnose):
     breakage = Breakage("ab" * 20, "Raise the rate", (change("shop.py", SHOP, red),), hunks)
     evidence = diagnose(red, breakage=breakage)
     assert symbols(evidence) == ["RATE", "tax"]
+    assert evidence.suspects[0].why.startswith("line 5 changed when the tests broke")
     assert all(part in evidence.context for part in ("abababababab", "Raise the rate", hunks))
 
 

@@ -125,7 +125,7 @@ def test_a_failure_has_its_line_stack_and_values(report):
 @pytest.mark.parametrize(
     ("check", "told"),
     [
-        ("calc.py::calc.half", "Expected:\n    3\nGot:\n    2"),
+        ("calc.py::calc.half", "half(4) gave 2, not 3\n"),
         ("test_kinds.py::test_strict_xpass", "XPASS(strict)"),
         ("test_kinds.py::test_set_up", "set-up"),
         ("test_kinds.py::test_tear_down", "tear-down"),

@@ -63,6 +63,16 @@ def _original(error: BaseException) -> BaseException:
     return (error.__cause__ or error.__context__ or error) if wrapper else error
 
 
+def _wrong_example(error: Any) -> str:
+    """pytest's account of a doctest starts with the docstring, and not with what went wrong."""
+    if not (hasattr(error, "example") and hasattr(error, "got")):
+        return ""
+    source, got, wanted = (
+        " ".join(t.split()) for t in (error.example.source, error.got, error.example.want)
+    )
+    return f"{source} gave {got or 'nothing'}, not {wanted or 'nothing'}\n"
+
+
 class Observer:
     """Runs wherever the tests do: chooses them, and notes what each one did."""
 
@@ -124,7 +134,8 @@ class Observer:
             # These exceptions say nothing by themselves.
             is_doctest = type(item).__name__ == "DoctestItem"
             if is_doctest or call.excinfo.typename == "FixtureLookupError":
-                report.fixit_failure["message"] = shorten(report.longreprtext)
+                told = _wrong_example(call.excinfo.value) + report.longreprtext
+                report.fixit_failure["message"] = shorten(told)
         if call.when == "teardown" and (lines := tracer()):
             report.fixit_lines = lines.stop()
 
