@@ -1,5 +1,6 @@
 """`apply` and `clean`: the two commands that change what a user has."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fixit.app.project import open_repository
@@ -27,8 +28,7 @@ def apply(location: Location, name: str | None) -> Application:
         run, store = repository.archive.find(name), repository.store
         story = Story.of(run)
         if not (story.end and story.end.proof):
-            state = f"ended {story.end.outcome}" if story.end else "has not finished"
-            raise UsageError(f"Run {run.id} {state}, so it has no patch.", "See `fixit runs`.")
+            raise _no_patch(run, story, repository.archive.runs())
         base, proved = store.tree(story.start.tree), store.tree(story.end.proof.tree)
         plan = merge.plan(location.root, changes_between(base, proved))
         if plan.conflicts:
@@ -44,6 +44,15 @@ def apply(location: Location, name: str | None) -> Application:
             journal.record(Applied(tuple(written)))
         drifted = sorted({path for path, _ in now.entries.items() ^ proved.entries.items()})
         return Application(run, written, drifted)
+
+
+def _no_patch(run: Run, story: Story, runs: Sequence[Run]) -> UsageError:
+    state = f"ended {story.outcome}" if story.end or story.halt else "has not finished"
+    remedy = "See `fixit runs`." if story.end else f"Carry on with `fixit resume {run.id}`."
+    with_patch = (other for other in reversed(runs) if other.patch.exists())
+    if other := next(with_patch, None):
+        remedy = f"{remedy} The newest patch is that of `fixit apply {other.id}`."
+    return UsageError(f"Run {run.id} {state}, so it has no patch.", remedy)
 
 
 def clean(location: Location, name: str | None, everything: bool) -> tuple[list[Run], list[Run]]:

@@ -1,21 +1,36 @@
 """The commands. Each imports what it needs when it runs, so that the others start fast."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from fixit.cli import action, output, repairing, setting_up, stored
 from fixit.core.errors import UsageError
 
-app = typer.Typer(
-    help="Repairs failing tests. Ends with a proven patch, or an honest diagnosis.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # loading rich for the help takes longer than all the rest of the start
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+
+@contextmanager
+def _as_usage_error(remedy: str) -> Iterator[None]:
+    """A bad command or option is reported as other bad input is, in JSON too."""
+    try:
+        yield
+    except typer.TyperException as error:
+        raise UsageError(error.format_message(), remedy) from None
+
+
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not args:  # Typer shows the help by raising an error
+            return super().parse_args(ctx, args)
+        with _as_usage_error("Options go after the command. See `fixit --help`."):
+            return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        with _as_usage_error("`fixit run` repairs, and `fixit --help` lists the other commands."):
+            return super().resolve_command(ctx, args)
 
 
 class _Command(TyperCommand):
@@ -26,11 +41,20 @@ class _Command(TyperCommand):
         )
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """A bad option is reported as other bad input is, in JSON too."""
-        try:
+        takes_a_command = any(parameter.name == "words" for parameter in self.params)
+        aside = " A test command and its options go after `--`." if takes_a_command else ""
+        with _as_usage_error(f"See `fixit {self.name} --help`.{aside}"):
             return super().parse_args(ctx, args)
-        except typer.TyperException as error:
-            raise UsageError(error.format_message(), f"See `fixit {self.name} --help`.") from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    help="Repairs failing tests. Ends with a proven patch, or an honest diagnosis.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # loading rich for the help takes longer than all the rest of the start
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 def _print_version(wanted: bool) -> None:

@@ -37,11 +37,15 @@ def finish(location: Location, done: Run, as_json: bool) -> NoReturn:
 
 def _offer_to_apply(location: Location, run: Run, story: Story) -> Conflict | None:
     is_open = story.end and story.end.proof and not (story.settings.pr or story.last(Applied))
-    if is_open and output.confirm("Apply it now?"):
-        try:
-            apply(location, run.id, stderr=False)
-        except Conflict as conflict:
-            return conflict
+    if not (is_open and output.has_a_person()):
+        return None
+    if not output.confirm("Apply it now?"):
+        output.say("Not applied.")
+        return None
+    try:
+        apply(location, run.id, stderr=False)
+    except Conflict as conflict:
+        return conflict
     return None
 
 

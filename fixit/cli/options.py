@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fixit.core.errors import FixitError
 from fixit.core.events import Via
+from fixit.runs.archive import Archive
+from fixit.workspace.location import locate
 
 HERE = Path()
 
@@ -14,10 +17,23 @@ def _option(help: str, *names: str, metavar: str | None = None) -> object:
     return Option(*names, help=help, metavar=metavar, show_default=False)
 
 
+def _run_ids() -> list[str]:
+    try:
+        return [run.id for run in Archive(locate(HERE).state).runs()]
+    except FixitError:
+        return []
+
+
 Repo = Annotated[Path, Option(metavar="DIR", help="The project's folder.", show_default=False)]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object; progress goes to stderr.")]
 RunName = Annotated[
-    str | None, Argument(metavar="RUN", help="A run's id, or part of it.", show_default=False)
+    str | None,
+    Argument(
+        metavar="RUN",
+        help="A run's id, or part of it.",
+        show_default=False,
+        autocompletion=_run_ids,
+    ),
 ]
 Words = Annotated[
     list[str] | None,
@@ -55,7 +71,14 @@ MaxTokens = Annotated[int | None, _option("500,000 by default.", metavar="N")]
 MaxCost = Annotated[float | None, _option("5 by default.", metavar="DOLLARS")]
 MaxMinutes = Annotated[float | None, _option("60 by default.", metavar="N")]
 
-Sandbox = Annotated[str | None, _option("auto, docker, bubblewrap or none.", metavar="KIND")]
+Sandbox = Annotated[
+    str | None,
+    Option(
+        help="auto, docker, bubblewrap or none.",
+        metavar="KIND",
+        autocompletion=lambda: ["auto", "docker", "bubblewrap", "none"],
+    ),
+]
 Image = Annotated[str | None, _option("Use a Docker image's toolchain.", metavar="NAME")]
 PassEnv = Annotated[list[str] | None, _option("Pass a variable in.", metavar="NAME")]
 Mounts = Annotated[list[str] | None, _option("Show a path, read-only.", "--mount", metavar="PATH")]

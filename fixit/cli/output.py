@@ -60,10 +60,12 @@ def say(*parts: Part, indent: int = 0, stderr: bool = False, wrap: bool = True) 
         label = Text(" " * hang)
 
 
+def has_a_person() -> bool:
+    """Some CI services give each job a terminal."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and not os.environ.get("CI")
+
+
 def confirm(question: str) -> bool:
-    """No, unless a person is there to say yes. Some CI services give each job a terminal."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("CI"):
-        return False
     print(f"\n{question} [y/N] ", end="", flush=True)  # `input` would write it to stderr
     try:
         return input().strip().lower() in ("y", "yes")

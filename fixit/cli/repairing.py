@@ -1,5 +1,6 @@
 """The commands that look at a failure: `run`, `resume`, `diagnose` and `parse`."""
 
+import time
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from fixit.cli import endings, inputs, output, views
 from fixit.cli import options as opt
 from fixit.cli.options import HERE
+from fixit.runs.story import Story
 
 
 def run(
@@ -69,9 +71,12 @@ def resume(
     from fixit.app import running
     from fixit.cli.progress import progress
 
+    began = time.time()
     with progress() as listener:
         job = inputs.job(context, listener)
         done = running.resume(job, name, (hint or "").strip())
+    if Story.of(done).entries[-1].at < began:
+        output.say(f"There is nothing to resume. Run {done.id} has finished:", stderr=True)
     endings.finish(job.location, done, as_json)
 
 

@@ -25,7 +25,8 @@ def doctor(
         mark = ("missing ", "bold yellow") if finding.is_optional else ("ok      ", "bold green")
         if finding.remedy and not finding.is_optional:
             mark, status = ("problem ", "bold red"), ExitCode.ERROR
-        output.say(mark, f"{finding.subject}: {finding.detail} {finding.remedy or ''}".rstrip())
+        subject = finding.subject + (" (optional)" if finding.is_optional else "")
+        output.say(mark, f"{subject}: {finding.detail} {finding.remedy or ''}".rstrip())
     raise typer.Exit(status)
 
 

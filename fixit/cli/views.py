@@ -4,6 +4,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixit.cli.output import console, safe, say
@@ -96,7 +97,9 @@ def ending(run: Run, story: Story) -> None:
     if story.end and story.end.proof:
         say(("Proof   ", "bold"), summary.proof(story, story.end.proof))
     say(("Cost    ", "bold"), summary.cost(story))
-    say(("Report  ", "bold"), str(run.report), wrap=False)
+    is_below = run.report.is_relative_to(Path.cwd())
+    report = run.report.relative_to(Path.cwd()) if is_below else run.report
+    say(("Report  ", "bold"), str(report), wrap=False)
     if published := story.last(events.Published):
         say(("GitHub  ", "bold"), f"{published.summary} {published.url}".strip(), wrap=False)
     say(("Next    ", "bold"), summary.next_step(run, story))
@@ -108,7 +111,8 @@ def history(stories: Mapping[Run, Story]) -> None:
         outcome, style = ("running", "bold") if run.is_open() else _outcome(story)
         cost = f"  ${story.usage.cost_usd:.4f}" if story.usage.cost_usd else ""
         rounds = counted(len(story.all(events.Attempted)), "round")
-        say(f"{run.id}  {when}  ", (f"{outcome:14}", style), f"  {rounds}{cost}", wrap=False)
+        facts = rounds + cost + ("  applied" if story.last(events.Applied) else "")
+        say(f"{run.id}  {when}  ", (f"{outcome:14}", style), f"  {facts}", wrap=False)
     ended = Counter(story.outcome for story in stories.values() if story.outcome)
     totals = [counted(len(stories), "run"), *(f"{n} {each}" for each, n in ended.most_common())]
     everything = Story([entry for story in stories.values() for entry in story.entries])

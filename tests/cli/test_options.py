@@ -36,12 +36,13 @@ def test_remember_keeps_the_ports_in_the_users_own_file(make_project, tmp_path):
     assert saved == {"repositories": {str(project.root): {"ports": [6543, 6544]}}}
 
 
-def test_an_unknown_option_is_a_usage_error_in_json_too():
-    done = subprocess.run([FIXIT, "run", "--json", "--bogus"], capture_output=True, text=True)
-    assert (done.returncode, "--bogus" in json.loads(done.stdout)["error"]) == (2, True)
+@pytest.mark.parametrize("words", [["run", "--bogus"], ["bogus"]])
+def test_an_unknown_option_or_command_is_a_usage_error_in_json_too(words):
+    done = subprocess.run([FIXIT, *words, "--json"], capture_output=True, text=True)
+    assert (done.returncode, "bogus" in json.loads(done.stdout)["error"]) == (2, True)
 
 
-def test_a_terminal_is_asked_whether_to_apply_a_fix(make_project):
+def test_a_terminal_is_asked_whether_to_apply_a_fix_and_later_commands_point_to_it(make_project):
     project, (ours, theirs) = make_project(RED, packages=()), pty.openpty()
     os.write(ours, b"y\n")
     with ScriptedServer([FIX]) as server:
@@ -53,3 +54,14 @@ def test_a_terminal_is_asked_whether_to_apply_a_fix(make_project):
     with os.fdopen(ours, "rb") as screen:
         assert b"[y/N]" in screen.read1()
     assert (project.root / "src/calc.py").read_text() == GREEN["src/calc.py"]
+    [run] = (project.root / ".git/fixit/runs").iterdir()
+    completing = {
+        "_FIXIT_COMPLETE": "complete_bash",
+        "COMP_WORDS": "fixit show ",
+        "COMP_CWORD": "2",
+    }
+    assert project.fixit(env=completing).stdout.split() == [run.name]
+    assert "nothing to resume" in project.fixit("resume").stderr
+    mistyped = project.fixit("run", "pytets")
+    assert (mistyped.status, mistyped.stderr.count("Failing")) == (7, 1)
+    assert f"fixit apply {run.name}" in project.fixit("apply").stderr

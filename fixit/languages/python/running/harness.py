@@ -103,6 +103,8 @@ class PythonHarness(Harness):
     def _stopped_in_a_wrapper(self, report: Report) -> bool:
         if report.test_files or report.complete or report.stopped_by:
             return False
+        if report.exit_status == 127 and report.output.count("\n") <= 1:  # it never started
+            return False
         is_direct = Path(self._command.argv[0]).name.startswith(("python", "pytest"))
         has_findings = any(f.file and not f.frames for f in report.failures.values())
         return not (is_direct or has_findings or is_checker(self._command))
