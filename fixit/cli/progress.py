@@ -11,6 +11,7 @@ from fixit.cli.live import LiveLine, tally
 from fixit.core import events
 from fixit.core.checks import Report
 from fixit.core.events import Purpose, Verdict
+from fixit.core.findings import Suspect
 from fixit.core.text import counted
 from fixit.delivery import summary
 from fixit.runs.journal import Listener
@@ -25,6 +26,7 @@ _SECONDS_BETWEEN_LINES = 10
 def progress() -> Iterator[Listener]:
     with ExitStack() as stack:
         line, said_at = LiveLine(), 0.0
+        named: set[tuple[Suspect, ...]] = set()
         if is_live := sys.stderr.isatty():
             stack.enter_context(output.console(True).status(line))
 
@@ -32,6 +34,9 @@ def progress() -> Iterator[Listener]:
             nonlocal said_at
             line.note(event)
             _show(event)
+            if isinstance(event, events.Located) and event.evidence.suspects[:3] not in named:
+                named.add(event.evidence.suspects[:3])
+                views.suspects(event.evidence.suspects[:3], stderr=True)
             if isinstance(event, events.Asking) and not is_live:
                 _say(("Asking  ", "bold"), event.model)
             if isinstance(event, events.Searching) and not is_live:  # a pipe cannot redraw a bar
@@ -71,8 +76,6 @@ def _show(event: events.Event) -> None:
             subject = event.message.partition("\n")[0]
             change = f"{event.commit[:7]} {subject}" if event.commit else "uncommitted changes"
             _say(("Broken  ", "bold"), f"by {change}")
-        case events.Located():
-            views.suspects(event.evidence.suspects[:3], stderr=True)
         case events.Searched():
             _say(("Search  ", "bold"), summary.search(event))
         case events.Attempted():

@@ -194,6 +194,12 @@ def test_unusable_reply_is_a_misfire_and_gets_a_correction(start, reply, reason,
     assert correction in session.told
 
 
+def test_a_reply_that_rambled_until_it_was_cut_off_is_not_sent_back_whole(start):
+    session = start(Message("And so on. " * 2000, finish="length"), FIX)
+    session.next(), session.next()
+    assert len(session.messages[2]["content"]) < 1000
+
+
 def test_call_in_a_cut_off_reply_is_neither_run_nor_sent_back(start):
     session = start(Message(calls=(("probe", '{"code": "pri'),), finish="length"), FIX)
     assert isinstance(session.next(), Misfire)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-import msgspec
+from msgspec.structs import replace
 
 from fixit.core.conversation import Answers, Ending, Model, Prompt, Reply, Request, estimate_tokens
 from fixit.core.errors import ContextOverflow
@@ -12,10 +12,11 @@ from fixit.evidence.gather import retell
 from fixit.proposers.base import Candidate, Feedback, Obstacle, Task
 from fixit.proposers.model.calls import tools
 from fixit.proposers.model.ladder import Ladder
-from fixit.proposers.model.templates import render
+from fixit.proposers.model.templates import clip, render
 from fixit.symbols.index import SymbolIndex
 
 SMALLEST_BUDGET = 400
+_UNUSABLE_KEPT = 600  # characters
 
 
 class Dialogue:
@@ -49,8 +50,9 @@ class Dialogue:
                 if not self._shrink():
                     raise
             else:
-                if reply.ending is not Ending.COMPLETE:  # its last call may be cut short too
-                    reply = msgspec.structs.replace(reply, calls=())
+                if reply.ending is not Ending.COMPLETE:
+                    # Its last call may be cut short too, and its text may fill the whole window.
+                    reply = replace(reply, calls=(), text=clip(reply.text, _UNUSABLE_KEPT))
                 self._turns.append(reply)
                 return reply
 
