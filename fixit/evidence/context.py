@@ -17,13 +17,14 @@ from fixit.languages.grammar import Definition
 from fixit.symbols.index import is_test
 
 # A suspect is shown if its odds of being the fault come to this much for each token it costs.
-_WORTH = 1 / 120_000
+_WORTH = 1 / 80_000
 _DISTRACTION = 150  # tokens added to each one's cost, or every getter would be worth showing
 _UNLINKED = 0.2  # of its odds count, if all that speaks for a function is that it ran
 _CHEAP = 60  # tokens; a constant this short is shown with any suspect that uses it
 # The tokens that each kind of other code may add, for each cause.
 _NEEDED, _OTHER_TESTS, _AROUND, _USEFUL = 1200, 800, 500, 350
 _SHORT_CONSTRUCTOR = 150  # tokens
+_SHORT = 1600  # tokens; what is merely useful is added only up to here
 _ROOMY = 4000  # with a smaller budget, only one failure is told
 _UPDATE = 1600  # tokens, to tell how tests fail after an edit
 _TOLD, _EXPLAINED = 3, 3  # so many failures are told in full, and so many suspects explained
@@ -47,7 +48,7 @@ def write_context(whole: Scene, leads: Sequence[Lead], found: Dependencies, budg
     for lead in leads:
         page.show_some(_around(lead), _AROUND)
     _show_rivals(page, leads, range(_EXPLAINED, max(len(lead.ranked) for lead in leads)))
-    page.show_some(chain(*map(_useful, leads)), _USEFUL)
+    page.show_some(chain(*map(_useful, leads)), min(_USEFUL, _SHORT - page.tokens))
     if rules := conventions(whole.graph):
         page.say(rules)
     return str(page)

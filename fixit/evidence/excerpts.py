@@ -13,6 +13,7 @@ from fixit.symbols.index import is_test
 
 _SIGNATURE_LINES = 8
 _STATEMENT_LINES = 8
+_IMPORT_LINES = 15
 _BRIEF_DOC = 1
 _SCRAP = 2  # lines; so little of a long comment above a definition says nothing
 _AHEAD = 4  # lines of a test shown after its failure, for each one before it
@@ -86,12 +87,13 @@ def imports(scene: Scene, definition: Definition) -> Excerpt:
 
 
 def all_imports(scene: Scene, path: str) -> Excerpt:
-    """Those above a file's first definition: an edit has to know what it may use."""
+    """Those above a file's first definition, if they are few: an edit may need any of them."""
     outline = scene.graph.module(path).outline
     code = (d.first_line for d in outline.definitions if d.kind is not Kind.VALUE)
     end = min(code, default=0)
     spans = (range(i.first_line, i.last_line + 1) for i in outline.imports if i.last_line < end)
-    return Excerpt(path, frozenset(line for lines in spans for line in lines))
+    lines = frozenset(line for each in spans for line in each)
+    return Excerpt(path, lines if len(lines) <= _IMPORT_LINES else frozenset())
 
 
 def not_run(scene: Scene, definition: Definition) -> str:

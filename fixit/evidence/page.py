@@ -91,7 +91,7 @@ def _rows(module: Module, shown: Sequence[int], names_gaps: bool) -> Iterator[st
         gap = lines[above : min(number - 1, above + _GAP_FILLED)]
         if sum(len(line) + 1 for line in gap) >= _GAP_FILLED:
             names = _defined_between(module, above, number) if names_gaps else ""
-            yield f"[... L{line_range(above + 1, number - 1)} not shown{names} ...]"
+            yield f"[... L{line_range(above + 1, number - 1)} hidden{names}]"
         else:
             yield from gap
         yield from lines[number - 1 : number]

@@ -12,7 +12,7 @@ from fixit.symbols.index import is_test
 from fixit.symbols.source import grammar_of
 
 _VALUE_LINES, _CALLEE_LINES, _DELEGATE_LINES, _SMALL_CLASS_LINES = 25, 35, 70, 40
-_MOST_KIN, _MOST_SIBLINGS = 4, 15
+_MOST_KIN, _MOST_SIBLINGS = 4, 10
 _MOST_FILES, _MOST_MENTIONS = 10, 12
 _KEY = re.compile(r"""["'](\w[\w-]{2,})["']""")
 

@@ -13,7 +13,7 @@ from fixit.symbols.index import SymbolIndex
 from tests.evidence.shop import WRONG_DISCOUNT, broken
 
 LISTING = re.compile(r"^## (\S+)\n(?:- .*\n)*(`{3,})\n((?s:.*?))\n\2$", re.MULTILINE)
-ELISION = re.compile(r"\[\.\.\. L(\d+)(?:-(\d+))? not shown(?:: .*)? \.\.\.\]")
+ELISION = re.compile(r"\[\.\.\. L(\d+)(?:-(\d+))? hidden(?:: .*)?\]")
 
 
 def branches(numbers):

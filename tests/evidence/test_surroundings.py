@@ -43,7 +43,7 @@ def test_what_the_suspects_file_imports_or_defines_and_never_uses_is_shown(diagn
 
 def test_a_gap_in_the_suspects_file_names_what_it_hides(diagnose):
     context = diagnose(HALF_DONE).context
-    assert "not shown: _shared, unrelated ...]" in context
+    assert "hidden: _shared, unrelated]" in context
     assert "nothing to do with it" not in context
 
 
