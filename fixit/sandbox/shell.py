@@ -41,8 +41,9 @@ _COMMAND = """{{
 (trap '' HUP INT TERM; read -r _; while :; do kill -9 $everyone; done) <&3 >/dev/null &
 ( {program}; exit $? ) </dev/null 3<&-
 status=$?; }}"""
+# The killing goes on in the background: the shell waits for the whole pipeline before it can end.
 _RESIDENT = """
-(trap '' HUP INT TERM; while read -r _; do echo; done; while :; do kill -9 $everyone; done) <&3 |
+(trap '' HUP INT TERM; while read -r _; do echo; done; while :; do kill -9 $everyone; done &) <&3 |
 ( export FIXIT_MARK={mark}; {program}; printf %s "{mark} $? {mark}" ) 4<&0 </dev/null 3<&-
 """
 

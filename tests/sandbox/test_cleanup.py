@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -21,16 +22,16 @@ from pathlib import Path
 from fixit.sandbox.backends import open_sandbox
 from fixit.sandbox.base import Spec
 
-kind, checkout, scratch, *argv = sys.argv[1:]
+kind, checkout, scratch, method, *argv = sys.argv[1:]
 with open_sandbox(kind, Spec(Path(checkout), Path(scratch))) as sandbox:
-    sandbox.run(argv, timeout=300)
+    getattr(sandbox, method)(argv, timeout=300)
     print("idle", flush=True)
     input()
 """
 
 
-def start_victim(kind, spec, argv):
-    command = [sys.executable, "-c", VICTIM, kind, spec.checkout, spec.scratch, *argv]
+def start_victim(kind, spec, argv, method="run"):
+    command = [sys.executable, "-c", VICTIM, kind, spec.checkout, spec.scratch, method, *argv]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
@@ -87,6 +88,26 @@ def test_a_sandbox_dies_with_fixit_and_sweep_removes_its_folder(kind, spec, busy
     sweep(spec.scratch)
     assert not left.exists()
     assert list(spec.scratch.iterdir()) == []
+
+
+@only("bubblewrap", "docker")
+def test_a_sandbox_whose_command_stays_dies_with_fixit_too(kind, spec):
+    stay = 'printf %s "$FIXIT_MARK 0 serving $FIXIT_MARK"; read -r _ <&4'
+    with start_victim(kind, spec, ["sh", "-c", stay], "serve") as victim:
+        eventually(victim.stdout.readline)
+        started = psutil.Process(victim.pid).children(recursive=True)
+        victim.kill()
+
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    try:
+        eventually(lambda: not any(map(is_alive, started)))
+        eventually(lambda: kind != "docker" or containers(spec) == [])
+    finally:
+        for process in filter(is_alive, started):
+            process.kill()
 
 
 @only("bubblewrap")
