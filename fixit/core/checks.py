@@ -14,6 +14,11 @@ PROGRAM = "(program)"  # ends the id of a test program that is judged by its exi
 STEP = "(check) "  # starts the id of one of the CI job's other steps
 
 
+def family(check: CheckId) -> str:
+    """The test that a parameterised case belongs to."""
+    return check.partition("[")[0]
+
+
 class Status(StrEnum):
     PASSED = "passed"
     FAILED = "failed"

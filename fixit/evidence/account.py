@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from fixit.core.checks import Failure, Frame
+from fixit.core.checks import Failure, Frame, family
 from fixit.core.trees import Breakage
 from fixit.evidence.dependencies import Dependencies, outer_frames
 from fixit.evidence.page import fenced
@@ -80,7 +80,7 @@ def findings(scene: Scene, flagged: Sequence[Failure], room: int) -> str:
 
 def _variants(first: Failure, rest: Sequence[Failure]) -> str:
     """A few of them by name, each with its own error if that differs."""
-    test, said, rows = f"{first.name.partition('[')[0]}[", {_gist(first)}, []
+    test, said, rows = f"{family(first.name)}[", {_gist(first)}, []
     for each in rest[:_NAMED]:
         name = each.name[len(test) - 1 :] if each.name.startswith(test) else each.name
         rows.append(shorten(name, 120) + ("" if _gist(each) in said else f": {_gist(each)}"))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
-from fixit.core.checks import Failure
+from fixit.core.checks import Failure, family
 from fixit.core.coverage import Coverage, Footprint, Lines
 from fixit.evidence.clues import raised
 from fixit.evidence.spectrum import numbers
@@ -55,7 +55,7 @@ def _by_symptom(failures: Sequence[Failure], footprints: Sequence[Footprint]) ->
 
 def _symptoms(failure: Failure, traced: bool) -> Iterator[Hashable]:
     """What a failure may share with another that has the same cause."""
-    yield failure.name.partition("[")[0]
+    yield family(failure.name)
     if failure.frames:
         yield failure.frames[-1].file, failure.frames[-1].line
     if raised(failure):

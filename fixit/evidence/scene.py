@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from fixit.core.checks import Call, Failure, Frame
+from fixit.core.checks import Call, Failure, Frame, family
 from fixit.core.coverage import Lines, span
 from fixit.evidence.clues import Clues
 from fixit.evidence.spectrum import Band, Spectrum
@@ -131,6 +131,6 @@ def alike(failures: Iterable[Failure]) -> list[list[Failure]]:
     kinds = defaultdict(list)
     for failure in failures:
         last = failure.frames[-1] if failure.frames else failure
-        place = (last.file, last.line) if last.line else failure.name.partition("[")[0]
+        place = (last.file, last.line) if last.line else family(failure.name)
         kinds[failure.error_type, place].append(failure)
     return list(kinds.values())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fixit.core.checks import PROGRAM, CheckId, Failure, Status
+from fixit.core.checks import PROGRAM, CheckId, Failure, Status, family
 from fixit.core.errors import FixitError
 from fixit.core.events import Cause, Finished, Proof
 from fixit.core.outcome import Outcome
@@ -152,5 +152,5 @@ class Conclusion:
     def _not_run(self, skipped: Sequence[CheckId]) -> Iterator[str]:
         for step in sorted(filter(is_step, self.base.report.having(Status.SKIPPED))):
             yield f"{step}, which does not work here even without the patch"
-        if tests := list(dict.fromkeys(map(progress.family, skipped))):
+        if tests := list(dict.fromkeys(map(family, skipped))):
             yield f"tests that were skipped here, and may run in CI: {some(tests, most=10)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from fixit.core.checks import HOOK_FAILED, CheckId, Failure, Report, Status
+from fixit.core.checks import HOOK_FAILED, CheckId, Failure, Report, Status, family
 from fixit.repair.explain import COMMAND
 from fixit.repair.other_checks import is_step
 from fixit.symbols.index import is_test
@@ -104,11 +104,6 @@ def is_finding(failure: Failure) -> bool:
 def is_static(failure: Failure) -> bool:
     """A checker says the same of the same code, so neither reruns nor older trees tell more."""
     return is_finding(failure) or is_step(failure.name) or failure.error_type == HOOK_FAILED
-
-
-def family(check: CheckId) -> str:
-    """The test that a parameterised case belongs to."""
-    return check.partition("[")[0]
 
 
 def _families_still_whole(gone: set[CheckId], new: set[CheckId]) -> set[str]:
